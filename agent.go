@@ -1,0 +1,86 @@
+package reckon
+
+import "context"
+
+// Agent acts in a world that it knows only through observations: its methods
+// have no state in them.
+type Agent[A, O any] interface {
+	// Reset begins an episode. What the agent then does depends on r and on
+	// what it is told, not on earlier episodes.
+	Reset(r Rand)
+	// Sense gives it a reading taken before the first move.
+	Sense(o O) error
+	// Act picks one of the open actions or, if none are given, one of its own.
+	Act(ctx context.Context, open []A) (A, error)
+	// Observe tells it which action was really taken, and what followed.
+	Observe(a A, o O, reward float64) error
+}
+
+// Stats counts what an agent has done since its last Reset.
+type Stats struct {
+	Work
+	// Recoveries counts the times that its belief had to be rebuilt.
+	Recoveries int
+}
+
+// Reporter is an Agent that keeps Stats.
+type Reporter interface {
+	Stats() Stats
+}
+
+// BeliefAgent is the Agent that tracks a Belief and asks a Planner.
+type BeliefAgent[S, A, O any] struct {
+	belief  Belief[S, A, O]
+	planner Planner[S, A]
+	rand    Rand
+	step    int
+	stats   Stats
+}
+
+// NewAgent joins a belief and a planner. Reset the agent before use.
+func NewAgent[S, A, O any](b Belief[S, A, O], p Planner[S, A]) *BeliefAgent[S, A, O] {
+	return &BeliefAgent[S, A, O]{belief: b, planner: p}
+}
+
+// Reset implements [Agent].
+func (g *BeliefAgent[S, A, O]) Reset(r Rand) {
+	g.belief.Reset(r.Fork(0))
+	g.rand, g.step, g.stats = r.Fork(1), 0, Stats{}
+}
+
+// Sense implements [Agent].
+func (g *BeliefAgent[S, A, O]) Sense(o O) error { return g.count(g.belief.Sense(o)) }
+
+// Act implements [Agent]. It never fails, and asking twice changes nothing.
+func (g *BeliefAgent[S, A, O]) Act(ctx context.Context, open []A) (A, error) {
+	c := g.planner.Plan(ctx, Decision[S, A]{
+		Belief: g.belief.Distribution(),
+		Open:   open,
+		Step:   g.step,
+		Rand:   g.rand.Fork(uint64(g.step)),
+	})
+	g.stats.Add(c.Work)
+	return c.Action, nil
+}
+
+// Observe implements [Agent]. The reward is not taken as evidence.
+func (g *BeliefAgent[S, A, O]) Observe(a A, o O, _ float64) error {
+	if err := g.count(g.belief.Update(a, o)); err != nil {
+		return err
+	}
+	g.step++
+	return nil
+}
+
+// Predict returns the likeliest observation after a, and its probability.
+func (g *BeliefAgent[S, A, O]) Predict(a A) (O, float64) { return g.belief.Predict(a) }
+
+// Stats implements [Reporter].
+func (g *BeliefAgent[S, A, O]) Stats() Stats { return g.stats }
+
+func (g *BeliefAgent[S, A, O]) count(recovered bool, err error) error {
+	if recovered {
+		g.stats.Recoveries++
+	}
+	return err
+}

@@ -1,0 +1,160 @@
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/format/roomfile"
+	"github.com/reckon/reckon/particle"
+	"github.com/reckon/reckon/plan/despot"
+	"github.com/reckon/reckon/plan/pomcp"
+	"github.com/reckon/reckon/solve"
+	"github.com/reckon/reckon/world/room"
+)
+
+type (
+	state   = room.State
+	action  = room.Action
+	model   = reckon.Model[state, action, room.Bump]
+	planner = reckon.Planner[state, action]
+)
+
+var actions = []action{{V: 5, Omega: -0.5}, {V: 5}, {V: 5, Omega: 0.5}}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func room1() room.Bumper { return room.Bumper{Room: must(roomfile.Builtin("room1"))} }
+
+func paperFilter(particles int) *particle.Filter[state, action, room.Bump] {
+	noisy := room.Bumper{Room: room1().WithNoise(action{V: 1, Omega: 0.25})}
+	return particle.New(noisy, particle.Config{Particles: particles, NoJitter: true})
+}
+
+func paperPOMCP(e reckon.Effort) planner {
+	return must(pomcp.New(room1(), pomcp.Config[state, action]{Effort: e, Actions: actions, Depth: 20, Exploration: 1, RandomRollouts: true}))
+}
+
+func paperDESPOT(e reckon.Effort, steps int) planner {
+	return must(despot.New(room1(), despot.Config[state, action]{
+		Effort: e, Steps: steps, Actions: actions, Scenarios: 500, Depth: 90, Lambda: 0.01,
+		Lower: despot.Constant[state](-9), Upper: despot.Constant[state](1),
+	}))
+}
+
+// stepper is a variable so that the call goes through the interface, as a planner's does.
+var stepper model
+
+// Random actions from a random start, until the episode ends.
+func BenchmarkStep(b *testing.B) {
+	stepper = room1()
+	r := new(reckon.NewRand(1))
+	s := stepper.Initial(r)
+	for b.Loop() {
+		var done bool
+		if s, _, _, done = stepper.Step(s, actions[r.IntN(len(actions))], r); done {
+			s = stepper.Initial(r)
+		}
+	}
+}
+
+// One update of the initial belief: straight ahead, no bump.
+func BenchmarkFilter(b *testing.B) {
+	f, seed := paperFilter(5000), uint64(0)
+	for b.Loop() {
+		b.StopTimer()
+		seed++
+		f.Reset(reckon.NewRand(seed))
+		b.StartTimer()
+		must(f.Update(action{V: 5}, room.Released))
+	}
+}
+
+// search plans from the initial belief and returns the work a second, and each
+// search's time.
+func search(b *testing.B, p planner) (perSecond func(int) float64, work reckon.Work, times []time.Duration) {
+	f := paperFilter(2000)
+	f.Reset(reckon.NewRand(1))
+	d := reckon.Decision[state, action]{Belief: f.Distribution()}
+	p.Plan(b.Context(), d) // warm up, as the peers do
+	times = make([]time.Duration, 0, 1<<16)
+	for b.Loop() {
+		d.Rand = d.Rand.Fork(0)
+		start := time.Now()
+		work.Add(p.Plan(b.Context(), d).Work)
+		times = append(times, time.Since(start))
+	}
+	return func(n int) float64 { return float64(n) / b.Elapsed().Seconds() }, work, times
+}
+
+func BenchmarkPOMCP(b *testing.B) {
+	for _, n := range []int{1000, 10_000, 100_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			perSecond, work, _ := search(b, paperPOMCP(reckon.Effort{Iterations: n}))
+			b.ReportMetric(perSecond(work.Iterations), "simulations/s")
+			b.ReportMetric(float64(work.Steps)/float64(work.Iterations), "steps/simulation")
+		})
+	}
+}
+
+// A tree of about the size that the peer builds in its second.
+func BenchmarkDESPOT(b *testing.B) {
+	perSecond, work, _ := search(b, paperDESPOT(reckon.Effort{}, 5_000_000))
+	b.ReportMetric(perSecond(work.Nodes), "nodes/s")
+	b.ReportMetric(perSecond(work.Steps), "steps/s")
+}
+
+// Tabulation and value iteration, on a grid over the room's bounding box.
+func BenchmarkQMDP(b *testing.B) {
+	spec := room1().Spec()
+	spec.Grid = room.Box{}
+	rm := must(room.New(spec))
+	grid := room.GridSpec{X: 129, Y: 81, Theta: 21, Nearest: true}
+	for _, omega := range []float64{-0.5, -0.25, 0, 0.25, 0.5} {
+		grid.Actions = append(grid.Actions, action{V: 3, Omega: omega})
+	}
+	var mdp *solve.MDP
+	for b.Loop() {
+		mdp = must(solve.QMDP(b.Context(), must(room.NewGrid(rm, grid)).Model(), solve.Config{Residual: 1e-3, Sweeps: 100}))
+	}
+	b.ReportMetric(float64(len(mdp.Values)), "states")
+	b.ReportMetric(float64(mdp.Sweeps), "sweeps")
+}
+
+// One search under a budget, on GOMAXPROCS threads: run it with -cpu 1,2.
+func BenchmarkBudget(b *testing.B) {
+	for _, budget := range []time.Duration{2 * time.Millisecond, 50 * time.Millisecond} {
+		for _, name := range []string{"pomcp", "despot"} {
+			b.Run(fmt.Sprint(name, "/", budget), func(b *testing.B) {
+				p := paperPOMCP(reckon.Effort{Budget: budget})
+				if name == "despot" {
+					p = paperDESPOT(reckon.Effort{Budget: budget}, 0)
+				}
+				perSecond, work, times := search(b, p)
+				slices.Sort(times)
+				b.ReportMetric(perSecond(work.Steps), "steps/s")
+				b.ReportMetric(float64((times[len(times)*99/100] - budget).Microseconds()), "µs-late-p99")
+				b.ReportMetric(float64((times[len(times)-1] - budget).Microseconds()), "µs-late-max")
+			})
+		}
+	}
+}
+
+// Whole episodes, on GOMAXPROCS threads: run it with -cpu 1,2.
+func BenchmarkEpisodes(b *testing.B) {
+	const episodes = 100
+	for b.Loop() {
+		must(eval.Run(b.Context(), room1(), func() (reckon.Agent[action, room.Bump], error) {
+			return reckon.NewAgent(paperFilter(2000), paperPOMCP(reckon.Effort{Iterations: 1000})), nil
+		}, eval.Config{Episodes: episodes, Steps: 30}))
+	}
+	b.ReportMetric(float64(b.N*episodes)/b.Elapsed().Seconds(), "episodes/s")
+}

@@ -1,0 +1,5 @@
+# Configuration 2 of "Optimally Escaping a Room Using POMDPs".
+walls: [[-25, -20], [-25, 5], [15, 5], [15, -5], [-15, -5], [-15, -20]]
+goals: [[[-25, -20], [-15, -20]]]
+stairs: [[[-25, -5], [-25, 5]]]
+grid: {x: [-30, 20], y: [-30, 10]}

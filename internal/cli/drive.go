@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/internal/registry"
+)
+
+func driveCommand() *cobra.Command {
+	var (
+		flags   common
+		options registry.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "drive WORLD",
+		Short: "Act for a real or simulated robot, over standard input and output",
+		Long: `Act for a real or simulated robot: one JSON request a line on standard input,
+one reply a line on standard output.
+
+  {"op":"reset","seed":7}                       {"ok":true}
+  {"op":"act"}                                  {"action":A}
+  {"op":"observe","action":A,"observation":O}   {"ok":true}
+  {"op":"predict","action":A}                   {"observation":O,"p":0.93}
+  anything wrong                                {"error":"..."}
+
+In a room, A is {"v":5,"omega":-0.5}, and O is {"bump":true} or {"range":3.2}.
+WORLD is ` + aWorld + ".",
+		Example: `  echo '{"op":"act"}' | reckon drive room1
+  reckon drive kitchen.yaml --budget 50ms`,
+		Args: oneArgument(aWorld),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Threads = flags.limitThreads()
+			player, err := prepare(cmd.Context(), args[0], options)
+			if err != nil {
+				return err
+			}
+			return player.Drive(cmd.Context(), flags.seed, cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+	flags.register(cmd)
+	plannerFlags(cmd, &options)
+	return cmd
+}

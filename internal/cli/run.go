@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/registry"
+)
+
+func runCommand() *cobra.Command {
+	var (
+		flags   common
+		options registry.Options
+		config  = eval.Config{Episodes: 20, Steps: 100}
+		asJSON  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "run WORLD",
+		Short: "Play episodes in simulation and report how well a planner does",
+		Long:  "Play episodes in simulation and report how well a planner does.\n\nWORLD is " + aWorld + ".",
+		Example: `  reckon run room1
+  reckon run room2 --planner pomcp --paper --episodes 1000
+  reckon run kitchen.yaml --budget 20ms --json`,
+		Args: oneArgument(aWorld),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := interruptible(cmd)
+			config.Seed, config.Threads = flags.seed, flags.limitThreads()
+			summary, err := play(ctx, args[0], options, config, "episodes")
+			if ctx.Err() != nil && summary.Episodes > 0 {
+				cmd.PrintErrf("reckon: interrupted; these are the first %d episodes of %d\n", summary.Episodes, config.Episodes)
+			} else if err != nil {
+				return err
+			}
+			if asJSON {
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(runFields(summary))
+			}
+			return printSummary(cmd.OutOrStdout(), args[0], options, flags.seed, summary)
+		},
+	}
+	cmd.Flags().Var(count(&config.Episodes, 1e9), "episodes", "episodes to play")
+	cmd.Flags().Var(count(&config.Steps, 1e9), "steps", "steps after which an episode is cut")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	flags.register(cmd)
+	plannerFlags(cmd, &options)
+	return cmd
+}
+
+// prepare opens a world and readies a planner for it.
+func prepare(ctx context.Context, name string, options registry.Options) (registry.Player, error) {
+	world, err := registry.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	bar := newProgress("preparing", -1)
+	defer bar.end()
+	options.Progress = bar.step
+	return world.Prepare(ctx, options)
+}
+
+// play runs episodes under a progress bar.
+func play(ctx context.Context, world string, options registry.Options, config eval.Config, label string) (eval.Summary, error) {
+	// Episodes share nothing, so they get the threads first.
+	options.Threads = config.Threads / min(config.Threads, config.Episodes)
+	player, err := prepare(ctx, world, options)
+	if err != nil {
+		return eval.Summary{}, err
+	}
+	bar := newProgress(label, config.Episodes)
+	defer bar.end()
+	config.Each = func(eval.Episode) { bar.step() }
+	return player.Run(ctx, config)
+}
+
+// measure is one figure of a summary.
+type measure struct {
+	key, label, format string
+	scale              float64
+	eval.Estimate
+}
+
+func measures(s eval.Summary) (list []measure) {
+	if s.HasGoal {
+		list = append(list,
+			measure{"success_rate", "success rate", "%.1f%%", 100, s.Success},
+			measure{"score", "score", "%.2f", 1, s.Score})
+	}
+	return append(list,
+		measure{"mean_reward", "mean reward", "%.2f", 1, s.Reward},
+		measure{"mean_discounted_return", "mean discounted return", "%.2f", 1, s.Return},
+		measure{"mean_steps", "mean steps", "%.1f", 1, s.Steps})
+}
+
+// runFields has no timings, so that a seed gives the same bytes every time.
+func runFields(s eval.Summary) map[string]any {
+	fields := map[string]any{
+		"episodes":    s.Episodes,
+		"recoveries":  s.Stats.Recoveries,
+		"iterations":  s.Stats.Iterations,
+		"nodes":       s.Stats.Nodes,
+		"model_steps": s.Stats.Steps,
+	}
+	for _, m := range measures(s) {
+		fields[m.key], fields[m.key+"_ci95"] = m.Value, [2]float64{m.Low, m.High}
+	}
+	return fields
+}
+
+func printSummary(w io.Writer, world string, o registry.Options, seed uint64, s eval.Summary) error {
+	var text strings.Builder
+	if o.Paper {
+		o.Planner += " with the paper's settings"
+	}
+	fmt.Fprintf(&text, "%s, planner %s, seed %d\n\n%-22s %8d   95%% interval\n", world, o.Planner, seed, "episodes", s.Episodes)
+	for _, m := range measures(s) {
+		figure := func(x float64) string { return fmt.Sprintf(m.format, x*m.scale) }
+		interval := figure(m.Low) + " to " + figure(m.High)
+		if s.Episodes == 1 {
+			interval = "none from one episode"
+		}
+		fmt.Fprintf(&text, "%-22s %8s   %s\n", m.label, figure(m.Value), interval)
+	}
+	fmt.Fprintf(&text, "%-22s %8d\n", "belief recoveries", s.Stats.Recoveries)
+	_, err := io.WriteString(w, text.String())
+	return err
+}

@@ -1,0 +1,63 @@
+package registry
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/suggest"
+)
+
+// Options choose a planner and its settings, under the names of the command
+// line's flags. A zero or nil field takes its default.
+type Options struct {
+	Planner string
+	Paper   bool
+	reckon.Effort
+	Particles int
+
+	Depth        int
+	Exploration  float64
+	Discrete     bool
+	Scenarios    int
+	Lambda       *float64
+	Lower, Upper string
+	Grid         [3]int
+
+	// Progress, if set, is called now and then during offline work.
+	Progress func()
+}
+
+// check refuses a setting that the planner would ignore.
+func (o *Options) check(takes []string) error {
+	for _, setting := range []struct {
+		name  string
+		given bool
+	}{
+		{"depth", o.Depth != 0},
+		{"exploration", o.Exploration != 0},
+		{"discrete", o.Discrete},
+		{"scenarios", o.Scenarios != 0},
+		{"lambda", o.Lambda != nil},
+		{"lower", o.Lower != ""},
+		{"upper", o.Upper != ""},
+		{"grid", o.Grid != [3]int{}},
+	} {
+		if setting.given && !slices.Contains(takes, setting.name) {
+			return Usage(fmt.Errorf("--%s is not a setting of the planner %s; choose another with --planner", setting.name, o.Planner))
+		}
+	}
+	return nil
+}
+
+// constantBound reads a --lower or --upper that is a number or one of names.
+func constantBound(flag, value string, names ...string) (v float64, constant bool, err error) {
+	if slices.Contains(names, value) {
+		return 0, false, nil
+	}
+	if v, err = strconv.ParseFloat(value, 64); err != nil || !(v >= -1e15 && v <= 1e15) {
+		return 0, false, Usage(fmt.Errorf("--%s: %w, or give a number", flag, suggest.Unknown("bound", value, names)))
+	}
+	return v, true, nil
+}

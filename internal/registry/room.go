@@ -1,0 +1,117 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/protocol"
+	"github.com/reckon/reckon/particle"
+	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/room"
+)
+
+type (
+	roomPlanner             = reckon.Planner[room.State, room.Action]
+	roomModel[O comparable] = reckon.Model[room.State, room.Action, O]
+	roomSetup[O comparable] = setup[room.State, room.Action, O]
+)
+
+func roomWorld(rm *room.Room) World {
+	if rm.Spec().Sensor == room.LidarSensor {
+		return sensedRoom(rm, func(rm *room.Room) roomModel[room.Range] { return room.Lidar{Room: rm} }, lidarCodec{})
+	}
+	return sensedRoom(rm, func(rm *room.Room) roomModel[room.Bump] { return room.Bumper{Room: rm} }, bumperCodec{})
+}
+
+func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomModel[O], codec protocol.Codec[room.Action, O]) World {
+	baseline := func(_ context.Context, s *roomSetup[O]) (factory[room.State, room.Action], error) {
+		p := room.Baseline{Room: rm, Speed: rm.Spec().Robot.MaxSpeed / 2}
+		if s.Paper {
+			p.Speed = paperSpeed
+		}
+		return func() (roomPlanner, error) { return p, nil }, nil
+	}
+	return &world[room.State, room.Action, O]{
+		model: withSensor(rm),
+		codec: codec,
+		facts: roomFacts(rm),
+		auto:  "despot",
+		own:   map[string]planner[room.State, room.Action, O]{"baseline": {build: baseline}},
+		configure: func(s *roomSetup[O]) error {
+			believed := rm
+			if s.Paper {
+				if s.Planner == "auto" {
+					return Usage(errors.New("--paper needs one of the paper's planners: add --planner baseline, qmdp, pomcp or despot"))
+				}
+				believed = rm.WithNoise(paperNoise)
+				usePaper(s, rm)
+			}
+			s.belief = func() reckon.Belief[room.State, room.Action, O] {
+				return particle.New(withSensor(believed), particle.Config{Particles: s.Particles, NoJitter: s.Paper})
+			}
+			s.abstract = func() (tabular.Abstraction[room.State, room.Action], error) {
+				return room.NewGrid(rm, room.GridSpec{X: s.Grid[0], Y: s.Grid[1], Theta: s.Grid[2], Actions: s.actions, Nearest: s.Paper})
+			}
+			return nil
+		},
+	}
+}
+
+const paperSpeed = 5
+
+var paperNoise = room.Action{V: 1, Omega: 0.25}
+
+// usePaper fills in the settings of the paper or, where it gives none, the
+// defaults of the solvers that it used. The user's own settings stand.
+func usePaper[O comparable](s *roomSetup[O], rm *room.Room) {
+	turns := func(v float64, omegas ...float64) (actions []room.Action) {
+		for _, omega := range omegas {
+			actions = append(actions, room.Action{V: v, Omega: omega})
+		}
+		return actions
+	}
+	limited := s.Iterations > 0 || s.Budget > 0
+	s.Particles, s.Grid, s.sweeps = cmp.Or(s.Particles, 2000), cmp.Or(s.Grid, [3]int{100, 100, 20}), 100
+	s.actions = turns(paperSpeed, -0.5, 0, 0.5)
+	switch s.Planner {
+	case "baseline":
+		return
+	case "qmdp":
+		s.actions = turns(3, -0.5, -0.25, 0, 0.25, 0.5)
+	case "pomcp":
+		s.Depth, s.Exploration, s.randomRollouts = cmp.Or(s.Depth, 20), cmp.Or(s.Exploration, 1), true
+		if !limited {
+			s.Iterations = 1000
+		}
+	case "despot":
+		s.Scenarios, s.Depth, s.Lambda = cmp.Or(s.Scenarios, 500), cmp.Or(s.Depth, 90), cmp.Or(s.Lambda, new(0.01))
+		s.Lower, s.Upper = cmp.Or(s.Lower, "-9"), cmp.Or(s.Upper, "1")
+		if !limited {
+			s.steps = 2_900_000 // what ARDESPOT.jl does in its default second
+		}
+	}
+	s.wrap = func(p roomPlanner) roomPlanner {
+		return room.Override{Room: rm, Planner: p, Action: room.Action{V: paperSpeed, Omega: -math.Pi}}
+	}
+}
+
+func roomFacts(rm *room.Room) []Fact {
+	spec := rm.Spec()
+	return []Fact{
+		{"kind", "room"},
+		{"corners", len(spec.Walls)},
+		{"obstacles", len(spec.Obstacles)},
+		{"goals", len(spec.Goals)},
+		{"stairs", len(spec.Stairs)},
+		{"free_area", rm.Area()},
+		{"sensor", spec.Sensor},
+		{"radius", spec.Robot.Radius},
+		{"max_speed", spec.Robot.MaxSpeed},
+		{"max_turn_rate", spec.Robot.MaxTurnRate},
+		{"dt", spec.DT},
+		{"discount", spec.Discount},
+	}
+}

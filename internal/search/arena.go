@@ -1,0 +1,53 @@
+package search
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// Arena hands out runs of T by index. It grows by chunks, so growing never
+// stalls a search by copying, and Reset keeps them, so later searches allocate
+// nothing. Index 0 is never handed out, and can stand for none.
+type Arena[T any] struct {
+	chunks [][]T
+	shift  uint8
+	next   int
+}
+
+// Reset frees everything, and makes room for runs of up to longest elements.
+func (a *Arena[T]) Reset(longest int) {
+	if shift := uint8(max(10, bits.Len(uint(4*longest)))); shift > a.shift {
+		a.chunks, a.shift = nil, shift
+	}
+	a.next = 1
+}
+
+// Alloc returns the index of n adjacent elements, which hold stale values.
+func (a *Arena[T]) Alloc(n int) int32 {
+	first := a.next
+	chunk := (first + max(n, 1) - 1) >> a.shift
+	first = max(first, chunk<<a.shift)
+	if chunk == len(a.chunks) {
+		a.chunks = append(a.chunks, make([]T, 1<<a.shift))
+	}
+	a.next = first + n
+	return int32(first)
+}
+
+// At returns the element at index i.
+func (a *Arena[T]) At(i int32) *T {
+	shift := a.shift & 31
+	return &a.chunks[i>>shift][i&(1<<shift-1)]
+}
+
+// Run returns the n elements from index i.
+func (a *Arena[T]) Run(i, n int32) []T {
+	shift := a.shift & 31
+	return a.chunks[i>>shift][i&(1<<shift-1):][:n]
+}
+
+// Bytes returns the memory in use since Reset.
+func (a *Arena[T]) Bytes() int {
+	var zero T
+	return a.next * int(unsafe.Sizeof(zero))
+}

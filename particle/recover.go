@@ -1,0 +1,112 @@
+package particle
+
+import "github.com/reckon/reckon"
+
+const (
+	// Survivors are scarce when fewer than one particle in this many is one.
+	scarce = 50
+	// patience is how many draws are spent looking for survivors. It finds an
+	// outcome of probability 1e-4 in all but one case in 10⁸.
+	patience = 200_000
+	// memory is the most events that a rebuilt belief is made to explain.
+	memory = 64
+)
+
+func (f *Filter[S, A, O]) remember(e event[A, O]) {
+	if len(f.history) == memory {
+		f.history, f.whole = append(f.history[:0], f.history[1:]...), false
+	}
+	f.history = append(f.history, e)
+}
+
+// topUp tries the particles again while survivors are scarce, since chance or
+// a little jitter may give the observation after all.
+func (f *Filter[S, A, O]) topUp(particles []S, e event[A, O]) {
+	f.persist(e, false, func(i int) S {
+		if f.jitterer != nil {
+			return f.jitterer.Jitter(particles[i], &f.rand)
+		}
+		return particles[i]
+	})
+}
+
+// persist adds survivors of e to the pool, from states that draw supplies for
+// each particle in turn, until they are not scarce or patience runs out.
+func (f *Filter[S, A, O]) persist(e event[A, O], keepTerminal bool, draw func(i int) S) {
+	n := len(f.particles)
+	for draws := 0; draws < patience && len(f.pool.states) <= n/scarce; draws += n {
+		for i := range n {
+			f.one[0] = draw(i)
+			f.weigh(f.one[:], e, keepTerminal)
+		}
+	}
+}
+
+// rebuild fills the pool with states that explain e, and reports whether it
+// found any. It gives up one assumption after another: that the particles
+// covered the truth, that the older events happened as told, that the last move
+// did, and that the episode goes on.
+func (f *Filter[S, A, O]) rebuild(e event[A, O]) bool {
+	if f.spare == nil {
+		f.spare = make([]S, len(f.particles))
+	}
+	if f.whole && f.replay(f.sim.Initial, f.history, e) {
+		return true
+	}
+	for n := len(f.history) / 2; n > 0; n /= 2 {
+		if f.replay(f.scatter, f.history[len(f.history)-n:], e) {
+			return true
+		}
+	}
+	anywhere := func(int) S { return f.scatter(&f.rand) }
+	if f.persist(e, false, anywhere); !f.pool.empty() {
+		return true
+	}
+	if e.moved && f.observer != nil {
+		for range patience {
+			s := anywhere(0)
+			if f.pool.add(s, f.observer.Likelihood(e.action, s, e.observation)); len(f.pool.states) == len(f.particles) {
+				break
+			}
+		}
+	}
+	if f.pool.empty() {
+		f.persist(e, true, func(i int) S { return f.particles[i] })
+	}
+	if f.pool.empty() {
+		f.persist(e, true, anywhere)
+	}
+	return !f.pool.empty()
+}
+
+// replay filters fresh particles through past and then e, and reports whether
+// any survive. They are left in the pool.
+func (f *Filter[S, A, O]) replay(draw func(*reckon.Rand) S, past []event[A, O], e event[A, O]) bool {
+	f.fill(f.spare, draw)
+	for _, p := range past {
+		f.pool.clear()
+		if f.weigh(f.spare, p, false); f.pool.empty() {
+			return false
+		}
+		f.resample(f.spare)
+	}
+	f.pool.clear()
+	f.weigh(f.spare, e, false)
+	return !f.pool.empty()
+}
+
+// scatter draws from all states. If the model cannot, it takes a random walk
+// from the start, of 20 steps on average.
+func (f *Filter[S, A, O]) scatter(r *reckon.Rand) S {
+	if f.scatterer != nil {
+		return f.scatterer.Scatter(r)
+	}
+	s := f.sim.Initial(r)
+	for len(f.sim.Actions) > 0 && r.IntN(20) > 0 {
+		open := f.sim.Open(s, &f.open)
+		if next, _, done := f.sim.Move(s, open[r.IntN(len(open))], r); !done {
+			s = next
+		}
+	}
+	return s
+}

@@ -1,0 +1,241 @@
+package despot
+
+import (
+	"math"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/search"
+)
+
+// bounds are sums over scenarios, discounted to the root and divided by K, so
+// a parent's are the plain sums of its children's.
+type bounds struct {
+	lower float64 // the paper's ℓ: the best policy found, less λ a node
+	mu    float64 // the paper's μ: no policy does better, less λ a node
+	upper float64 // the paper's U: no policy does better
+}
+
+// node is a belief: the scenarios that share a history.
+type node struct {
+	bounds
+	fallback    float64 // the paper's ℓ₀: the value of the default policy
+	from, to    int32   // its scenarios, among those of the edge above
+	first, size int32   // its edges; none in a leaf
+}
+
+// edge is an action at a node.
+type edge[A any] struct {
+	bounds
+	reward      float64
+	first, size int32 // its children
+	// Its children's scenarios are stored only once a trial takes the edge.
+	// Most edges are never taken, and a scenario's step can be repeated.
+	states, ids int32
+	action      A
+}
+
+type visit[A any] struct {
+	node *node
+	edge *edge[A]
+}
+
+type tree[S, A any, O comparable] struct {
+	stepper[S, A, O]
+	bytes int
+
+	nodes   search.Arena[node]
+	edges   search.Arena[edge[A]]
+	states  search.Arena[S]
+	ids     search.Arena[int32]
+	created int
+
+	start, scratch scenarios[S]
+	path           []visit[A]
+	actions        []A
+	visits         []int // of the root's edges
+	_              search.Padding
+}
+
+// Search implements [search.Tree]. A tree that fills its memory gives its
+// estimates and makes way for another, on new scenarios.
+func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], iterations int, clock *search.Clock, tally *search.Tally) {
+	t.clock, t.created = clock, 0
+	for round, spent, open := uint64(0), false, true; open && !spent; round++ {
+		root, trials := t.plant(d, d.Rand.Fork(round)), 0
+		// There is a trial even if the root's bounds meet: only its expansion
+		// tells which action attains them.
+		for full := false; open && !spent && !full; {
+			t.trial(root, d.Open)
+			trials++
+			open = root.mu-root.lower > closed*math.Abs(root.mu)
+			spent = clock.Stopped() || clock.Steps() >= t.config.Steps || tally.Iterations+trials >= iterations
+			full = t.nodes.Bytes()+t.edges.Bytes()+t.states.Bytes()+t.ids.Bytes() >= t.bytes
+		}
+		if int(root.size) == len(d.Open) || round == 0 {
+			for i, e := range t.edges.Run(root.first, root.size) {
+				tally.Estimate(i, e.lower, float64(trials), t.visits[i])
+			}
+		}
+		tally.Iterations += trials
+	}
+	tally.Nodes = t.created
+}
+
+// closed is the relative gap that counts as none.
+const closed = 1e-9
+
+// plant begins a tree on new scenarios.
+func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
+	k := t.config.Scenarios
+	if t.start.ids == nil {
+		t.start, t.scratch = makeScenarios[S](k), makeScenarios[S](k)
+		for i := range t.start.ids {
+			t.start.ids[i] = int32(i)
+		}
+	}
+	t.rand, t.streams = r.Fork(0), r.Fork(1)
+	d.Belief.Draw(t.start.states, &t.rand)
+	t.nodes.Reset(k)
+	t.edges.Reset(max(len(d.Open), len(t.sim.Actions)))
+	t.states.Reset(k)
+	t.ids.Reset(k)
+	t.visits = append(t.visits[:0], make([]int, len(d.Open))...)
+
+	// The root has no fallback, since the search must name an action.
+	root := t.nodes.At(t.nodes.Alloc(1))
+	*root = node{fallback: math.Inf(-1), to: int32(k)}
+	t.created++
+	return root
+}
+
+// trial descends to where the bounds most need tightening, and backs up.
+func (t *tree[S, A, O]) trial(root *node, open []A) {
+	k := float64(t.config.Scenarios)
+	path, n, set, weight := t.path[:0], root, t.start, 1/k
+	var enough float64 // the gap, for each scenario, that needs no closing
+	// Below the depth limit, some ancestor would need a policy so large that it
+	// costs more than it can gain: the paper's pruning rule.
+	limit := float64(t.config.Depth)
+	for depth := 0; ; depth++ {
+		if n != root && t.config.Lambda > 0 {
+			limit = min(limit, float64(depth)+(n.upper-n.fallback)/t.config.Lambda-1)
+		}
+		if float64(depth) >= limit {
+			n.bounds = bounds{n.fallback, n.fallback, n.fallback}
+			break
+		}
+		if n.size == 0 {
+			if n != root {
+				open = t.sim.Open(set.states[0], &t.actions)
+			}
+			if !t.expand(n, set, open, depth, weight) {
+				break
+			}
+		}
+		i, e := t.mostPromising(n)
+		path = append(path, visit[A]{n, e})
+		if n == root {
+			t.visits[i]++
+			enough = t.config.Xi * (root.mu - root.lower) / k
+		}
+		child := t.mostUncertain(e, enough)
+		if t.clock.Poll() || child == nil {
+			break
+		}
+		if set = t.scenariosOf(e, set, depth).slice(child.from, child.to); t.clock.Stopped() {
+			break
+		}
+		n, weight = child, weight*t.discount
+	}
+	for i := len(path) - 1; i >= 0; i-- {
+		t.backUpEdge(path[i].edge)
+		t.backUpNode(path[i].node)
+	}
+	t.path = path
+}
+
+// expand gives n an edge for each action, and reports whether time allowed
+// it. weight turns a sum over set into n's units.
+func (t *tree[S, A, O]) expand(n *node, set scenarios[S], actions []A, depth int, weight float64) bool {
+	n.first = t.edges.Alloc(len(actions))
+	edges := t.edges.Run(n.first, int32(len(actions)))
+	for i, a := range actions {
+		reward := t.branch(set, a, depth, t.scratch)
+		size := int32(len(t.ends))
+		edges[i] = edge[A]{reward: weight * reward, first: t.nodes.Alloc(int(size)), size: size, action: a}
+		children, from := t.nodes.Run(edges[i].first, size), int32(0)
+		for j := range children {
+			to := t.ends[j]
+			lower, upper := t.bounds(t.scratch.slice(from, to), depth+1)
+			lower, upper = weight*t.discount*lower, weight*t.discount*upper
+			children[j] = node{bounds: bounds{lower, max(lower, upper-t.config.Lambda), upper}, fallback: lower, from: from, to: to}
+			from = to
+		}
+		t.ends = t.ends[:0]
+		if t.clock.Stopped() {
+			return false
+		}
+		t.backUpEdge(&edges[i])
+		t.created += len(children)
+		n.size++
+	}
+	t.backUpNode(n)
+	return true
+}
+
+// scenariosOf returns the scenarios of e's children, given those of its node.
+func (t *tree[S, A, O]) scenariosOf(e *edge[A], set scenarios[S], depth int) scenarios[S] {
+	size, fresh := t.nodes.At(e.first+e.size-1).to, e.states == 0
+	if fresh {
+		e.states, e.ids = t.states.Alloc(int(size)), t.ids.Alloc(int(size))
+	}
+	stored := scenarios[S]{t.states.Run(e.states, size), t.ids.Run(e.ids, size)}
+	if fresh {
+		t.branch(set, e.action, depth, stored)
+		t.ends = t.ends[:0]
+	}
+	return stored
+}
+
+func (t *tree[S, A, O]) mostPromising(n *node) (int, *edge[A]) {
+	edges, best := t.edges.Run(n.first, n.size), 0
+	for i := range edges {
+		if edges[i].mu > edges[best].mu {
+			best = i
+		}
+	}
+	return best, &edges[best]
+}
+
+// mostUncertain returns the child of e with the most excess uncertainty, or
+// nil if none has any.
+func (t *tree[S, A, O]) mostUncertain(e *edge[A], enough float64) (best *node) {
+	children, most := t.nodes.Run(e.first, e.size), 0.0
+	for i := range children {
+		c := &children[i]
+		if excess := c.mu - c.lower - float64(c.to-c.from)*enough; excess > most {
+			best, most = c, excess
+		}
+	}
+	return best
+}
+
+func (t *tree[S, A, O]) backUpEdge(e *edge[A]) {
+	sum := bounds{e.reward - t.config.Lambda, e.reward - t.config.Lambda, e.reward}
+	children := t.nodes.Run(e.first, e.size)
+	for i := range children {
+		c := &children[i]
+		sum = bounds{sum.lower + c.lower, sum.mu + c.mu, sum.upper + c.upper}
+	}
+	e.bounds = sum
+}
+
+func (t *tree[S, A, O]) backUpNode(n *node) {
+	best := bounds{n.fallback, n.fallback, n.fallback}
+	edges := t.edges.Run(n.first, n.size)
+	for i := range edges {
+		e := &edges[i]
+		best = bounds{max(best.lower, e.lower), max(best.mu, e.mu), max(best.upper, e.upper)}
+	}
+	n.bounds = best
+}

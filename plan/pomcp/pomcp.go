@@ -1,0 +1,79 @@
+// Package pomcp implements Silver and Veness, "Monte-Carlo Planning in Large
+// POMDPs".
+//
+// Each simulation draws a state from the belief and walks down a tree of
+// histories, choosing actions by UCB1. Where it leaves the tree it adds a node
+// and estimates the rest by a rollout. An action's value is the mean return of
+// the simulations through it.
+//
+// POMCP needs nothing but a simulator. It is weak where rollouts rarely meet a
+// reward, and where exploring is very costly, since the means include it.
+package pomcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/search"
+	"github.com/reckon/reckon/internal/sim"
+)
+
+// DefaultIterations is the number of simulations when the Effort gives no limit.
+const DefaultIterations = 10_000
+
+// Config holds POMCP's settings. A zero field takes its default.
+type Config[S, A any] struct {
+	reckon.Effort
+	// Actions replaces the model's [reckon.ActionSpace].
+	Actions []A
+	// Depth is how many steps a simulation looks ahead. By default it ends
+	// where the discount has fallen to 1%, and at 250 at the latest.
+	Depth int
+	// Exploration is UCB1's constant c. By default it is the spread of the
+	// returns met so far in the search, so it follows the model's scale.
+	Exploration float64
+	// RandomRollouts ignores the model's [reckon.Guided] policy.
+	RandomRollouts bool
+	// Value estimates a new node from its state, in place of a rollout.
+	Value func(S) float64
+}
+
+// Planner is a POMCP search. It builds a new tree for each decision.
+type Planner[S, A any, O comparable] struct {
+	sim    sim.Sim[S, A, O]
+	forest *search.Forest[S, A]
+	open   []A
+}
+
+// New returns a planner for m, which needs a [reckon.ActionSpace] unless c
+// lists the actions. A model with continuous observations should be a
+// [reckon.Coarsener], or the tree stays one step deep.
+func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O], error) {
+	s, err := sim.ForPlanning(m, c.Actions)
+	if err != nil {
+		return nil, fmt.Errorf("pomcp: %w", err)
+	}
+	if c.Depth < 0 || !(c.Exploration >= 0) {
+		return nil, errors.New("pomcp: depth and exploration cannot be negative")
+	}
+	c.Depth = cmp.Or(c.Depth, s.Horizon())
+	if c.RandomRollouts {
+		s.Guide = nil
+	}
+	forest, err := search.NewForest(c.Effort, DefaultIterations, func(bytes int) search.Tree[S, A] {
+		return newTree(s, c, bytes)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("pomcp: %w", err)
+	}
+	return &Planner[S, A, O]{sim: s, forest: forest}, nil
+}
+
+// Plan implements [reckon.Planner].
+func (p *Planner[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
+	d.Open = p.sim.Choices(&d, &p.open)
+	return p.forest.Plan(ctx, d)
+}

@@ -1,0 +1,214 @@
+package pomcp
+
+import (
+	"hash/maphash"
+	"math"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/search"
+	"github.com/reckon/reckon/internal/sim"
+)
+
+// node is a history that ends in an observation.
+type node[O comparable] struct {
+	observation O
+	// The nodes under one edge form a binary trie on their observations'
+	// hashes, which costs nothing for two of them and log n for many.
+	sibling     [2]int32
+	first, size int32 // its edges; made at the second visit, which few nodes get
+	visits      int
+}
+
+// edge is a history that ends in an action.
+type edge[A any] struct {
+	value  float64 // the mean return
+	spread float64 // 1/√visits
+	visits int
+	child  int32
+	action A
+}
+
+// visit is one step of a simulation within the tree.
+type visit[A any] struct {
+	edge   *edge[A]
+	reward float64
+}
+
+type tree[S, A any, O comparable] struct {
+	sim      sim.Sim[S, A, O]
+	config   Config[S, A]
+	discount float64
+	bytes    int
+	seed     maphash.Seed // decides where a node lies, never a result
+
+	rand        reckon.Rand
+	nodes       search.Arena[node[O]]
+	edges       search.Arena[edge[A]]
+	created     int
+	worst, best float64 // of the returns so far
+
+	starts []S
+	path   []visit[A]
+	open   []A
+	_      search.Padding
+}
+
+func newTree[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S, A, O] {
+	return &tree[S, A, O]{sim: s, config: c, discount: s.Discount(), bytes: bytes, seed: maphash.MakeSeed(), starts: make([]S, 512)}
+}
+
+// Search implements [search.Tree].
+func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], iterations int, clock *search.Clock, tally *search.Tally) {
+	t.rand, t.created = d.Rand, 1
+	t.worst, t.best = math.Inf(1), math.Inf(-1)
+	t.nodes.Reset(1)
+	t.edges.Reset(max(len(d.Open), len(t.sim.Actions)))
+	root := t.nodes.At(t.nodes.Alloc(1))
+	*root = node[O]{}
+	t.expand(root, d.Open)
+
+	for left := 0; root.visits < iterations; {
+		if left == 0 {
+			left = min(len(t.starts), iterations-root.visits)
+			d.Belief.Draw(t.starts[:left], &t.rand)
+		}
+		// Draws come in the belief's order, so take them at random.
+		i := t.rand.IntN(left)
+		s := t.starts[i]
+		left--
+		t.starts[i] = t.starts[left]
+		if clock.Tick(t.simulate(root, s)) {
+			break
+		}
+	}
+	for i, e := range t.edges.Run(root.first, root.size) {
+		tally.Estimate(i, e.value, float64(e.visits), e.visits)
+	}
+	tally.Iterations, tally.Nodes = root.visits, t.created
+}
+
+// simulate runs one simulation from s and returns the steps that it took.
+func (t *tree[S, A, O]) simulate(n *node[O], s S) int {
+	// A full tree stops growing, but its estimates still improve.
+	grow := t.nodes.Bytes()+t.edges.Bytes() < t.bytes
+	path, value, steps := t.path[:0], 0.0, 0
+	for {
+		e := t.choose(n)
+		next, o, reward, done := t.sim.Step(s, e.action, &t.rand)
+		s, path = next, append(path, visit[A]{e, reward})
+		if done || len(path) == t.config.Depth && t.config.Value == nil {
+			break
+		}
+		if n = t.child(e, t.sim.Coarsen(o), grow); n == nil || n.size == 0 && !grow || len(path) == t.config.Depth {
+			value, steps = t.estimate(s, t.config.Depth-len(path))
+			break
+		}
+		if n.size == 0 {
+			t.expand(n, t.sim.Open(s, &t.open))
+			t.shuffle(n)
+		}
+	}
+	for i := len(path) - 1; i >= 0; i-- {
+		e := path[i].edge
+		value = path[i].reward + t.discount*value
+		e.visits++
+		share := 1 / float64(e.visits)
+		e.value += (value - e.value) * share
+		e.spread = math.Sqrt(share)
+	}
+	t.worst, t.best = min(t.worst, value), max(t.best, value)
+	t.path = path
+	return steps + len(path)
+}
+
+func (t *tree[S, A, O]) expand(n *node[O], actions []A) {
+	n.first, n.size = t.edges.Alloc(len(actions)), int32(len(actions))
+	edges := t.edges.Run(n.first, n.size)
+	for i, a := range actions {
+		edges[i] = edge[A]{action: a}
+	}
+}
+
+// shuffle keeps the order of the model's actions from biasing young nodes,
+// which try their edges in turn.
+func (t *tree[S, A, O]) shuffle(n *node[O]) {
+	edges := t.edges.Run(n.first, n.size)
+	for i := len(edges) - 1; i > 0; i-- {
+		j := t.rand.IntN(i + 1)
+		edges[i].action, edges[j].action = edges[j].action, edges[i].action
+	}
+}
+
+// choose counts a visit to n and picks its edge by UCB1.
+func (t *tree[S, A, O]) choose(n *node[O]) *edge[A] {
+	edges, visits := t.edges.Run(n.first, n.size), n.visits
+	n.visits++
+	if visits < len(edges) {
+		return &edges[visits]
+	}
+	c := t.config.Exploration
+	if c == 0 {
+		// While all returns are equal, any c spreads the visits evenly.
+		c = max(t.best-t.worst, 1e-9)
+	}
+	c *= rootLog(visits)
+	best, top := 0, math.Inf(-1)
+	for i := range edges {
+		if ucb := edges[i].value + c*edges[i].spread; ucb > top {
+			best, top = i, ucb
+		}
+	}
+	return &edges[best]
+}
+
+var rootLogs = func() (table [2048]float64) {
+	for n := 1; n < len(table); n++ {
+		table[n] = math.Sqrt(math.Log(float64(n)))
+	}
+	return table
+}()
+
+// rootLog returns √(ln n).
+func rootLog(n int) float64 {
+	if n < len(rootLogs) {
+		return rootLogs[n]
+	}
+	return math.Sqrt(math.Log(float64(n)))
+}
+
+// child returns the node that follows e on observing o. If there is none it
+// returns nil, and adds one if the tree may grow.
+func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) *node[O] {
+	link, hash := &e.child, uint64(0)
+	for probes := 0; *link != 0; probes++ {
+		n := t.nodes.At(*link)
+		if n.observation == o {
+			return n
+		}
+		if probes == 3 {
+			hash = maphash.Comparable(t.seed, o)
+		}
+		link, hash = &n.sibling[hash&1], hash>>1
+	}
+	if grow {
+		*link = t.nodes.Alloc(1)
+		*t.nodes.At(*link) = node[O]{observation: o}
+		t.created++
+	}
+	return nil
+}
+
+// estimate returns the value of a leaf, and the steps taken to find it.
+func (t *tree[S, A, O]) estimate(s S, depth int) (value float64, steps int) {
+	if t.config.Value != nil {
+		return t.config.Value(s), 0
+	}
+	for weight := 1.0; steps < depth; weight *= t.discount {
+		next, reward, done := t.sim.Move(s, t.sim.Rollout(s, &t.rand, &t.open), &t.rand)
+		s, value, steps = next, value+weight*reward, steps+1
+		if done {
+			break
+		}
+	}
+	return value, steps
+}

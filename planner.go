@@ -1,0 +1,66 @@
+package reckon
+
+import (
+	"context"
+	"time"
+)
+
+// Planner picks an action from a belief. It may keep scratch memory, so each
+// thread needs its own, but its choice depends on the Decision alone.
+type Planner[S, A any] interface {
+	// Plan always returns an action. When ctx ends, it returns the best so far.
+	Plan(ctx context.Context, d Decision[S, A]) Choice[A]
+}
+
+// Decision is all that a Planner is told.
+type Decision[S, A any] struct {
+	Belief Distribution[S]
+	// Open lists the actions to choose from. If empty, the planner uses its own.
+	Open []A
+	// Step counts the moves made so far in the episode.
+	Step int
+	Rand Rand
+}
+
+// Choice is a Planner's answer.
+type Choice[A any] struct {
+	Action A
+	// Values holds what the planner thought of each action that it weighed. It
+	// is valid until the next Plan.
+	Values []ActionValue[A]
+	Work
+}
+
+// ActionValue is an estimate of the discounted return after an action.
+type ActionValue[A any] struct {
+	Action A
+	Value  float64
+	// Visits counts the search's iterations that began with the action.
+	Visits int
+}
+
+// Work counts what a search did.
+type Work struct {
+	Iterations int // POMCP's simulations, DESPOT's trials
+	Nodes      int // belief nodes created
+	Steps      int // steps of the model
+}
+
+// Add adds v to w.
+func (w *Work) Add(v Work) {
+	w.Iterations += v.Iterations
+	w.Nodes += v.Nodes
+	w.Steps += v.Steps
+}
+
+// Effort limits one search. The zero value is the planner's default number of
+// iterations.
+type Effort struct {
+	// Iterations is the number of iterations. Without a Budget the search runs
+	// on one thread, and its result depends on the seed alone.
+	Iterations int
+	// Budget is the time allowed.
+	Budget time.Duration
+	// Threads is how many threads search within a Budget; 0 is GOMAXPROCS.
+	Threads int
+}

@@ -1,0 +1,40 @@
+package room
+
+import "math"
+
+// wrap returns the angle in (-π, π] that equals theta.
+func wrap(theta float64) float64 {
+	if math.Abs(theta) < math.Pi {
+		return theta
+	}
+	return wrapFar(theta)
+}
+
+func wrapFar(theta float64) float64 {
+	if theta -= 2 * math.Pi * math.RoundToEven(theta/(2*math.Pi)); theta <= -math.Pi {
+		return math.Pi
+	}
+	return min(theta, math.Pi)
+}
+
+const sectors = 512
+
+var compass = func() (table [sectors]Point) {
+	for k := range table {
+		table[k].Y, table[k].X = math.Sincos(2 * math.Pi * float64(k) / sectors)
+	}
+	return table
+}()
+
+// direction returns the unit vector at angle theta, to within 2e-15 in
+// [-π, π]. It turns the nearest of a table's vectors by the small remainder,
+// without the branches that make math.Sincos cost as much as a whole step.
+func direction(theta float64) Point {
+	const round = 0x1.8p52 // adding it leaves the nearest integer in the low bits
+	k := theta*(sectors/(2*math.Pi)) + round
+	d := compass[math.Float64bits(k)%sectors]
+	x := theta - (k-round)*(2*math.Pi/sectors)
+	x2 := x * x
+	sin, cos := x+x*x2*(x2*(1.0/120)-1.0/6), 1+x2*(x2*(1.0/24)-0.5)
+	return Point{d.X*cos - d.Y*sin, d.Y*cos + d.X*sin}
+}

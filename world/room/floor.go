@@ -1,0 +1,214 @@
+package room
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// wall is a side of the outline or of an obstacle, with the floor on its left.
+type wall struct {
+	segment
+	stretches []stretch
+	corner    Contact // what touching its first end means
+}
+
+// stretch is a part of a wall that is a goal or stairs.
+type stretch struct {
+	from, to float64 // distances along the wall
+	kind     Contact
+}
+
+// contactAt returns what touching the wall at a distance along it means.
+func (w *wall) contactAt(distance float64) Contact {
+	kind := Wall
+	for _, s := range w.stretches {
+		if distance >= s.from-touch && distance <= s.to+touch {
+			kind = max(kind, s.kind)
+		}
+	}
+	return kind
+}
+
+// floor answers geometric questions about a set of walls, in a time that
+// depends on the walls nearby and not on their number. It lays square cells
+// over them, and lists for each the walls within reach, nearest first.
+type floor struct {
+	walls []wall
+	box   Box
+
+	perMetre      float64 // cells
+	columns, rows int
+	reach         float64
+	lists         []int32 // where each cell's list starts in nearby
+	nearby        []neighbour
+	bands         [][]int32 // the walls that cross each row of cells
+}
+
+// neighbour is a wall that no point of a cell is closer to than distance. An
+// infinite distance ends a list.
+type neighbour struct {
+	distance float32
+	wall     int32
+}
+
+// newFloor indexes walls for discs up to the given radius.
+func newFloor(walls []wall, box Box, radius float64) floor {
+	const (
+		cellsPerWall = 128
+		listLength   = 8       // the mean that reach is chosen for
+		mostEntries  = 4 << 20 // in all lists
+	)
+	size := box.size()
+	cells := min(cellsPerWall*float64(len(walls)), 1<<16)
+	side := max(math.Sqrt(size.X*size.Y/cells), max(size.X, size.Y)/cells, radius/2)
+	entries := func(side, reach float64) (n float64) {
+		for i := range walls {
+			n += min((walls[i].length+2*reach+side)*(2*reach+side), (size.X+side)*(size.Y+side)) / (side * side)
+		}
+		return n
+	}
+	for entries(side, 2*radius+2*side) > mostEntries {
+		side *= 2
+	}
+	f := floor{walls: walls, box: box, perMetre: 1 / side, columns: int(size.X/side) + 1, rows: int(size.Y/side) + 1}
+	f.reach = 2*radius + 2*side
+	for f.reach < 2*size.norm() && entries(side, 2*f.reach) <= listLength*float64(f.columns*f.rows) {
+		f.reach *= 2
+	}
+	f.index()
+	return f
+}
+
+func (f *floor) index() {
+	side := 1 / f.perMetre
+	lists := make([][]neighbour, f.columns*f.rows)
+	f.bands = make([][]int32, f.rows)
+	for i := range f.walls {
+		w := &f.walls[i]
+		box := boxOf(w.from, w.to)
+		for row := f.row(box.Min.Y); row <= f.row(box.Max.Y); row++ {
+			f.bands[row] = append(f.bands[row], int32(i))
+		}
+		for row := f.row(box.Min.Y - f.reach); row <= f.row(box.Max.Y+f.reach); row++ {
+			for column := f.column(box.Min.X - f.reach); column <= f.column(box.Max.X+f.reach); column++ {
+				centre := f.box.Min.add(Point{float64(column) + 0.5, float64(row) + 0.5}.scale(side))
+				// The cell lies within its circumcircle, and to one side of the
+				// wall's line. The slack covers rounding to float32.
+				across := math.Abs(w.height(centre)) - side/2*(math.Abs(w.along.X)+math.Abs(w.along.Y))
+				if across > f.reach {
+					continue
+				}
+				if d := max(across, w.distance(centre)-side/math.Sqrt2); d <= f.reach {
+					cell := row*f.columns + column
+					lists[cell] = append(lists[cell], neighbour{float32(d - 1e-6*(math.Abs(d)+1)), int32(i)})
+				}
+			}
+		}
+	}
+	for _, list := range lists {
+		slices.SortFunc(list, func(a, b neighbour) int { return cmp.Or(cmp.Compare(a.distance, b.distance), int(a.wall-b.wall)) })
+		f.lists = append(f.lists, int32(len(f.nearby)))
+		f.nearby = append(append(f.nearby, list...), neighbour{distance: float32(math.Inf(1))})
+	}
+}
+
+func (f *floor) column(x float64) int {
+	return max(0, min(int((x-f.box.Min.X)*f.perMetre), f.columns-1))
+}
+func (f *floor) row(y float64) int { return max(0, min(int((y-f.box.Min.Y)*f.perMetre), f.rows-1)) }
+
+// near returns the walls within reach of p, nearest first, and then others.
+func (f *floor) near(p Point) []neighbour {
+	return f.nearby[f.lists[f.row(p.Y)*f.columns+f.column(p.X)]:]
+}
+
+// inside reports whether p is on the floor: within the outline, which winds
+// anticlockwise, and not within an obstacle, which winds the other way.
+func (f *floor) inside(p Point) bool {
+	winding := 0
+	for _, i := range f.bands[f.row(p.Y)] {
+		winding += f.walls[i].winding(p)
+	}
+	return winding > 0
+}
+
+// nearest returns the wall closest to p and its distance. If none is within
+// limit, which is at most f.reach, it returns nil and limit.
+func (f *floor) nearest(p Point, limit float64) (closest *wall, distance float64) {
+	for _, n := range f.near(p) {
+		if float64(n.distance) >= limit {
+			break
+		}
+		if d := f.walls[n.wall].distance(p); d < limit {
+			closest, limit = &f.walls[n.wall], d
+		}
+	}
+	return closest, limit
+}
+
+// fits reports whether a disc at p overlaps no wall and is on the floor.
+func (f *floor) fits(p Point, radius float64) bool {
+	w, _ := f.nearest(p, radius-touch)
+	return w == nil && f.inside(p)
+}
+
+// sweep moves a disc from p along the unit vector d until it touches a wall or
+// has gone the given distance. It returns how far it went and what it touches.
+// A radius of 0 casts a ray.
+func (f *floor) sweep(p, d Point, distance, radius float64) (float64, Contact) {
+	leg := f.reach - radius - touch // as far as one cell's list is complete
+	for gone := 0.0; ; gone += leg {
+		if distance-gone <= leg {
+			t, contact := f.sweepNear(p.add(d.scale(gone)), d, distance-gone, radius)
+			return gone + t, contact
+		}
+		if t, contact := f.sweepNear(p.add(d.scale(gone)), d, leg, radius); t < leg {
+			return gone + t, contact
+		}
+	}
+}
+
+// sweepNear is sweep for a distance within reach.
+func (f *floor) sweepNear(p, d Point, distance, radius float64) (float64, Contact) {
+	contact := Clear
+	for _, n := range f.near(p) {
+		if float64(n.distance) > distance+radius {
+			break
+		}
+		w := &f.walls[n.wall]
+		// gap and end are the room between the disc and the wall's line, at the
+		// start and at the end. If both are clear, so is all between.
+		gap, approach := w.height(p)-radius, d.cross(w.along)
+		end := gap - distance*approach
+		if end > touch && gap > -touch {
+			continue
+		}
+		t, kind := distance, Clear
+		if gap+radius > -touch && end <= touch && (end >= -touch || approach > 0) {
+			if end < -touch {
+				t = max(gap, 0) / approach
+			}
+			if foot := w.foot(p.add(d.scale(t))); foot >= -touch && foot <= w.length+touch {
+				kind = w.contactAt(foot)
+			}
+		}
+		if kind == Clear {
+			// It misses the face, but may meet the corner. The wall's other
+			// corner is the next wall's first.
+			q := w.from.sub(p)
+			ahead, aside := q.dot(d), q.cross(d)
+			if ahead <= 0 || math.Abs(aside) >= radius-touch {
+				continue
+			}
+			t, kind = max(0, ahead-math.Sqrt(radius*radius-aside*aside)), w.corner
+		}
+		switch {
+		case t < distance-touch:
+			distance, contact = t, kind
+		case t <= distance+touch: // two things at once
+			distance, contact = min(distance, t), max(contact, kind)
+		}
+	}
+	return distance, contact
+}

@@ -1,0 +1,96 @@
+package room
+
+import (
+	"math"
+
+	"github.com/reckon/reckon"
+)
+
+// space is the set of positions where the robot fits, perhaps within a region.
+// It is covered by equal squares, made small enough that a point in one is
+// often in the space, so that sampling is quick however tight the room.
+type space struct {
+	floor  *floor
+	radius float64
+	region *floor // nil for anywhere
+
+	side    float64
+	squares []square
+	area    float64
+}
+
+type square struct {
+	corner Point
+	whole  bool // all of it is in the space
+}
+
+// newSpace returns the space, or false if it finds no position in it.
+func newSpace(f *floor, radius float64, region *floor) (*space, bool) {
+	const mostSquares = 1 << 18
+	box := f.box
+	if region != nil {
+		box = region.box
+	}
+	s := &space{floor: f, radius: radius, region: region, side: max(box.size().X, box.size().Y), squares: []square{{corner: box.Min}}}
+	for {
+		hits := s.split()
+		s.area = float64(hits) * s.side * s.side
+		// Once most squares are whole, sampling rarely needs geometry.
+		if n := len(s.squares); n == 0 || n > mostSquares || s.side < radius/1e4 || n >= 2048 && hits > n/4 {
+			return s, hits > n/1000
+		}
+	}
+}
+
+// split quarters the squares and drops those outside the space. It returns how
+// many have their centre in it.
+func (s *space) split() (hits int) {
+	s.side /= 2
+	half := s.side / math.Sqrt2 // of a diagonal
+	var kept []square
+	for _, sq := range s.squares {
+		for _, offset := range [...]Point{{0, 0}, {1, 0}, {0, 1}, {1, 1}} {
+			corner, depth := sq.corner.add(offset.scale(s.side)), math.Inf(1)
+			if !sq.whole {
+				depth = s.depth(corner.add(Point{s.side / 2, s.side / 2}))
+			}
+			if depth > -half {
+				kept = append(kept, square{corner, depth > half})
+			}
+			if depth > touch {
+				hits++
+			}
+		}
+	}
+	s.squares = kept
+	return hits
+}
+
+// depth is positive within the space and negative outside it, and its size is
+// at most the distance to the space's edge.
+func (s *space) depth(p Point) float64 {
+	depth := s.floor.depth(p) - s.radius
+	if s.region != nil {
+		depth = min(depth, s.region.depth(p))
+	}
+	return depth
+}
+
+// depth returns p's distance from the walls, at most reach, and negative off the floor.
+func (f *floor) depth(p Point) float64 {
+	_, distance := f.nearest(p, f.reach)
+	if !f.inside(p) {
+		return -distance
+	}
+	return distance
+}
+
+// draw returns a uniform position that touches no wall.
+func (s *space) draw(r *reckon.Rand) Point {
+	for {
+		sq := &s.squares[r.IntN(len(s.squares))]
+		if p := sq.corner.add(Point{r.Float64(), r.Float64()}.scale(s.side)); sq.whole || s.depth(p) > touch {
+			return p
+		}
+	}
+}
