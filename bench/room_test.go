@@ -69,13 +69,15 @@ func BenchmarkStep(b *testing.B) {
 // One update of the initial belief: straight ahead, no bump.
 func BenchmarkFilter(b *testing.B) {
 	f, seed := paperFilter(5000), uint64(0)
+	var spent time.Duration // b.StopTimer would stop the world before each update
 	for b.Loop() {
-		b.StopTimer()
 		seed++
 		f.Reset(reckon.NewRand(seed))
-		b.StartTimer()
+		start := time.Now()
 		must(f.Update(action{V: 5}, room.Released))
+		spent += time.Since(start)
 	}
+	b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N), "ns/op")
 }
 
 // search plans from the initial belief and returns the work a second, and each

@@ -38,8 +38,7 @@ type Filter[S, A any, O comparable] struct {
 	recoveries int
 
 	pool  pool[S]
-	spare []S // a belief being rebuilt
-	one   [1]S
+	spare []S // particles on trial
 	open  []A
 }
 
@@ -59,7 +58,7 @@ func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config) *Filter[S, A
 	if c.Particles <= 0 {
 		c.Particles = 10_000
 	}
-	f := &Filter[S, A, O]{sim: sim.New(m, nil), particles: make([]S, c.Particles), pool: newPool[S](c.Particles)}
+	f := &Filter[S, A, O]{sim: sim.New(m, nil), particles: make([]S, c.Particles), spare: make([]S, c.Particles), pool: newPool[S](c.Particles)}
 	f.observer, _ = m.(reckon.Observer[S, A, O])
 	f.sensor, _ = m.(reckon.Sensor[S, O])
 	f.scatterer, _ = m.(reckon.Scatterer[S])
@@ -117,7 +116,7 @@ func (f *Filter[S, A, O]) absorb(e event[A, O]) (recovered bool, err error) {
 	f.pool.clear()
 	f.weigh(f.particles, e, false)
 	recovered = f.pool.empty()
-	f.topUp(f.particles, e)
+	f.topUp(e)
 	if f.pool.empty() && !f.rebuild(e) {
 		f.rand = before
 		return false, fmt.Errorf("%w: no state gives it", reckon.ErrImpossible)
@@ -144,8 +143,8 @@ func (f *Filter[S, A, O]) weigh(particles []S, e event[A, O], keepTerminal bool)
 			f.pool.add(s, f.sensor.SenseLikelihood(s, e.observation))
 		}
 	case f.observer != nil:
-		for _, s := range particles {
-			if next, _, done := f.sim.Move(s, e.action, &f.rand); !done || keepTerminal {
+		for i := range particles {
+			if next, _, done := f.sim.Move(particles[i], e.action, &f.rand); !done || keepTerminal {
 				f.pool.add(next, f.observer.Likelihood(e.action, next, e.observation))
 			}
 		}

@@ -2,6 +2,7 @@ package particle
 
 import (
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 )
@@ -36,9 +37,10 @@ func (p *pool[S]) add(s S, weight float64) {
 // draw returns, in ascending order, an index into states for each particle.
 func (p *pool[S]) draw(r *reckon.Rand) []int32 {
 	d := reckon.Distribution[int32]{States: p.indices[:len(p.states)]}
-	for _, w := range p.weights {
-		if d.Total += w; w != p.weights[0] {
-			d.Weights = p.weights
+	if first := p.weights[0]; slices.ContainsFunc(p.weights, func(w float64) bool { return w != first }) {
+		d.Weights = p.weights
+		for _, w := range p.weights {
+			d.Total += w
 		}
 	}
 	d.Draw(p.drawn, r)

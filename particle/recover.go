@@ -21,12 +21,12 @@ func (f *Filter[S, A, O]) remember(e event[A, O]) {
 
 // topUp tries the particles again while survivors are scarce, since chance or
 // a little jitter may give the observation after all.
-func (f *Filter[S, A, O]) topUp(particles []S, e event[A, O]) {
+func (f *Filter[S, A, O]) topUp(e event[A, O]) {
 	f.persist(e, false, func(i int) S {
 		if f.jitterer != nil {
-			return f.jitterer.Jitter(particles[i], &f.rand)
+			return f.jitterer.Jitter(f.particles[i], &f.rand)
 		}
-		return particles[i]
+		return f.particles[i]
 	})
 }
 
@@ -36,9 +36,9 @@ func (f *Filter[S, A, O]) persist(e event[A, O], keepTerminal bool, draw func(i 
 	n := len(f.particles)
 	for draws := 0; draws < patience && len(f.pool.states) <= n/scarce; draws += n {
 		for i := range n {
-			f.one[0] = draw(i)
-			f.weigh(f.one[:], e, keepTerminal)
+			f.spare[i] = draw(i)
 		}
+		f.weigh(f.spare, e, keepTerminal)
 	}
 }
 
@@ -47,9 +47,6 @@ func (f *Filter[S, A, O]) persist(e event[A, O], keepTerminal bool, draw func(i 
 // covered the truth, that the older events happened as told, that the last move
 // did, and that the episode goes on.
 func (f *Filter[S, A, O]) rebuild(e event[A, O]) bool {
-	if f.spare == nil {
-		f.spare = make([]S, len(f.particles))
-	}
 	if f.whole && f.replay(f.sim.Initial, f.history, e) {
 		return true
 	}

@@ -23,6 +23,11 @@ func (set scenarios[S]) slice(from, to int32) scenarios[S] {
 	return scenarios[S]{set.states[from:to], set.ids[from:to]}
 }
 
+func (set scenarios[S]) copy(from scenarios[S]) {
+	copy(set.states, from.states)
+	copy(set.ids, from.ids)
+}
+
 // stepper moves sets of scenarios through the model, and bounds their value.
 type stepper[S, A any, O comparable] struct {
 	sim      sim.Sim[S, A, O]
@@ -34,18 +39,18 @@ type stepper[S, A any, O comparable] struct {
 	streams reckon.Rand // the source of all scenarios' numbers
 	rand    reckon.Rand
 
-	moved   scenarios[S]
-	classOf []int32
-	seen    []O
-	classes map[O]int32 // of the observations past those in seen
-	ends    []int32     // a stack of where each of branch's groups ends
-	open    []A
+	moved, followed scenarios[S]
+	classOf         []int32
+	seen            []O
+	classes         map[O]int32 // of the observations past those in seen
+	ends            []int32     // a stack of where each of branch's groups ends
+	open            []A
 }
 
 func newStepper[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A]) stepper[S, A, O] {
 	st := stepper[S, A, O]{
 		sim: s, config: c, discount: s.Discount(),
-		moved: makeScenarios[S](c.Scenarios), classOf: make([]int32, c.Scenarios),
+		moved: makeScenarios[S](c.Scenarios), followed: makeScenarios[S](c.Scenarios), classOf: make([]int32, c.Scenarios),
 		seen: make([]O, 0, 16), classes: map[O]int32{},
 	}
 	if c.Default != nil {
@@ -116,18 +121,20 @@ func (st *stepper[S, A, O]) classify(o O) int32 {
 	return class
 }
 
-// bounds returns the sums of set's lower and upper bounds. It overwrites set.
+// bounds returns the sums of set's lower and upper bounds.
 func (st *stepper[S, A, O]) bounds(set scenarios[S], depth int) (lower, upper float64) {
-	for _, s := range set.states {
-		upper += st.config.Upper(s)
+	for i := range set.states {
+		upper += st.config.Upper(set.states[i])
 	}
 	switch {
 	case st.config.Lower != nil:
-		for _, s := range set.states {
-			lower += st.config.Lower(s)
+		for i := range set.states {
+			lower += st.config.Lower(set.states[i])
 		}
 	case st.policy != nil:
-		lower = st.follow(set, depth)
+		followed := st.followed.slice(0, int32(len(set.ids)))
+		followed.copy(set)
+		lower = st.follow(followed, depth)
 	default:
 		for i, id := range set.ids {
 			lower += st.rollout(set.states[i], id, depth)

@@ -49,11 +49,13 @@ type tree[S, A any, O comparable] struct {
 	ids     search.Arena[int32]
 	created int
 
-	start, scratch scenarios[S]
-	path           []visit[A]
-	actions        []A
-	visits         []int // of the root's edges
-	_              search.Padding
+	start scenarios[S]
+	// successors holds, for each edge of the node last expanded, its children's scenarios.
+	successors []scenarios[S]
+	path       []visit[A]
+	actions    []A
+	visits     []int // of the root's edges
+	_          search.Padding
 }
 
 // Search implements [search.Tree]. A tree that fills its memory gives its
@@ -88,7 +90,7 @@ const closed = 1e-9
 func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
 	k := t.config.Scenarios
 	if t.start.ids == nil {
-		t.start, t.scratch = makeScenarios[S](k), makeScenarios[S](k)
+		t.start = makeScenarios[S](k)
 		for i := range t.start.ids {
 			t.start.ids[i] = int32(i)
 		}
@@ -124,7 +126,8 @@ func (t *tree[S, A, O]) trial(root *node, open []A) {
 			n.bounds = bounds{n.fallback, n.fallback, n.fallback}
 			break
 		}
-		if n.size == 0 {
+		leaf := n.size == 0
+		if leaf {
 			if n != root {
 				open = t.sim.Open(set.states[0], &t.actions)
 			}
@@ -142,10 +145,16 @@ func (t *tree[S, A, O]) trial(root *node, open []A) {
 		if t.clock.Poll() || child == nil {
 			break
 		}
-		if set = t.scenariosOf(e, set, depth).slice(child.from, child.to); t.clock.Stopped() {
-			break
+		stored, fresh := t.scenariosOf(e)
+		if leaf {
+			stored.copy(t.successors[i])
+		} else if fresh {
+			t.branch(set, e.action, depth, stored)
+			if t.ends = t.ends[:0]; t.clock.Stopped() {
+				break
+			}
 		}
-		n, weight = child, weight*t.discount
+		n, set, weight = child, stored.slice(child.from, child.to), weight*t.discount
 	}
 	for i := len(path) - 1; i >= 0; i-- {
 		t.backUpEdge(path[i].edge)
@@ -160,13 +169,16 @@ func (t *tree[S, A, O]) expand(n *node, set scenarios[S], actions []A, depth int
 	n.first = t.edges.Alloc(len(actions))
 	edges := t.edges.Run(n.first, int32(len(actions)))
 	for i, a := range actions {
-		reward := t.branch(set, a, depth, t.scratch)
+		if i == len(t.successors) {
+			t.successors = append(t.successors, makeScenarios[S](t.config.Scenarios))
+		}
+		reward := t.branch(set, a, depth, t.successors[i])
 		size := int32(len(t.ends))
 		edges[i] = edge[A]{reward: weight * reward, first: t.nodes.Alloc(int(size)), size: size, action: a}
 		children, from := t.nodes.Run(edges[i].first, size), int32(0)
 		for j := range children {
 			to := t.ends[j]
-			lower, upper := t.bounds(t.scratch.slice(from, to), depth+1)
+			lower, upper := t.bounds(t.successors[i].slice(from, to), depth+1)
 			lower, upper = weight*t.discount*lower, weight*t.discount*upper
 			children[j] = node{bounds: bounds{lower, max(lower, upper-t.config.Lambda), upper}, fallback: lower, from: from, to: to}
 			from = to
@@ -183,18 +195,14 @@ func (t *tree[S, A, O]) expand(n *node, set scenarios[S], actions []A, depth int
 	return true
 }
 
-// scenariosOf returns the scenarios of e's children, given those of its node.
-func (t *tree[S, A, O]) scenariosOf(e *edge[A], set scenarios[S], depth int) scenarios[S] {
-	size, fresh := t.nodes.At(e.first+e.size-1).to, e.states == 0
-	if fresh {
+// scenariosOf returns the storage for the scenarios of e's children, and
+// whether it has yet to be filled.
+func (t *tree[S, A, O]) scenariosOf(e *edge[A]) (stored scenarios[S], fresh bool) {
+	size := t.nodes.At(e.first + e.size - 1).to
+	if fresh = e.states == 0; fresh {
 		e.states, e.ids = t.states.Alloc(int(size)), t.ids.Alloc(int(size))
 	}
-	stored := scenarios[S]{t.states.Run(e.states, size), t.ids.Run(e.ids, size)}
-	if fresh {
-		t.branch(set, e.action, depth, stored)
-		t.ends = t.ends[:0]
-	}
-	return stored
+	return scenarios[S]{t.states.Run(e.states, size), t.ids.Run(e.ids, size)}, fresh
 }
 
 func (t *tree[S, A, O]) mostPromising(n *node) (int, *edge[A]) {

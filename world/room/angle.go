@@ -2,19 +2,17 @@ package room
 
 import "math"
 
+// Adding round to a number of ordinary size leaves the nearest integer in its
+// low bits, with no branch.
+const round = 0x1.8p52
+
 // wrap returns the angle in (-π, π] that equals theta.
 func wrap(theta float64) float64 {
-	if math.Abs(theta) < math.Pi {
-		return theta
-	}
-	return wrapFar(theta)
-}
-
-func wrapFar(theta float64) float64 {
-	if theta -= 2 * math.Pi * math.RoundToEven(theta/(2*math.Pi)); theta <= -math.Pi {
+	turns := theta*(1/(2*math.Pi)) + round - round
+	if theta -= 2 * math.Pi * turns; math.Abs(theta) >= math.Pi {
 		return math.Pi
 	}
-	return min(theta, math.Pi)
+	return theta
 }
 
 const sectors = 512
@@ -26,15 +24,14 @@ var compass = func() (table [sectors]Point) {
 	return table
 }()
 
-// direction returns the unit vector at angle theta, to within 2e-15 in
-// [-π, π]. It turns the nearest of a table's vectors by the small remainder,
+// direction returns the unit vector at angle theta, to within 1e-13.
+// It turns the nearest of a table's vectors by the small remainder,
 // without the branches that make math.Sincos cost as much as a whole step.
 func direction(theta float64) Point {
-	const round = 0x1.8p52 // adding it leaves the nearest integer in the low bits
 	k := theta*(sectors/(2*math.Pi)) + round
 	d := compass[math.Float64bits(k)%sectors]
 	x := theta - (k-round)*(2*math.Pi/sectors)
 	x2 := x * x
-	sin, cos := x+x*x2*(x2*(1.0/120)-1.0/6), 1+x2*(x2*(1.0/24)-0.5)
+	sin, cos := x-x*x2*(1.0/6), 1+x2*(x2*(1.0/24)-0.5)
 	return Point{d.X*cos - d.Y*sin, d.Y*cos + d.X*sin}
 }

@@ -92,7 +92,7 @@ func (f *floor) index() {
 		}
 		for row := f.row(box.Min.Y - f.reach); row <= f.row(box.Max.Y+f.reach); row++ {
 			for column := f.column(box.Min.X - f.reach); column <= f.column(box.Max.X+f.reach); column++ {
-				centre := f.box.Min.add(Point{float64(column) + 0.5, float64(row) + 0.5}.scale(side))
+				centre := f.centre(column, row)
 				// The cell lies within its circumcircle, and to one side of the
 				// wall's line. The slack covers rounding to float32.
 				across := math.Abs(w.height(centre)) - side/2*(math.Abs(w.along.X)+math.Abs(w.along.Y))
@@ -117,6 +117,10 @@ func (f *floor) column(x float64) int {
 	return max(0, min(int((x-f.box.Min.X)*f.perMetre), f.columns-1))
 }
 func (f *floor) row(y float64) int { return max(0, min(int((y-f.box.Min.Y)*f.perMetre), f.rows-1)) }
+
+func (f *floor) centre(column, row int) Point {
+	return f.box.Min.add(Point{float64(column) + 0.5, float64(row) + 0.5}.scale(1 / f.perMetre))
+}
 
 // near returns the walls within reach of p, nearest first, and then others.
 func (f *floor) near(p Point) []neighbour {
@@ -187,7 +191,9 @@ func (f *floor) sweepNear(p, d Point, distance, radius float64) (float64, Contac
 		t, kind := distance, Clear
 		if gap+radius > -touch && end <= touch && (end >= -touch || approach > 0) {
 			if end < -touch {
-				t = max(gap, 0) / approach
+				if t = 0; gap > touch {
+					t = gap / approach
+				}
 			}
 			if foot := w.foot(p.add(d.scale(t))); foot >= -touch && foot <= w.length+touch {
 				kind = w.contactAt(foot)

@@ -43,6 +43,7 @@ type Action struct{ V, Omega float64 }
 type Room struct {
 	spec    Spec
 	floor   *floor
+	driver  driver
 	noisy   bool
 	rewards [2][4]float64 // by whether the step began in contact, and how it ends
 	actions []Action
@@ -68,7 +69,7 @@ func New(spec Spec) (*Room, error) {
 		return nil, faultf("grid", "it must span the walls, from %v to %v", box.Min, box.Max)
 	}
 	f := newFloor(walls, box, radius)
-	rm := &Room{spec: spec, floor: &f, noisy: spec.Noise != Action{}, actions: spec.actions()}
+	rm := &Room{spec: spec, floor: &f, driver: newDriver(&f, radius), noisy: spec.Noise != Action{}, actions: spec.actions()}
 	for from := range rm.rewards {
 		for to, extra := range [...]float64{Goal: spec.Rewards.Goal, Stairs: spec.Rewards.Stairs} {
 			rm.rewards[from][to] = spec.Rewards.Step + extra
@@ -179,18 +180,16 @@ func (rm *Room) Move(s State, a Action, r *reckon.Rand) (next State, reward floa
 	}
 	spec := &rm.spec
 	if rm.noisy {
-		bits := r.Uint64() // two signed halves serve as two uniform numbers
+		bits := r.Uint64() // its halves, signed, are two uniform numbers
 		a.V += spec.Noise.V * 0x1p-31 * float64(int32(bits))
 		a.Omega += spec.Noise.Omega * 0x1p-31 * float64(int32(bits>>32))
 	}
-	next = s
-	next.Theta = wrap(s.Theta + clamp(a.Omega, -spec.Robot.MaxTurnRate, spec.Robot.MaxTurnRate)*spec.DT)
+	theta := s.Theta + clamp(a.Omega, -spec.Robot.MaxTurnRate, spec.Robot.MaxTurnRate)*spec.DT
+	p, contact := s.position(), s.Contact
 	if a.V > 0 {
-		d := direction(next.Theta)
-		gone, contact := rm.floor.sweep(s.position(), d, clamp(a.V, 0, spec.Robot.MaxSpeed)*spec.DT, spec.Robot.Radius)
-		next.X, next.Y, next.Contact = s.X+gone*d.X, s.Y+gone*d.Y, contact
+		p, contact = rm.driver.drive(p, direction(theta), clamp(a.V, 0, spec.Robot.MaxSpeed)*spec.DT)
 	}
-	return next, rm.rewards[s.Contact&1][next.Contact&3], next.Contact > Wall
+	return State{p.X, p.Y, wrap(theta), contact}, rm.rewards[s.Contact&1][contact&3], contact > Wall
 }
 
 // Range returns the distance from the robot's centre to the wall ahead.
