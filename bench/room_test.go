@@ -40,7 +40,7 @@ func paperFilter(particles int) *particle.Filter[state, action, room.Bump] {
 }
 
 func paperPOMCP(e reckon.Effort) planner {
-	return must(pomcp.New(room1(), pomcp.Config[state, action]{Effort: e, Actions: actions, Depth: 20, Exploration: 1, RandomRollouts: true}))
+	return must(pomcp.New(room1(), pomcp.Config[state, action]{Effort: e, Actions: actions, Depth: 20, Exploration: 1, MeanBackups: true}))
 }
 
 func paperDESPOT(e reckon.Effort, steps int) planner {

@@ -64,6 +64,7 @@ type Model struct {
 	live     []int32 // the states that are not terminal
 	tables   []table // for each action
 	all      []int   // the actions
+	safest   []int   // those whose worst reward is best
 }
 
 type table struct {
@@ -107,7 +108,24 @@ func New(spec Spec) (*Model, error) {
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
+	m.findSafest()
 	return m, nil
+}
+
+func (m *Model) findSafest() {
+	best := math.Inf(-1)
+	for a := range m.tables {
+		worst := math.Inf(1)
+		for _, s := range m.live {
+			worst = min(worst, m.tables[a].reward[s])
+		}
+		if worst > best {
+			best, m.safest = worst, nil
+		}
+		if worst == best {
+			m.safest = append(m.safest, a)
+		}
+	}
 }
 
 func (m *Model) tabulateStart(fill func(*Outcomes)) error {
@@ -197,6 +215,10 @@ func (m *Model) Move(s, a int, r *reckon.Rand) (next int, reward float64, done b
 
 // Actions implements [reckon.ActionSpace].
 func (m *Model) Actions() []int { return m.all }
+
+// Rollout implements [reckon.Guided]: a random one of the actions whose worst
+// reward is best. Those that can be ruinous would drown all else in noise.
+func (m *Model) Rollout(_ int, r *reckon.Rand) int { return m.safest[r.IntN(len(m.safest))] }
 
 // Likelihood implements [reckon.Observer].
 func (m *Model) Likelihood(a, next, o int) float64 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/world/room"
 )
@@ -93,14 +94,24 @@ func (c *common) limitThreads() int {
 	return runtime.GOMAXPROCS(0)
 }
 
+func effortFlags(cmd *cobra.Command, e *reckon.Effort) {
+	cmd.Flags().Var(count(&e.Iterations, 1e9), "iterations", "search effort a step: POMCP's simulations, DESPOT's trials")
+	cmd.Flags().Var(duration(&e.Budget), "budget", "search time a step, such as 50ms, in place of --iterations")
+	cmd.MarkFlagsMutuallyExclusive("iterations", "budget")
+}
+
 func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&o.Planner, "planner", "auto", "the planner `P`: auto, random, baseline, qmdp, pomcp or despot")
 	f.BoolVar(&o.Paper, "paper", false, "use the room paper's settings and wall override")
-	f.Var(count(&o.Iterations, 1e9), "iterations", "search effort a step: POMCP's simulations, DESPOT's trials")
-	f.Var(duration(&o.Budget), "budget", "search time a step, such as 50ms, in place of --iterations")
+	effortFlags(cmd, &o.Effort)
 	f.Var(count(&o.Particles, 1e7), "particles", "particles in the belief")
+	f.BoolFunc("override", "turn right while touching a wall, whatever the planner says (--override=false to stop it)", func(s string) error {
+		on, err := strconv.ParseBool(s)
+		o.Override = &on
+		return err
+	})
 	f.Var(gridSize(&o.Grid), "grid", "points in x, y and heading of a room's grid, such as 100x100x20")
 	f.Var(count(&o.Depth, 10_000), "depth", "pomcp, despot: steps to look ahead")
 	f.Var(number(1e-9, func(c float64) { o.Exploration = c }), "exploration", "pomcp: the constant c of UCB1")
@@ -109,5 +120,4 @@ func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 	f.Var(number(0, func(lambda float64) { o.Lambda = &lambda }), "lambda", "despot: the cost of a policy node")
 	f.StringVar(&o.Lower, "lower", "", "despot: the lower bound `B`: mdp, rollout or a number")
 	f.StringVar(&o.Upper, "upper", "", "despot: the upper bound `B`: mdp, model or a number")
-	cmd.MarkFlagsMutuallyExclusive("iterations", "budget")
 }

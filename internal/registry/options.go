@@ -16,6 +16,7 @@ type Options struct {
 	Paper   bool
 	reckon.Effort
 	Particles int
+	Override  *bool
 
 	Depth        int
 	Exploration  float64

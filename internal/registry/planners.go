@@ -68,22 +68,19 @@ func buildQMDP[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (
 
 func buildPOMCP[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (factory[S, A], error) {
 	if !s.Discrete {
-		config := pomcp.Config[S, A]{Effort: s.Effort, Actions: s.actions, Depth: s.Depth, Exploration: s.Exploration, RandomRollouts: s.randomRollouts}
-		if Env("MDPV", 0) > 0 {
-			m, _ := s.solve(ctx)
-			config.Value = m.value
-		}
+		config := pomcp.Config[S, A]{Effort: s.Effort, Actions: s.actions, Depth: s.Depth, Exploration: s.Exploration, MeanBackups: s.Paper}
 		return func() (reckon.Planner[S, A], error) { return pomcp.New(s.model, config) }, nil
 	}
 	abstraction, err := s.abstract()
 	return func() (reckon.Planner[S, A], error) {
-		p, err := pomcp.New(abstraction.Model(), pomcp.Config[int, int]{Effort: s.Effort, Depth: s.Depth, Exploration: s.Exploration})
+		m := abstraction.Model()
+		p, err := pomcp.New(m, pomcp.Config[int, int]{Effort: s.Effort, Actions: m.Actions(), Depth: s.Depth, Exploration: s.Exploration, MeanBackups: s.Paper})
 		return tabular.Lift(p, abstraction), err
 	}, err
 }
 
 func buildDESPOT[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (factory[S, A], error) {
-	config := despot.Config[S, A]{Effort: s.Effort, Steps: cmp.Or(s.steps, int(Env("STEPS", 0))), Actions: s.actions, Depth: s.Depth, Scenarios: s.Scenarios}
+	config := despot.Config[S, A]{Effort: s.Effort, Steps: s.steps, Actions: s.actions, Depth: s.Depth, Scenarios: s.Scenarios}
 	if s.Lambda != nil {
 		config.Lambda = *s.Lambda
 	}

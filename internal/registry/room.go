@@ -41,13 +41,18 @@ func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomMod
 		auto:  "despot",
 		own:   map[string]planner[room.State, room.Action, O]{"baseline": {build: baseline}},
 		configure: func(s *roomSetup[O]) error {
-			believed := rm
+			believed, escape := rm, rm.Rollout(room.State{Contact: room.Wall}, nil)
 			if s.Paper {
 				if s.Planner == "auto" {
 					return Usage(errors.New("--paper needs one of the paper's planners: add --planner baseline, qmdp, pomcp or despot"))
 				}
-				believed = rm.WithNoise(paperNoise)
-				usePaper(s, rm)
+				believed, escape = rm.WithNoise(paperNoise), room.Action{V: paperSpeed, Omega: -math.Pi}
+				usePaper(s)
+			}
+			// QMDP expects to know its pose after one more step, so on its own it
+			// waits for that at the first wall.
+			if *cmp.Or(s.Override, new(s.Planner == "qmdp")) {
+				s.wrap = func(p roomPlanner) roomPlanner { return room.Override{Room: rm, Planner: p, Action: escape} }
 			}
 			s.belief = func() reckon.Belief[room.State, room.Action, O] {
 				return particle.New(withSensor(believed), particle.Config{Particles: s.Particles, NoJitter: s.Paper})
@@ -66,7 +71,7 @@ var paperNoise = room.Action{V: 1, Omega: 0.25}
 
 // usePaper fills in the settings of the paper or, where it gives none, the
 // defaults of the solvers that it used. The user's own settings stand.
-func usePaper[O comparable](s *roomSetup[O], rm *room.Room) {
+func usePaper[O comparable](s *roomSetup[O]) {
 	turns := func(v float64, omegas ...float64) (actions []room.Action) {
 		for _, omega := range omegas {
 			actions = append(actions, room.Action{V: v, Omega: omega})
@@ -82,7 +87,7 @@ func usePaper[O comparable](s *roomSetup[O], rm *room.Room) {
 	case "qmdp":
 		s.actions = turns(3, -0.5, -0.25, 0, 0.25, 0.5)
 	case "pomcp":
-		s.Depth, s.Exploration, s.randomRollouts = cmp.Or(s.Depth, 20), cmp.Or(s.Exploration, 1), true
+		s.Depth, s.Exploration = cmp.Or(s.Depth, 20), cmp.Or(s.Exploration, 1)
 		if !limited {
 			s.Iterations = 1000
 		}
@@ -93,9 +98,7 @@ func usePaper[O comparable](s *roomSetup[O], rm *room.Room) {
 			s.steps = 2_900_000 // what ARDESPOT.jl does in its default second
 		}
 	}
-	s.wrap = func(p roomPlanner) roomPlanner {
-		return room.Override{Room: rm, Planner: p, Action: room.Action{V: paperSpeed, Omega: -math.Pi}}
-	}
+	s.Override = cmp.Or(s.Override, new(true))
 }
 
 func roomFacts(rm *room.Room) []Fact {

@@ -27,8 +27,8 @@ func tabularWorld(m *tabular.Model) World {
 		},
 		auto: "despot",
 		configure: func(s *setup[int, int, int]) error {
-			if s.Paper || s.Grid != [3]int{} {
-				return Usage(errors.New("--paper and --grid apply to rooms only"))
+			if s.Paper || s.Override != nil || s.Grid != [3]int{} {
+				return Usage(errors.New("--paper, --override and --grid apply to rooms only"))
 			}
 			s.abstract = func() (tabular.Abstraction[int, int], error) { return itself{m}, nil }
 			s.belief = func() reckon.Belief[int, int, int] {

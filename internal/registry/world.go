@@ -37,10 +37,9 @@ type setup[S, A any, O comparable] struct {
 	abstract func() (tabular.Abstraction[S, A], error)
 
 	// It may set these.
-	actions        []A
-	randomRollouts bool
-	sweeps, steps  int
-	wrap           func(reckon.Planner[S, A]) reckon.Planner[S, A]
+	actions       []A
+	sweeps, steps int
+	wrap          func(reckon.Planner[S, A]) reckon.Planner[S, A]
 }
 
 func (w *world[S, A, O]) Facts() []Fact { return w.facts }

@@ -22,17 +22,20 @@ type Sim[S, A, O any] struct {
 	coarsener  reckon.Coarsener[O]
 }
 
-// New resolves m. If actions is not empty, it replaces the model's own.
+// New resolves m. If actions is not empty, it replaces the model's own, and the
+// model's rollout policy, which may use others, is dropped.
 func New[S, A, O any](m reckon.Model[S, A, O], actions []A) Sim[S, A, O] {
 	s := Sim[S, A, O]{Model: m, Mover: stepMover[S, A, O]{m}, Actions: actions}
 	if mover, ok := m.(reckon.Mover[S, A]); ok {
 		s.Mover = mover
 	}
-	if space, ok := m.(reckon.ActionSpace[A]); ok && len(actions) == 0 {
-		s.Actions = space.Actions()
+	if len(actions) == 0 {
+		if space, ok := m.(reckon.ActionSpace[A]); ok {
+			s.Actions = space.Actions()
+		}
+		s.Guide, _ = m.(reckon.Guided[S, A])
 	}
 	s.Restricted, _ = m.(reckon.Restricted[S, A])
-	s.Guide, _ = m.(reckon.Guided[S, A])
 	s.coarsener, _ = m.(reckon.Coarsener[O])
 	return s
 }

@@ -27,7 +27,7 @@ import (
 )
 
 // DefaultSteps is Config.Steps when the Effort gives no limit.
-const DefaultSteps = 500_000
+const DefaultSteps = 250_000
 
 // Config holds DESPOT's settings. A zero field takes its default.
 type Config[S, A any] struct {
@@ -36,9 +36,10 @@ type Config[S, A any] struct {
 	// model. Trials differ a thousandfold in cost, so this bounds the time far
 	// better than Iterations does, and just as repeatably.
 	Steps int
-	// Actions replaces the model's [reckon.ActionSpace].
+	// Actions replaces the model's [reckon.ActionSpace]. Rollouts then pick
+	// among them at random, in place of the model's [reckon.Guided] policy.
 	Actions []A
-	// Scenarios is K; 500 by default.
+	// Scenarios is K; 250 by default.
 	Scenarios int
 	// Depth is how many steps the tree and its rollouts look ahead. By default
 	// it ends where the discount has fallen to 1%, and at 250 at the latest.
@@ -92,7 +93,7 @@ func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config[S, A]) (*Plan
 		}
 		c.Upper = bounded.UpperBound
 	}
-	c.Scenarios, c.Depth, c.Xi = cmp.Or(c.Scenarios, 500), cmp.Or(c.Depth, s.Horizon()), cmp.Or(c.Xi, 0.95)
+	c.Scenarios, c.Depth, c.Xi = cmp.Or(c.Scenarios, 250), cmp.Or(c.Depth, s.Horizon()), cmp.Or(c.Xi, 0.95)
 	if c.Iterations == 0 && c.Budget == 0 {
 		c.Steps = cmp.Or(c.Steps, DefaultSteps)
 	}

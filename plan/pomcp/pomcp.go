@@ -3,11 +3,15 @@
 //
 // Each simulation draws a state from the belief and walks down a tree of
 // histories, choosing actions by UCB1. Where it leaves the tree it adds a node
-// and estimates the rest by a rollout. An action's value is the mean return of
-// the simulations through it.
+// and estimates the rest by a rollout.
+//
+// Silver and Veness value an action by the mean return of the simulations
+// through it, which charges it for all the exploring done further down. By
+// default a node instead takes the value of its most tried action. The two
+// agree in the limit, and this plans far better with few simulations.
 //
 // POMCP needs nothing but a simulator. It is weak where rollouts rarely meet a
-// reward, and where exploring is very costly, since the means include it.
+// reward.
 package pomcp
 
 import (
@@ -27,7 +31,8 @@ const DefaultIterations = 10_000
 // Config holds POMCP's settings. A zero field takes its default.
 type Config[S, A any] struct {
 	reckon.Effort
-	// Actions replaces the model's [reckon.ActionSpace].
+	// Actions replaces the model's [reckon.ActionSpace]. Rollouts then pick
+	// among them at random, in place of the model's [reckon.Guided] policy.
 	Actions []A
 	// Depth is how many steps a simulation looks ahead. By default it ends
 	// where the discount has fallen to 1%, and at 250 at the latest.
@@ -35,10 +40,8 @@ type Config[S, A any] struct {
 	// Exploration is UCB1's constant c. By default it is the spread of the
 	// returns met so far in the search, so it follows the model's scale.
 	Exploration float64
-	// RandomRollouts ignores the model's [reckon.Guided] policy.
-	RandomRollouts bool
-	// Value estimates a new node from its state, in place of a rollout.
-	Value func(S) float64
+	// MeanBackups values actions as Silver and Veness do.
+	MeanBackups bool
 }
 
 // Planner is a POMCP search. It builds a new tree for each decision.
@@ -60,9 +63,6 @@ func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config[S, A]) (*Plan
 		return nil, errors.New("pomcp: depth and exploration cannot be negative")
 	}
 	c.Depth = cmp.Or(c.Depth, s.Horizon())
-	if c.RandomRollouts {
-		s.Guide = nil
-	}
 	forest, err := search.NewForest(c.Effort, DefaultIterations, func(bytes int) search.Tree[S, A] {
 		return newTree(s, c, bytes)
 	})

@@ -17,11 +17,13 @@ type node[O comparable] struct {
 	sibling     [2]int32
 	first, size int32 // its edges; made at the second visit, which few nodes get
 	visits      int
+	rollout     float64 // the return of its first visit
+	total       float64 // what its visits have added to the edge above
 }
 
 // edge is a history that ends in an action.
 type edge[A any] struct {
-	value  float64 // the mean return
+	value  float64 // the estimate of its return
 	spread float64 // 1/√visits
 	visits int
 	child  int32
@@ -29,7 +31,8 @@ type edge[A any] struct {
 }
 
 // visit is one step of a simulation within the tree.
-type visit[A any] struct {
+type visit[A any, O comparable] struct {
+	node   *node[O]
 	edge   *edge[A]
 	reward float64
 }
@@ -48,7 +51,7 @@ type tree[S, A any, O comparable] struct {
 	worst, best float64 // of the returns so far
 
 	starts []S
-	path   []visit[A]
+	path   []visit[A, O]
 	open   []A
 	_      search.Padding
 }
@@ -95,12 +98,14 @@ func (t *tree[S, A, O]) simulate(n *node[O], s S) int {
 	for {
 		e := t.choose(n)
 		next, o, reward, done := t.sim.Step(s, e.action, &t.rand)
-		s, path = next, append(path, visit[A]{e, reward})
-		if done || len(path) == t.config.Depth && t.config.Value == nil {
+		if s, path = next, append(path, visit[A, O]{n, e, reward}); done || len(path) == t.config.Depth {
 			break
 		}
-		if n = t.child(e, t.sim.Coarsen(o), grow); n == nil || n.size == 0 && !grow || len(path) == t.config.Depth {
-			value, steps = t.estimate(s, t.config.Depth-len(path))
+		var created bool
+		if n, created = t.child(e, t.sim.Coarsen(o), grow); n == nil || created || n.size == 0 && !grow {
+			if value, steps = t.rollout(s, t.config.Depth-len(path)); created {
+				n.rollout, n.total = value, value
+			}
 			break
 		}
 		if n.size == 0 {
@@ -108,17 +113,44 @@ func (t *tree[S, A, O]) simulate(n *node[O], s S) int {
 			t.shuffle(n)
 		}
 	}
+	t.backUp(path, value)
+	t.path = path
+	return steps + len(path)
+}
+
+// backUp updates the edges on a simulation's path, given the return after it.
+func (t *tree[S, A, O]) backUp(path []visit[A, O], tail float64) {
+	value := tail
 	for i := len(path) - 1; i >= 0; i-- {
-		e := path[i].edge
-		value = path[i].reward + t.discount*value
+		n, e := path[i].node, path[i].edge
+		value, tail = path[i].reward+t.discount*value, path[i].reward+t.discount*tail
 		e.visits++
 		share := 1 / float64(e.visits)
 		e.value += (value - e.value) * share
 		e.spread = math.Sqrt(share)
+		if !t.config.MeanBackups {
+			// Pass up what makes all visits to n so far count at its present value.
+			total := float64(n.visits+1) * t.value(n)
+			value, n.total = total-n.total, total
+		}
 	}
-	t.worst, t.best = min(t.worst, value), max(t.best, value)
-	t.path = path
-	return steps + len(path)
+	t.worst, t.best = min(t.worst, tail), max(t.best, tail)
+}
+
+// value returns the worth of n: that of its most tried action, which is less
+// flattered by luck than that of its best.
+func (t *tree[S, A, O]) value(n *node[O]) float64 {
+	edges := t.edges.Run(n.first, n.size)
+	if n.visits < len(edges) {
+		return n.rollout
+	}
+	top := &edges[0]
+	for i := range edges {
+		if e := &edges[i]; e.visits > top.visits || e.visits == top.visits && e.value > top.value {
+			top = e
+		}
+	}
+	return top.value
 }
 
 func (t *tree[S, A, O]) expand(n *node[O], actions []A) {
@@ -177,13 +209,13 @@ func rootLog(n int) float64 {
 }
 
 // child returns the node that follows e on observing o. If there is none it
-// returns nil, and adds one if the tree may grow.
-func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) *node[O] {
+// creates one if the tree may grow, or else returns nil.
+func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) (n *node[O], created bool) {
 	link, hash := &e.child, uint64(0)
 	for probes := 0; *link != 0; probes++ {
 		n := t.nodes.At(*link)
 		if n.observation == o {
-			return n
+			return n, false
 		}
 		if probes == 3 {
 			hash = maphash.Comparable(t.seed, o)
@@ -192,17 +224,15 @@ func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) *node[O] {
 	}
 	if grow {
 		*link = t.nodes.Alloc(1)
-		*t.nodes.At(*link) = node[O]{observation: o}
+		n = t.nodes.At(*link)
+		*n = node[O]{observation: o}
 		t.created++
 	}
-	return nil
+	return n, grow
 }
 
-// estimate returns the value of a leaf, and the steps taken to find it.
-func (t *tree[S, A, O]) estimate(s S, depth int) (value float64, steps int) {
-	if t.config.Value != nil {
-		return t.config.Value(s), 0
-	}
+// rollout estimates the value of a leaf, and returns the steps that it took.
+func (t *tree[S, A, O]) rollout(s S, depth int) (value float64, steps int) {
 	for weight := 1.0; steps < depth; weight *= t.discount {
 		next, reward, done := t.sim.Move(s, t.sim.Rollout(s, &t.rand, &t.open), &t.rand)
 		s, value, steps = next, value+weight*reward, steps+1

@@ -10,7 +10,6 @@ import (
 type wall struct {
 	segment
 	stretches []stretch
-	corner    Contact // what touching its first end means
 }
 
 // stretch is a part of a wall that is a goal or stairs.
@@ -161,7 +160,7 @@ func (f *floor) fits(p Point, radius float64) bool {
 // has gone the given distance. It returns how far it went and what it touches.
 // A radius of 0 casts a ray.
 func (f *floor) sweep(p, d Point, distance, radius float64) (float64, Contact) {
-	leg := f.reach - radius - touch // as far as one cell's list is complete
+	leg := 0.9973 * (f.reach - radius) // nearly as far as one cell's list is complete
 	for gone := 0.0; ; gone += leg {
 		if distance-gone <= leg {
 			t, contact := f.sweepNear(p.add(d.scale(gone)), d, distance-gone, radius)
@@ -207,7 +206,7 @@ func (f *floor) sweepNear(p, d Point, distance, radius float64) (float64, Contac
 			if ahead <= 0 || math.Abs(aside) >= radius-touch {
 				continue
 			}
-			t, kind = max(0, ahead-math.Sqrt(radius*radius-aside*aside)), w.corner
+			t, kind = max(0, ahead-math.Sqrt(radius*radius-aside*aside)), w.contactAt(0)
 		}
 		switch {
 		case t < distance-touch:

@@ -9,11 +9,12 @@ import (
 // This file has what a room tells generic planners and filters about itself.
 // All of it follows from the spec.
 
-// actions returns a few actions that span what the robot can do.
+// actions returns full speed ahead, right and left. Every step costs, and
+// planners that are offered a way to stand still come to prefer it to a risk.
 func (s *Spec) actions() []Action {
 	// A turn of much more than 45° a step would leave headings out of reach.
 	v, omega := s.Robot.MaxSpeed, min(s.Robot.MaxTurnRate, math.Pi/4/s.DT)
-	return []Action{{v, 0}, {v, -omega}, {v, omega}, {v, -omega / 2}, {v, omega / 2}, {0, -omega}, {0, omega}}
+	return []Action{{v, 0}, {v, -omega}, {v, omega}}
 }
 
 // Actions implements [reckon.ActionSpace].

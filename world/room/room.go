@@ -116,7 +116,7 @@ func (rm *Room) findGoals() error {
 	for i := range rm.floor.walls {
 		w := &rm.floor.walls[i]
 		for _, s := range w.stretches {
-			if s.kind != Goal {
+			if s.kind != Goal || s.from == s.to {
 				continue
 			}
 			rm.goals = append(rm.goals, newSegment(w.at(s.from), w.at(s.to)))
@@ -153,12 +153,12 @@ func (rm *Room) Place(x, y, theta float64) (State, bool) {
 	if p := s.position(); !rm.floor.box.contains(p) || math.IsNaN(s.Theta) || !rm.floor.fits(p, radius) {
 		return s, false
 	}
-	if w, _ := rm.floor.nearest(s.position(), radius+touch); w != nil {
-		switch foot := w.foot(s.position()); {
-		case foot <= 0:
-			s.Contact = w.corner
-		default:
-			s.Contact = w.contactAt(min(foot, w.length))
+	for _, n := range rm.floor.near(s.position()) {
+		if float64(n.distance) > radius+touch {
+			break
+		}
+		if w := &rm.floor.walls[n.wall]; w.distance(s.position()) <= radius+touch {
+			s.Contact = max(s.Contact, w.contactAt(clamp(w.foot(s.position()), 0, w.length)))
 		}
 	}
 	return s, true

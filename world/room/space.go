@@ -34,7 +34,6 @@ func newSpace(f *floor, radius float64, region *floor) (*space, bool) {
 	s := &space{floor: f, radius: radius, region: region, side: max(box.size().X, box.size().Y), squares: []square{{corner: box.Min}}}
 	for {
 		hits := s.split()
-		s.area = float64(hits) * s.side * s.side
 		// Once most squares are whole, sampling rarely needs geometry.
 		if n := len(s.squares); n == 0 || n > mostSquares || s.side < radius/1e4 || n >= 2048 && hits > n/4 {
 			return s, hits > n/1000
@@ -42,10 +41,10 @@ func newSpace(f *floor, radius float64, region *floor) (*space, bool) {
 	}
 }
 
-// split quarters the squares and drops those outside the space. It returns how
-// many have their centre in it.
+// split quarters the squares, drops those outside the space and estimates its
+// area. It returns how many have their centre in it.
 func (s *space) split() (hits int) {
-	s.side /= 2
+	s.side, s.area = s.side/2, 0
 	half := s.side / math.Sqrt2 // of a diagonal
 	var kept []square
 	for _, sq := range s.squares {
@@ -60,6 +59,7 @@ func (s *space) split() (hits int) {
 			if depth > touch {
 				hits++
 			}
+			s.area += s.side * s.side * clamp(0.5+depth/s.side, 0, 1)
 		}
 	}
 	s.squares = kept

@@ -43,11 +43,15 @@ func (s *Spec) walls() ([]wall, error) {
 	if err := s.mark(walls, "stairs", s.Stairs, Stairs); err != nil {
 		return nil, err
 	}
+	// A corner belongs to both its walls.
 	rest := walls
 	for _, ring := range rings {
 		before := &rest[len(ring)-1]
 		for i := range ring {
-			rest[i].corner = max(before.contactAt(before.length), rest[i].contactAt(0))
+			if kind := max(before.contactAt(before.length), rest[i].contactAt(0)); kind != Wall {
+				before.stretches = append(before.stretches, stretch{before.length, before.length, kind})
+				rest[i].stretches = append(rest[i].stretches, stretch{0, 0, kind})
+			}
 			before = &rest[i]
 		}
 		rest = rest[len(ring):]

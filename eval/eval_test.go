@@ -1,0 +1,120 @@
+package eval_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/particle"
+	"github.com/reckon/reckon/plan/pomcp"
+	"github.com/reckon/reckon/world/classic"
+)
+
+// idle always takes action 0.
+type idle struct{ err error }
+
+func (idle) Reset(reckon.Rand)                       {}
+func (idle) Sense(int) error                         { return nil }
+func (idle) Act(context.Context, []int) (int, error) { return 0, nil }
+func (i idle) Observe(int, int, float64) error       { return i.err }
+
+func newIdle() (reckon.Agent[int, int], error) { return idle{}, nil }
+
+// lottery succeeds with probability p, and then pays 4 ± 2.
+type lottery struct{ p float64 }
+
+func (lottery) Initial(*reckon.Rand) bool { return false }
+func (lottery) Discount() float64         { return 1 }
+func (lottery) AtGoal(won bool) bool      { return won }
+func (l lottery) Step(_ bool, _ int, r *reckon.Rand) (bool, int, float64, bool) {
+	if r.Float64() < l.p {
+		return true, 0, 4 + 2*r.NormFloat64(), true
+	}
+	return false, 0, -1, true
+}
+
+func TestReturns(t *testing.T) {
+	s := testkit.Must(eval.Run(t.Context(), classic.Tiger(), newIdle, eval.Config{Episodes: 3, Steps: 2}))
+	if s.Episodes != 3 || s.HasGoal || s.Steps.Value != 2 || s.Reward != (eval.Estimate{-2, -2, -2}) || s.Return.Value != -1.95 {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestIntervalsCoverTheTruth(t *testing.T) {
+	const runs = 1000
+	for _, p := range []float64{0.3, 0.7, 0.97} {
+		covered := map[string]float64{}
+		for seed := range uint64(runs) {
+			s := testkit.Must(eval.Run(t.Context(), lottery{p}, newIdle, eval.Config{Episodes: 40, Seed: seed, Threads: 1}))
+			for name, c := range map[string]struct {
+				eval.Estimate
+				truth float64
+			}{"success": {s.Success, p}, "reward": {s.Reward, 5*p - 1}, "score": {s.Score, p * p * 4}} {
+				if c.Low <= c.truth && c.truth <= c.High {
+					covered[name]++
+				}
+			}
+		}
+		for _, name := range []string{"success", "reward", "score"} {
+			testkit.Near(t, "the coverage of "+name, covered[name]/runs, 0.955, 0.03)
+		}
+	}
+}
+
+// With no successes in n, Wilson's interval ends at z²/(n+z²).
+func TestNoSuccess(t *testing.T) {
+	s := testkit.Must(eval.Run(t.Context(), lottery{0}, newIdle, eval.Config{Episodes: 20}))
+	testkit.Near(t, "the upper end", s.Success.High, 3.8415/23.8415, 1e-5)
+	if s.Success.Low != 0 || s.Score != (eval.Estimate{}) {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestThreadsDoNotChangeResults(t *testing.T) {
+	m := classic.Tiger()
+	play := func(threads int) (s eval.Summary, episodes []eval.Episode) {
+		s = testkit.Must(eval.Run(t.Context(), m, func() (reckon.Agent[int, int], error) {
+			p, err := pomcp.New(m, pomcp.Config[int, int]{Depth: 4, Effort: reckon.Effort{Iterations: 50}})
+			return reckon.NewAgent(particle.New(m, particle.Config{Particles: 50}), p), err
+		}, eval.Config{Episodes: 60, Steps: 10, Seed: 7, Threads: threads, Each: func(e eval.Episode) { episodes = append(episodes, e) }}))
+		return s, episodes
+	}
+	want, wantEpisodes := play(1)
+	if want.Stats.Iterations != 60*10*50 || wantEpisodes[59].Index != 59 || want.Reward.Low == want.Reward.High {
+		t.Fatalf("%+v", want)
+	}
+	for _, threads := range []int{2, 5} {
+		if got, episodes := play(threads); got != want || !slices.Equal(episodes, wantEpisodes) {
+			t.Errorf("%d threads give %+v, and one gives %+v", threads, got, want)
+		}
+	}
+}
+
+func TestInterruptionKeepsTheFirstEpisodes(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	got, err := eval.Run(ctx, lottery{0.5}, newIdle, eval.Config{Episodes: 1e9, Each: func(e eval.Episode) {
+		if e.Index == 1000 {
+			cancel()
+		}
+	}})
+	if !errors.Is(err, context.Canceled) || got.Episodes <= 1000 {
+		t.Fatalf("error %v after %d episodes", err, got.Episodes)
+	}
+	if want := testkit.Must(eval.Run(t.Context(), lottery{0.5}, newIdle, eval.Config{Episodes: got.Episodes})); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAnAgentsErrorEndsTheRun(t *testing.T) {
+	broken := errors.New("broken")
+	_, err := eval.Run(t.Context(), classic.Tiger(), func() (reckon.Agent[int, int], error) { return idle{broken}, nil }, eval.Config{Threads: 1})
+	if !errors.Is(err, broken) || !strings.Contains(err.Error(), "episode 0, step 1") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,37 @@
+// Package atomicfile writes files that appear whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path with what write produces. If anything fails,
+// an earlier file there stays as it was.
+func Write(path string, write func(io.Writer) error) error {
+	// Not os.CreateTemp, whose files only their owner can read.
+	temporary := filepath.Join(filepath.Dir(path), ".reckon-"+rand.Text())
+	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		w := bufio.NewWriter(f)
+		if err = write(w); err == nil {
+			err = w.Flush()
+		}
+		if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+			err = os.Rename(temporary, path)
+		}
+	}
+	if err == nil {
+		return nil
+	}
+	_ = os.Remove(temporary) // the first error is the one to report
+	if fault, ok := errors.AsType[*os.PathError](err); ok && fault.Path == temporary {
+		err = fault.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

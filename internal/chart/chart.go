@@ -1,0 +1,124 @@
+// Package chart draws estimates with their intervals, in one style.
+package chart
+
+import (
+	"image/color"
+	"io"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/atomicfile"
+)
+
+// Chart is a set of series on two axes.
+type Chart struct {
+	Title  string
+	X, Y   Axis
+	Series []Series
+}
+
+// Axis spans at least Min to Max.
+type Axis struct {
+	Label    string
+	Min, Max float64
+}
+
+// Series has one colour and one shape of mark.
+type Series struct {
+	Name   string
+	Points []Point
+	// Hollow are someone else's figures for the same thing.
+	Hollow [][2]float64
+}
+
+// Point is drawn with a bar for each interval.
+type Point struct{ X, Y eval.Estimate }
+
+type points []Point
+
+func (p points) Len() int                { return len(p) }
+func (p points) XY(i int) (x, y float64) { return p[i].X.Value, p[i].Y.Value }
+func (p points) XError(i int) (below, above float64) {
+	return p[i].X.Value - p[i].X.Low, p[i].X.High - p[i].X.Value
+}
+
+func (p points) YError(i int) (below, above float64) {
+	return p[i].Y.Value - p[i].Y.Low, p[i].Y.High - p[i].Y.Value
+}
+
+// These colours stay apart for the colour-blind, and the shapes in grey.
+var (
+	colours = []color.RGBA{
+		{0x55, 0x55, 0x55, 255}, {0x00, 0x72, 0xb2, 255}, {0xd5, 0x5e, 0x00, 255}, {0x00, 0x9e, 0x73, 255},
+		{0xcc, 0x79, 0xa7, 255}, {0xe6, 0x9f, 0x00, 255}, {0x56, 0xb4, 0xe9, 255},
+	}
+	shapes = [][2]draw.GlyphDrawer{
+		{draw.CircleGlyph{}, draw.RingGlyph{}}, {draw.BoxGlyph{}, draw.SquareGlyph{}}, {draw.PyramidGlyph{}, draw.TriangleGlyph{}},
+	}
+)
+
+// Save writes the chart as a PNG file.
+func (c Chart) Save(path string) error {
+	p, legend, grid := plot.New(), plot.NewLegend(), plotter.NewGrid()
+	p.Title.Text, p.Title.Padding, p.X.Label.Text, p.Y.Label.Text = c.Title, 8, c.X.Label, c.Y.Label
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = c.X.Min, c.X.Max, c.Y.Min, c.Y.Max
+	for _, style := range []*text.Style{
+		&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &legend.TextStyle,
+	} {
+		style.Font.Variant = "Sans"
+	}
+	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{230}, color.Gray{230}
+	p.Add(grid)
+	legendWidth := vg.Length(0)
+	for i, s := range c.Series {
+		marks, err := s.add(p, i)
+		if err != nil {
+			return err
+		}
+		legend.Add(s.Name, marks)
+		legendWidth = max(legendWidth, legend.TextStyle.Width(s.Name)+legend.ThumbnailWidth+16)
+	}
+
+	// The legend stands beside the plot, where it can hide nothing.
+	const width, height, margin = 400, 330, 10
+	image := vgimg.NewWith(vgimg.UseWH(width+legendWidth, height), vgimg.UseDPI(144))
+	canvas := draw.New(image)
+	p.Draw(draw.Crop(canvas, margin, -legendWidth-margin, margin, -margin))
+	legend.Top, legend.Left, legend.Padding = true, true, 4
+	legend.Draw(draw.Crop(canvas, width, 0, 0, -50))
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(w)
+		return err
+	})
+}
+
+// add draws the i'th series, and returns its marks for the legend.
+func (s Series) add(p *plot.Plot, i int) (plot.Thumbnailer, error) {
+	colour, shape := colours[i%len(colours)], shapes[i%len(shapes)]
+	marks, err := plotter.NewScatter(points(s.Points))
+	if err != nil {
+		return nil, err
+	}
+	across, err := plotter.NewXErrorBars(points(s.Points))
+	if err != nil {
+		return nil, err
+	}
+	upright, err := plotter.NewYErrorBars(points(s.Points))
+	if err != nil {
+		return nil, err
+	}
+	marks.GlyphStyle = draw.GlyphStyle{Color: colour, Radius: 4, Shape: shape[0]}
+	across.Color, upright.Color, across.CapWidth, upright.CapWidth = colour, colour, 0, 0
+	hollow := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 5, Shape: shape[1]}}
+	for _, xy := range s.Hollow {
+		hollow.XYs = append(hollow.XYs, plotter.XY{X: xy[0], Y: xy[1]})
+	}
+	p.Add(across, upright, hollow, marks)
+	return marks, nil
+}

@@ -1,0 +1,96 @@
+package reproduce
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/chart"
+)
+
+// mark is a planner's place in a figure: ours, and the paper's if it gives one.
+type mark struct {
+	planner        string
+	success, score eval.Estimate
+	paper          *reported
+}
+
+// marks returns a room's results, with each score as a share of the best.
+func marks(results []Result, room string) (list []mark) {
+	var best, paperBest float64
+	results = slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Room != room || !r.plotted })
+	for _, r := range results {
+		if best = max(best, r.Score.Value); r.paper != nil {
+			paperBest = max(paperBest, r.paper.score)
+		}
+	}
+	if best == 0 {
+		best = 1 // no score is positive, so there is none to divide by
+	}
+	for _, r := range results {
+		m := mark{planner: r.Planner, success: scale(r.Success, 100), score: scale(r.Score, 1/best)}
+		if r.paper != nil {
+			m.paper = &reported{100 * r.paper.success, r.paper.score / paperBest}
+		}
+		list = append(list, m)
+	}
+	return list
+}
+
+func scale(e eval.Estimate, k float64) eval.Estimate {
+	return eval.Estimate{Value: k * e.Value, Low: k * e.Low, High: k * e.High}
+}
+
+// sum adds independent estimates, whose errors add in squares.
+func sum(a, b eval.Estimate) eval.Estimate {
+	v := a.Value + b.Value
+	return eval.Estimate{Value: v, Low: v - math.Hypot(a.Value-a.Low, b.Value-b.Low), High: v + math.Hypot(a.High-a.Value, b.High-b.Value)}
+}
+
+// average returns the mean marks of the planners that have run in every room.
+func average(byRoom [][]mark) (list []mark) {
+	k := 1 / float64(len(byRoom))
+	for i, last := range byRoom[len(byRoom)-1] {
+		mean := mark{planner: last.planner}
+		if last.paper != nil {
+			mean.paper = &reported{}
+		}
+		for _, room := range byRoom {
+			m := room[i]
+			mean.success, mean.score = sum(mean.success, scale(m.success, k)), sum(mean.score, scale(m.score, k))
+			if m.paper != nil {
+				*mean.paper = reported{mean.paper.success + k*m.paper.success, mean.paper.score + k*m.paper.score}
+			}
+		}
+		list = append(list, mean)
+	}
+	return list
+}
+
+func writeFigures(dir string, results []Result) error {
+	var byRoom [][]mark
+	for _, room := range rooms {
+		byRoom = append(byRoom, marks(results, room))
+	}
+	titles := append(rooms[:], "mean of the three rooms")
+	for i, list := range append(byRoom, average(byRoom)) {
+		c := chart.Chart{
+			Title: fmt.Sprintf("Figure %d: %s\nreckon, with 95%% intervals; hollow marks are the paper's", i+4, titles[i]),
+			X:     chart.Axis{Label: "Success (%)", Min: 0, Max: 100},
+			Y:     chart.Axis{Label: "Score, as a share of the room's best", Min: 0, Max: 1.1},
+		}
+		for _, m := range list {
+			s := chart.Series{Name: m.planner, Points: []chart.Point{{X: m.success, Y: m.score}}}
+			if m.paper != nil {
+				s.Hollow = [][2]float64{{m.paper.success, m.paper.score}}
+			}
+			c.Series = append(c.Series, s)
+		}
+		if err := c.Save(filepath.Join(dir, fmt.Sprintf("figure%d.png", i+4))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package reckontest_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/reckontest"
+	"github.com/reckon/reckon/world/classic"
+)
+
+// coin pays 1 a step, and shows its state right 80% of the time.
+type coin struct{}
+
+func (coin) Initial(r *reckon.Rand) int { return r.IntN(2) }
+func (coin) Discount() float64          { return 0.5 }
+func (coin) Actions() []int             { return []int{0, 1} }
+func (coin) Step(s, _ int, r *reckon.Rand) (int, int, float64, bool) {
+	if r.Float64() < 0.8 {
+		return s, s, 1, false
+	}
+	return s, 1 - s, 1, false
+}
+
+type (
+	globalDice     struct{ coin }
+	globalStart    struct{ coin }
+	nanReward      struct{ coin }
+	panicky        struct{ coin }
+	badDiscount    struct{ coin }
+	wrongOdds      struct{ coin }
+	zeroOdds       struct{ coin }
+	lowBound       struct{ coin }
+	tightBound     struct{ coin }
+	otherMove      struct{ coin }
+	deadEnd        struct{ coin }
+	illegalRollout struct{ coin }
+	wrongSignature struct{ coin }
+	wrongReceiver  struct{ coin }
+	driftingClass  struct{ coin }
+)
+
+func (globalDice) Step(s, _ int, _ *reckon.Rand) (int, int, float64, bool) {
+	return s, rand.IntN(2), 0, false
+}
+func (globalStart) Initial(*reckon.Rand) int { return rand.IntN(2) }
+func (nanReward) Step(s, _ int, _ *reckon.Rand) (int, int, float64, bool) {
+	return s, s, math.NaN(), false
+}
+func (panicky) Step(int, int, *reckon.Rand) (int, int, float64, bool) { panic("oops") }
+func (badDiscount) Discount() float64                                 { return 1.5 }
+func (wrongOdds) Likelihood(_, s, o int) float64                      { return [2]float64{0.65, 0.35}[s^o] }
+func (zeroOdds) Likelihood(_, s, o int) float64                       { return [2]float64{0.8, 0}[s^o] }
+func (lowBound) UpperBound(int) float64                               { return 1.5 }
+func (tightBound) UpperBound(int) float64                             { return 2 }
+func (tightBound) Likelihood(_, s, o int) float64                     { return [2]float64{0.8, 0.2}[s^o] }
+func (otherMove) Move(s, _ int, _ *reckon.Rand) (int, float64, bool)  { return s, 2, false }
+func (deadEnd) Legal(s, _ int) bool                                   { return s == 0 }
+func (illegalRollout) Legal(_, a int) bool                            { return a == 0 }
+func (illegalRollout) Rollout(int, *reckon.Rand) int                  { return 1 }
+func (wrongSignature) UpperBound() float64                            { return 2 }
+func (*wrongReceiver) UpperBound(int) float64                         { return 2 }
+func (driftingClass) Coarsen(o int) int                               { return o + 1 }
+
+func TestCheckModel(t *testing.T) {
+	for _, m := range []reckon.Model[int, int, int]{coin{}, tightBound{}, classic.Tiger()} {
+		if err := reckontest.CheckModel(m); err != nil {
+			t.Errorf("%T is sound, but: %v", m, err)
+		}
+	}
+	for _, c := range []struct {
+		model reckon.Model[int, int, int]
+		want  string
+	}{
+		{globalDice{}, "two results for one seed"},
+		{globalStart{}, "Initial gave two states"},
+		{nanReward{}, "reward NaN"},
+		{panicky{}, "panicked: oops"},
+		{badDiscount{}, "discount"},
+		{wrongOdds{}, "but Likelihood says"},
+		{zeroOdds{}, "its Likelihood is 0"},
+		{lowBound{}, "a simple policy earns"},
+		{otherMove{}, "differs from Step"},
+		{deadEnd{}, "no action is legal"},
+		{illegalRollout{}, "Rollout chose 1"},
+		{wrongSignature{}, "UpperBound is ignored"},
+		{wrongReceiver{}, "UpperBound is ignored"},
+		{driftingClass{}, "Coarsen changes again"},
+	} {
+		if err := reckontest.CheckModel(c.model); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%T: got %v, want %q", c.model, err, c.want)
+		}
+	}
+}
+
+type inPlace struct{}
+
+func (inPlace) Initial(*reckon.Rand) []int { return []int{0} }
+func (inPlace) Discount() float64          { return 1 }
+func (inPlace) Step(s []int, a int, _ *reckon.Rand) ([]int, bool, float64, bool) {
+	s[0] += a
+	return s, false, 0, false
+}
+
+func TestStateChangedInPlace(t *testing.T) {
+	if err := reckontest.CheckModel(inPlace{}, 1); err == nil || !strings.Contains(err.Error(), "changed its argument") {
+		t.Errorf("got %v", err)
+	}
+	if err := reckontest.CheckModel(inPlace{}); err == nil || !strings.Contains(err.Error(), "Actions() []int") {
+		t.Errorf("without actions: got %v", err)
+	}
+}
