@@ -32,6 +32,7 @@ func planners[S, A any, O comparable]() map[string]planner[S, A, O] {
 	}
 }
 
+//nolint:unparam // it has the type of every build
 func buildRandom[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (factory[S, A], error) {
 	return func() (reckon.Planner[S, A], error) { return random.New(s.model, s.actions) }, nil
 }
@@ -66,7 +67,7 @@ func buildQMDP[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (
 	return func() (reckon.Planner[S, A], error) { return m.qmdp(), nil }, err
 }
 
-func buildPOMCP[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (factory[S, A], error) {
+func buildPOMCP[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (factory[S, A], error) {
 	if !s.Discrete {
 		config := pomcp.Config[S, A]{Effort: s.Effort, Actions: s.actions, Depth: s.Depth, Exploration: s.Exploration, MeanBackups: s.Paper}
 		return func() (reckon.Planner[S, A], error) { return pomcp.New(s.model, config) }, nil

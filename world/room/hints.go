@@ -56,9 +56,12 @@ func (rm *Room) Scatter(r *reckon.Rand) State {
 
 // Jitter implements [reckon.Jitterer]. A robot at a wall slides along it.
 func (rm *Room) Jitter(s State, r *reckon.Rand) State {
+	// In radians, and as a share of the room's width: a fraction of the gaps
+	// between ten thousand particles. Halving or trebling them changes little.
+	const turn, shift = 0.02, 0.01
 	radius := rm.spec.Robot.Radius
-	s.Theta = wrap(s.Theta + JT*(2*r.Float64()-1))
-	distance, d := JP*math.Sqrt(rm.anywhere.area)*r.Float64(), direction(math.Pi*(2*r.Float64()-1))
+	s.Theta = wrap(s.Theta + turn*(2*r.Float64()-1))
+	distance, d := shift*math.Sqrt(rm.anywhere.area)*r.Float64(), direction(math.Pi*(2*r.Float64()-1))
 	if s.Contact == Wall {
 		w, _ := rm.floor.nearest(s.position(), 2*radius)
 		if w == nil {
@@ -72,5 +75,3 @@ func (rm *Room) Jitter(s State, r *reckon.Rand) State {
 	}
 	return s
 }
-
-var JT, JP = 0.03, 0.015
