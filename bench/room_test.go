@@ -1,14 +1,17 @@
 package bench
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/roomfile"
+	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/despot"
 	"github.com/reckon/reckon/plan/pomcp"
@@ -25,14 +28,7 @@ type (
 
 var actions = []action{{V: 5, Omega: -0.5}, {V: 5}, {V: 5, Omega: 0.5}}
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func room1() room.Bumper { return room.Bumper{Room: must(roomfile.Builtin("room1"))} }
+func room1() room.Bumper { return room.Bumper{Room: testkit.Must(roomfile.Builtin("room1"))} }
 
 func paperFilter(particles int) *particle.Filter[state, action, room.Bump] {
 	noisy := room.Bumper{Room: room1().WithNoise(action{V: 1, Omega: 0.25})}
@@ -40,11 +36,11 @@ func paperFilter(particles int) *particle.Filter[state, action, room.Bump] {
 }
 
 func paperPOMCP(e reckon.Effort) planner {
-	return must(pomcp.New(room1(), pomcp.Config[state, action]{Effort: e, Actions: actions, Depth: 20, Exploration: 1, MeanBackups: true}))
+	return testkit.Must(pomcp.New(room1(), pomcp.Config[state, action]{Effort: e, Actions: actions, Depth: 20, Exploration: 1, MeanBackups: true}))
 }
 
 func paperDESPOT(e reckon.Effort, steps int) planner {
-	return must(despot.New(room1(), despot.Config[state, action]{
+	return testkit.Must(despot.New(room1(), despot.Config[state, action]{
 		Effort: e, Steps: steps, Actions: actions, Scenarios: 500, Depth: 90, Lambda: 0.01,
 		Lower: despot.Constant[state](-9), Upper: despot.Constant[state](1),
 	}))
@@ -66,18 +62,16 @@ func BenchmarkStep(b *testing.B) {
 	}
 }
 
-// One update of the initial belief: straight ahead, no bump.
+// One update of the initial belief: straight ahead, no bump. As for the peer, it
+// is the same belief each time, with new noise. Putting it back is timed too.
 func BenchmarkFilter(b *testing.B) {
-	f, seed := paperFilter(5000), uint64(0)
-	var spent time.Duration // b.StopTimer would stop the world before each update
+	f := paperFilter(5000)
+	f.Reset(reckon.NewRand(1))
+	initial := slices.Clone(f.Distribution().States)
 	for b.Loop() {
-		seed++
-		f.Reset(reckon.NewRand(seed))
-		start := time.Now()
-		must(f.Update(action{V: 5}, room.Released))
-		spent += time.Since(start)
+		copy(f.Distribution().States, initial)
+		testkit.Must(f.Update(action{V: 5}, room.Released))
 	}
-	b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N), "ns/op")
 }
 
 // search plans from the initial belief and returns the work a second, and each
@@ -118,29 +112,49 @@ func BenchmarkDESPOT(b *testing.B) {
 func BenchmarkQMDP(b *testing.B) {
 	spec := room1().Spec()
 	spec.Grid = room.Box{}
-	rm := must(room.New(spec))
+	rm := testkit.Must(room.New(spec))
 	grid := room.GridSpec{X: 129, Y: 81, Theta: 21, Nearest: true}
 	for _, omega := range []float64{-0.5, -0.25, 0, 0.25, 0.5} {
 		grid.Actions = append(grid.Actions, action{V: 3, Omega: omega})
 	}
 	var mdp *solve.MDP
 	for b.Loop() {
-		mdp = must(solve.QMDP(b.Context(), must(room.NewGrid(rm, grid)).Model(), solve.Config{Residual: 1e-3, Sweeps: 100}))
+		mdp = testkit.Must(solve.QMDP(b.Context(), testkit.Must(room.NewGrid(rm, grid)).Model(), solve.Config{Residual: 1e-3, Sweeps: 100}))
 	}
 	b.ReportMetric(float64(len(mdp.Values)), "states")
 	b.ReportMetric(float64(mdp.Sweeps), "sweeps")
 }
 
-// One search under a budget, on GOMAXPROCS threads: run it with -cpu 1,2.
+func onThreads(b *testing.B, name string, run func(b *testing.B, threads int)) {
+	for _, threads := range []int{1, 2} {
+		b.Run(fmt.Sprint(name, "/threads=", threads), func(b *testing.B) { run(b, threads) })
+	}
+}
+
+// idle only watches the clock, so its lateness is the machine's.
+type idle reckon.Effort
+
+func (e idle) Plan(context.Context, reckon.Decision[state, action]) (c reckon.Choice[action]) {
+	var wg sync.WaitGroup
+	start := time.Now()
+	for range e.Threads {
+		wg.Go(func() {
+			for time.Since(start) < e.Budget {
+				continue
+			}
+		})
+	}
+	wg.Wait()
+	return c
+}
+
+// One search under a budget.
 func BenchmarkBudget(b *testing.B) {
 	for _, budget := range []time.Duration{2 * time.Millisecond, 50 * time.Millisecond} {
-		for _, name := range []string{"pomcp", "despot"} {
-			b.Run(fmt.Sprint(name, "/", budget), func(b *testing.B) {
-				p := paperPOMCP(reckon.Effort{Budget: budget})
-				if name == "despot" {
-					p = paperDESPOT(reckon.Effort{Budget: budget}, 0)
-				}
-				perSecond, work, times := search(b, p)
+		for _, name := range []string{"pomcp", "despot", "idle"} {
+			onThreads(b, fmt.Sprint(name, "/", budget), func(b *testing.B, threads int) {
+				e := reckon.Effort{Budget: budget, Threads: threads}
+				perSecond, work, times := search(b, map[string]planner{"pomcp": paperPOMCP(e), "despot": paperDESPOT(e, 0), "idle": idle(e)}[name])
 				slices.Sort(times)
 				b.ReportMetric(perSecond(work.Steps), "steps/s")
 				b.ReportMetric(float64((times[len(times)*99/100] - budget).Microseconds()), "µs-late-p99")
@@ -150,13 +164,15 @@ func BenchmarkBudget(b *testing.B) {
 	}
 }
 
-// Whole episodes, on GOMAXPROCS threads: run it with -cpu 1,2.
+// Whole episodes of the paper's POMCP.
 func BenchmarkEpisodes(b *testing.B) {
 	const episodes = 100
-	for b.Loop() {
-		must(eval.Run(b.Context(), room1(), func() (reckon.Agent[action, room.Bump], error) {
-			return reckon.NewAgent(paperFilter(2000), paperPOMCP(reckon.Effort{Iterations: 1000})), nil
-		}, eval.Config{Episodes: episodes, Steps: 30}))
-	}
-	b.ReportMetric(float64(b.N*episodes)/b.Elapsed().Seconds(), "episodes/s")
+	onThreads(b, "pomcp", func(b *testing.B, threads int) {
+		for b.Loop() {
+			testkit.Must(eval.Run(b.Context(), room1(), func() (reckon.Agent[action, room.Bump], error) {
+				return reckon.NewAgent(paperFilter(2000), paperPOMCP(reckon.Effort{Iterations: 1000})), nil
+			}, eval.Config{Episodes: episodes, Steps: 30, Threads: threads}))
+		}
+		b.ReportMetric(float64(b.N*episodes)/b.Elapsed().Seconds(), "episodes/s")
+	})
 }

@@ -160,11 +160,13 @@ func (f *Filter[S, A, O]) weigh(particles []S, e event[A, O], keepTerminal bool)
 
 // resample fills particles from the pool, and jitters the copies.
 func (f *Filter[S, A, O]) resample(particles []S) {
-	last := int32(-1)
-	for k, i := range f.pool.draw(&f.rand) {
-		if particles[k] = f.pool.states[i]; f.jitterer != nil && i == last {
+	drawn, states := f.pool.draw(&f.rand), f.pool.states
+	for k, i := range drawn {
+		particles[k] = states[i]
+	}
+	for k := 1; f.jitterer != nil && k < len(drawn); k++ {
+		if drawn[k] == drawn[k-1] {
 			particles[k] = f.jitterer.Jitter(particles[k], &f.rand)
 		}
-		last = i
 	}
 }
