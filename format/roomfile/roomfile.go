@@ -21,7 +21,10 @@ const MaxBytes = 2 << 20
 //go:embed rooms/*.yaml
 var builtin embed.FS
 
-// Builtin returns room1, room2 or room3.
+// Names lists the built-in rooms.
+var Names = []string{"room1", "room2", "room3"}
+
+// Builtin returns one of the rooms in Names.
 func Builtin(name string) (*room.Room, error) {
 	data, err := builtin.ReadFile("rooms/" + name + ".yaml")
 	if err != nil {

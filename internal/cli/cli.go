@@ -67,4 +67,4 @@ func oneArgument(what string) cobra.PositionalArgs {
 	}
 }
 
-var aWorld = "a room file or one of " + strings.Join(registry.Worlds(), ", ")
+var aWorld = "a file or one of " + strings.Join(registry.Worlds(), ", ")

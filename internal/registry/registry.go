@@ -8,15 +8,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/reckon/reckon/eval"
-	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/internal/suggest"
-	"github.com/reckon/reckon/world/classic"
 )
 
 // World is a model, with all that the commands need to know about it.
@@ -47,28 +45,39 @@ type UsageError struct{ error }
 // Usage marks err as a UsageError.
 func Usage(err error) error { return UsageError{err} }
 
-var builtins = map[string]func(name string) (World, error){
-	"room1": builtinRoom,
-	"room2": builtinRoom,
-	"room3": builtinRoom,
-	"tiger": func(string) (World, error) { return tabularWorld(classic.Tiger()), nil },
+// kind is one sort of thing that can be opened, by name or from a file.
+type kind struct {
+	// names lists built-in ones. builtin returns nil for a name that is not its own.
+	names   []string
+	builtin func(name string) (World, error)
+	// read reads a file with one of the suffixes, which are in lower case.
+	suffixes []string
+	read     func(name string, r io.Reader) (World, error)
 }
 
-func builtinRoom(name string) (World, error) {
-	rm, err := roomfile.Builtin(name)
-	if err != nil {
-		return nil, err
-	}
-	return roomWorld(rm), nil
-}
+var kinds = []kind{rooms, models}
 
 // Worlds lists the built-in worlds.
-func Worlds() []string { return slices.Sorted(maps.Keys(builtins)) }
+func Worlds() (names []string) {
+	for _, k := range kinds {
+		names = append(names, k.names...)
+	}
+	return names
+}
 
 // Open returns the built-in world of that name, or else the one in that file.
+// A file with no known suffix is read as a room.
 func Open(name string) (World, error) {
-	if open := builtins[name]; open != nil {
-		return open(name)
+	read := rooms.read
+	for _, k := range kinds {
+		if k.builtin != nil {
+			if w, err := k.builtin(name); w != nil || err != nil {
+				return w, err
+			}
+		}
+		if slices.Contains(k.suffixes, strings.ToLower(filepath.Ext(name))) {
+			read = k.read
+		}
 	}
 	f, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
@@ -78,9 +87,5 @@ func Open(name string) (World, error) {
 		return nil, err
 	}
 	defer f.Close()
-	rm, err := roomfile.Read(name, f)
-	if err != nil {
-		return nil, err
-	}
-	return roomWorld(rm), nil
+	return read(name, f)
 }

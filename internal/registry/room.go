@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/internal/protocol"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/tabular"
@@ -19,11 +22,25 @@ type (
 	roomSetup[O comparable] = setup[room.State, room.Action, O]
 )
 
-func roomWorld(rm *room.Room) World {
-	if rm.Spec().Sensor == room.LidarSensor {
-		return sensedRoom(rm, func(rm *room.Room) roomModel[room.Range] { return room.Lidar{Room: rm} }, lidarCodec{})
+var rooms = kind{
+	names: roomfile.Names,
+	builtin: func(name string) (World, error) {
+		if !slices.Contains(roomfile.Names, name) {
+			return nil, nil
+		}
+		return roomWorld(roomfile.Builtin(name))
+	},
+	read: func(name string, r io.Reader) (World, error) { return roomWorld(roomfile.Read(name, r)) },
+}
+
+func roomWorld(rm *room.Room, err error) (World, error) {
+	if err != nil {
+		return nil, err
 	}
-	return sensedRoom(rm, func(rm *room.Room) roomModel[room.Bump] { return room.Bumper{Room: rm} }, bumperCodec{})
+	if rm.Spec().Sensor == room.LidarSensor {
+		return sensedRoom(rm, func(rm *room.Room) roomModel[room.Range] { return room.Lidar{Room: rm} }, lidarCodec{}), nil
+	}
+	return sensedRoom(rm, func(rm *room.Room) roomModel[room.Bump] { return room.Bumper{Room: rm} }, bumperCodec{}), nil
 }
 
 func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomModel[O], codec protocol.Codec[room.Action, O]) World {

@@ -11,7 +11,18 @@ import (
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/classic"
 )
+
+var models = kind{
+	names: []string{"tiger"},
+	builtin: func(name string) (World, error) {
+		if name != "tiger" {
+			return nil, nil
+		}
+		return tabularWorld(classic.Tiger()), nil
+	},
+}
 
 func tabularWorld(m *tabular.Model) World {
 	states, actions, observations := m.Sets()
