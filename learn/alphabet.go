@@ -1,0 +1,84 @@
+package learn
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// percept is one row of readings, in the three forms that learners use.
+type percept struct {
+	values []float64
+	levels []int16
+	symbol int32 // missing unless the log has exactly these levels
+}
+
+func (o *percept) complete() bool { return !slices.Contains(o.levels, missing) }
+
+// alphabet numbers the combinations of levels that a log has.
+type alphabet struct {
+	scales  []Scale
+	numbers map[string]int32
+	symbols []percept
+}
+
+func key(buf []byte, levels []int16) []byte {
+	for _, level := range levels {
+		buf = binary.LittleEndian.AppendUint16(buf, uint16(level))
+	}
+	return buf
+}
+
+// encode sets o from some readings, which it keeps.
+func (a *alphabet) encode(o *percept, values []float64) {
+	o.values, o.levels = values, o.levels[:0]
+	for i, x := range values {
+		o.levels = append(o.levels, a.scales[i].level(x))
+	}
+	a.identify(o)
+}
+
+func (a *alphabet) identify(o *percept) {
+	var buf [64]byte
+	symbol, ok := a.numbers[string(key(buf[:0], o.levels))]
+	if o.symbol = symbol; !ok {
+		o.symbol = missing
+	}
+}
+
+// decode sets o's values and symbol from its levels. o must own its values.
+func (a *alphabet) decode(o *percept) {
+	o.values = o.values[:0]
+	for i, level := range o.levels {
+		o.values = append(o.values, a.scales[i].Values[level])
+	}
+	a.identify(o)
+}
+
+// learn returns the symbol of a complete percept, which it adds if it is new.
+func (a *alphabet) learn(o *percept) int32 {
+	if o.symbol == missing {
+		o.symbol = int32(len(a.symbols))
+		a.numbers[string(key(nil, o.levels))] = o.symbol
+		a.symbols = append(a.symbols, percept{levels: slices.Clone(o.levels)})
+		a.decode(&a.symbols[o.symbol])
+	}
+	return o.symbol
+}
+
+// complete returns the known symbol that agrees with what o has and that t
+// finds likeliest, or nil, and the chance of all that agree.
+func (a *alphabet) complete(o *percept, t tracker) (likeliest *percept, total float64) {
+	const most = 500 // symbols to weigh
+	best, weighed := 0.0, 0
+	for s := 0; s < min(len(a.symbols), 20*most) && weighed < most; s++ {
+		candidate := &a.symbols[s]
+		if !slices.EqualFunc(o.levels, candidate.levels, func(have, level int16) bool { return have == missing || have == level }) {
+			continue
+		}
+		p := t.probability(candidate)
+		if total, weighed = total+p, weighed+1; p > best {
+			likeliest, best = candidate, p
+		}
+	}
+	return likeliest, total
+}

@@ -1,0 +1,124 @@
+package learn
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/reckon/reckon/learn/internal/suffix"
+)
+
+// data is a log in symbols, with what several learners derive from it.
+type data struct {
+	log *Log
+	*alphabet
+	symbols []int32 // of each step
+	prior   *prior
+	text    func() *text
+}
+
+func newData(log *Log, scales []Scale) *data {
+	a := &alphabet{scales: scales, numbers: map[string]int32{}}
+	symbols, partial := make([]int32, log.Len()), false
+	var o percept
+	for step := range symbols {
+		if a.encode(&o, log.Reading(step)); o.complete() {
+			symbols[step] = a.learn(&o)
+		} else {
+			symbols[step], partial = missing, true
+		}
+	}
+	d := symbolised(log, a, symbols)
+	if partial {
+		return symbolised(log, a, d.filled())
+	}
+	return d
+}
+
+func symbolised(log *Log, a *alphabet, symbols []int32) *data {
+	d := &data{log: log, alphabet: a, symbols: symbols}
+	d.prior, d.text = newPrior(d), sync.OnceValue(func() *text { return newText(d) })
+	return d
+}
+
+// first returns the first n steps.
+func (d *data) first(n int) *data { return symbolised(d.log.Slice(0, n), d.alphabet, d.symbols[:n]) }
+
+// filled returns the symbols, with those of steps that lack only some readings
+// guessed by a context tree. One dropped cell would otherwise cut a history in two.
+func (d *data) filled() []int32 {
+	symbols, t := slices.Clone(d.symbols), buildTree(d, nil)()
+	var o percept
+	for step, action := range d.log.Actions {
+		if d.log.begins(step) {
+			t.reset()
+		}
+		t.expect(int(action))
+		if d.encode(&o, d.log.Reading(step)); !o.complete() && slices.Max(o.levels) != missing {
+			if likeliest, _ := d.complete(&o, t); likeliest != nil {
+				o.symbol, symbols[step] = likeliest.symbol, likeliest.symbol
+			}
+		}
+		t.observe(&o)
+	}
+	return symbols
+}
+
+// text is the log as one string of tokens, each action before its symbol.
+type text struct {
+	tokens []int32
+	*suffix.Automaton
+	frequencies func() *frequencies
+}
+
+// gap is the token between stretches that no history may span.
+const gap = math.MinInt32
+
+func actionToken(action int) int32 { return int32(-2 - action) }
+func isAction(token int32) bool    { return token < missing && token != gap }
+
+func newText(d *data) *text {
+	tokens := make([]int32, 0, 2*len(d.symbols)+len(d.log.Episodes)+1)
+	for step, symbol := range d.symbols {
+		action := int(d.log.Actions[step])
+		if d.log.begins(step) || action == NoAction || symbol == missing {
+			tokens = append(tokens, gap)
+		}
+		if symbol != missing && action != NoAction {
+			tokens = append(tokens, actionToken(action))
+		}
+		if symbol != missing {
+			tokens = append(tokens, symbol)
+		}
+	}
+	t := &text{tokens: tokens, Automaton: suffix.New(len(tokens), slices.Values(tokens))}
+	t.frequencies = sync.OnceValue(func() *frequencies { return newFrequencies(t.Automaton) })
+	return t
+}
+
+// frequencies says how often each token follows the contexts of a state.
+type frequencies struct {
+	*suffix.Automaton
+	total []int32
+	top   []int32 // the token that follows most often
+}
+
+func newFrequencies(a *suffix.Automaton) *frequencies {
+	f := &frequencies{a, a.Counts(), make([]int32, a.Len())}
+	for s := range f.top {
+		var most int32
+		for token, to := range a.Edges(suffix.State(s)) {
+			if f.total[to] > most {
+				f.top[s], most = token, f.total[to]
+			}
+		}
+	}
+	return f
+}
+
+func (f *frequencies) count(s suffix.State, token int32) int32 {
+	if to := f.Next(s, token); to != suffix.Root {
+		return f.total[to]
+	}
+	return 0
+}

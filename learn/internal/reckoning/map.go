@@ -1,0 +1,197 @@
+package reckoning
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+// Map is a learned floor plan. Its exported fields are all that needs saving.
+type Map struct {
+	Stops []Stop
+	// Variance is that of one cell's distance, in cells squared.
+	Variance float64
+	// Errors is the chance that one wall reading is wrong.
+	Errors float64
+	// Blocked and Backed are how readily the robot drives into a wall, and
+	// turns back where it need not, compared with taking an open way.
+	Blocked, Backed float64
+
+	cells    map[place]cell
+	patterns pattern   // how common each is, over all cells
+	arrivals []arrival // the ways to be at a stop
+	coverage float64
+}
+
+// Stop is a place where the robot stops.
+type Stop struct {
+	Frame, X, Y int32
+	Sides       [4]Side // by compass direction
+}
+
+// Side is one side of a Stop.
+type Side struct {
+	// Open is the log of the odds that it is.
+	Open float32
+	// To is the next stop, or -1 if the robot never went this way. It is Cells
+	// away, or with the chance Doubt one more or less.
+	To, Cells int32
+	Doubt     float32
+}
+
+func (s *Stop) place() place { return place{s.Frame, s.X, s.Y} }
+
+// Build maps the world of some steps, whose distances have the given variance
+// for each cell.
+func Build(steps []Step, variance float64) *Map {
+	g := unroll(steps, variance)
+	m := &merger{judge: newJudge(g), at: map[place][]int32{}}
+	m.run()
+	m.layOut()
+	m.mergeTwins()
+	parts := m.layOut()
+
+	// Scraps that fit nowhere are mostly copies of what is mapped elsewhere.
+	const scrap, mostStops = 12, 200_000
+	slices.SortStableFunc(parts, func(a, b []int32) int { return len(b) - len(a) })
+	var kept []int32
+	for i, part := range parts {
+		if (i == 0 || len(part) >= scrap || i < 4) && len(kept) < mostStops {
+			kept = append(kept, part...)
+		}
+	}
+	result := &Map{Variance: variance, Errors: g.errorRate()}
+	result.Blocked, result.Backed = habits(steps)
+	result.record(g, kept)
+	result.index()
+	return result
+}
+
+func habits(steps []Step) (blocked, backed float64) {
+	for i := 1; i < len(steps); i++ {
+		if steps[i].blocked() && steps[i].Turn != NoTurn {
+			blocked++
+		} else if steps[i].Turn == 2 && slices.Contains(steps[i-1].Ways[:], 1) {
+			backed++
+		}
+	}
+	n := float64(len(steps) + 1)
+	return min(1, 3*(blocked+0.01)/n), min(1, 3*(backed+0.1)/n)
+}
+
+const surest = 12 // the greatest log odds
+
+func (m *Map) record(g *graph, nodes []int32) {
+	number := map[int32]int32{}
+	for i, n := range nodes {
+		number[n] = int32(i)
+	}
+	for _, i := range nodes {
+		n := &g.nodes[i]
+		stop := Stop{Frame: n.frame, X: n.x, Y: n.y}
+		for d, p := range n.ports {
+			stop.Sides[d] = Side{To: -1, Open: float32(max(-surest, min(float64(p.open-p.shut)*math.Log(1/m.Errors-1), surest)))}
+			to, linked := number[g.next(i, d)]
+			if !linked {
+				continue
+			}
+			cells, doubt := p.length(g.variance)
+			// A loop of surer corridors outvotes this one's own readings.
+			for _, other := range [...]int{cells - 1, cells + 1} {
+				if there := &g.nodes[g.next(i, d)]; other > 0 && doubt > 0.01 && n.moved(d, other) == there.place {
+					cells, doubt = other, 0.2
+				}
+			}
+			stop.Sides[d] = Side{surest, to, int32(cells), float32(min(doubt, 0.5))}
+		}
+		m.Stops = append(m.Stops, stop)
+	}
+}
+
+// Restore checks a Map whose exported fields were read back, and readies it for use.
+func (m *Map) Restore() error {
+	ok := m.Variance > 0 && m.Variance < 1e6 && m.Errors > 0 && m.Errors < 0.5 && m.Blocked > 0 && m.Blocked <= 1 && m.Backed > 0 && m.Backed <= 1
+	for _, stop := range m.Stops {
+		for _, s := range stop.Sides {
+			ok = ok && stop.Frame > 0 && s.To >= -1 && int(s.To) < len(m.Stops) && (s.To < 0 || s.Cells > 0) && s.Cells <= longestRun+1 &&
+				s.Open >= -surest && s.Open <= surest && s.Doubt >= 0 && s.Doubt <= 0.5
+		}
+	}
+	if !ok {
+		return errors.New("the map is not valid")
+	}
+	m.index()
+	return nil
+}
+
+// cell is what is known of one square of the grid.
+type cell struct {
+	open [4]float32 // log odds
+	stop int32      // 1 + the index of its stop, or 0
+	seen bool       // whether the robot has been in it
+}
+
+// grid is the cells of which anything is known.
+type grid map[place]cell
+
+// set records a cell's sides, which are its neighbours' too.
+func (g grid) set(p place, c cell) {
+	c.seen = true
+	g[p] = c
+	for d, open := range c.open {
+		if next := g[p.moved(d, 1)]; !next.seen {
+			next.open[d^2] = open
+			g[p.moved(d, 1)] = next
+		}
+	}
+}
+
+// corridor returns a cell that is run through along a direction.
+func corridor(direction int, sureness float32) (c cell) {
+	c.open = [4]float32{-sureness, -sureness, -sureness, -sureness}
+	c.open[direction&3], c.open[direction&3^2] = sureness, sureness
+	return c
+}
+
+// arrival is a stop and the heading in which the robot can arrive at it.
+type arrival struct {
+	stop    int32
+	heading int
+}
+
+// index derives what tracking needs.
+func (m *Map) index() {
+	// A place on the grid may be off by a slip, so its walls are never sure.
+	const sureness = 4
+	cells, linked := grid{}, 0.0
+	m.patterns = pattern{2, 2, 4, 2, 2, 2, 2, 1}
+	for i := range m.Stops {
+		stop := &m.Stops[i]
+		c := cell{stop: int32(i + 1)}
+		for d, s := range stop.Sides {
+			c.open[d] = max(-sureness, min(s.Open, sureness))
+			if s.Open > 0 {
+				m.arrivals = append(m.arrivals, arrival{int32(i), d ^ 2})
+				m.patterns[stop.view(d^2).likeliest()]++
+			}
+			if s.To >= 0 {
+				linked++
+				m.patterns[straight] += float64(s.Cells - 1)
+			}
+		}
+		if cells[stop.place()].stop == 0 {
+			cells.set(stop.place(), c)
+		}
+	}
+	for i := range m.Stops {
+		for d, s := range m.Stops[i].Sides[:2] {
+			for k := 1; s.To >= 0 && k < int(s.Cells) && len(cells) < 1<<21; k++ {
+				if p := m.Stops[i].place().moved(d, k); !cells[p].seen {
+					cells.set(p, corridor(d, sureness))
+				}
+			}
+		}
+	}
+	m.patterns.normalise()
+	m.cells, m.coverage = cells, math.Pow(linked/float64(len(m.arrivals)+1), 6)
+}

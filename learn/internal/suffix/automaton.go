@@ -1,0 +1,203 @@
+// Package suffix indexes a sequence of tokens by its suffix automaton, which
+// finds every earlier occurrence of the recent past in constant time.
+//
+// A State stands for the substrings that end at the same set of positions.
+// Its link leads to the state of their longest suffix that ends at more, so
+// the links form the sequence's context tree, with unbranching paths merged.
+// A sequence of n tokens has at most 2n states and 3n edges.
+package suffix
+
+import "iter"
+
+// State is a set of substrings. Root is the empty one.
+type State int32
+
+// Root has no link.
+const Root State = 0
+
+type state struct {
+	length int32 // of its longest substring
+	link   State
+	edges  int32 // the first of a list; negative if they are in wide too
+}
+
+type edge struct {
+	token int32
+	to    State
+	next  int32
+}
+
+// Automaton is the index of one sequence.
+type Automaton struct {
+	states []state
+	edges  []edge
+	// wide finds the edges of the few states that have many.
+	wide map[[2]int32]int32
+	// prefixes has a bit for each state that was made for a prefix of the sequence.
+	prefixes []uint64
+}
+
+// New indexes the tokens, of which there are at most n.
+func New(n int, tokens iter.Seq[int32]) *Automaton {
+	a := &Automaton{
+		states: make([]state, 1, 2*n+1), edges: make([]edge, 1, 3*n+1),
+		wide: map[[2]int32]int32{}, prefixes: make([]uint64, n/32+1),
+	}
+	a.states[Root].link = -1
+	last := Root
+	for token := range tokens {
+		last = a.extend(last, token)
+	}
+	return a
+}
+
+func (a *Automaton) newState(length int32, link State) State {
+	a.states = append(a.states, state{length: length, link: link})
+	return State(len(a.states) - 1)
+}
+
+// extend is the usual online construction.
+func (a *Automaton) extend(last State, token int32) State {
+	now := a.newState(a.states[last].length+1, Root)
+	a.prefixes[now/64] |= 1 << (now % 64)
+	s, e := last, int32(0)
+	for ; s >= 0; s = a.states[s].link {
+		if e = a.find(s, token); e != 0 {
+			break
+		}
+		a.add(s, token, now)
+	}
+	if s < 0 {
+		return now
+	}
+	old := a.edges[e].to
+	if a.states[old].length == a.states[s].length+1 {
+		a.states[now].link = old
+		return now
+	}
+	// Only the shorter of old's substrings end here too, so they split off.
+	clone := a.newState(a.states[s].length+1, a.states[old].link)
+	for token, to := range a.Edges(old) {
+		a.add(clone, token, to)
+	}
+	for a.edges[e].to == old {
+		a.edges[e].to = clone
+		if s = a.states[s].link; s < 0 {
+			break
+		}
+		e = a.find(s, token)
+	}
+	a.states[old].link, a.states[now].link = clone, clone
+	return now
+}
+
+func (a *Automaton) find(s State, token int32) int32 {
+	e := a.states[s].edges
+	if e < 0 {
+		return a.wide[[2]int32{int32(s), token}]
+	}
+	for e != 0 && a.edges[e].token != token {
+		e = a.edges[e].next
+	}
+	return e
+}
+
+func (a *Automaton) add(s State, token int32, to State) {
+	const narrow = 12
+	first, e := a.states[s].edges, int32(len(a.edges))
+	a.edges = append(a.edges, edge{token, to, max(first, -first)})
+	if first < 0 {
+		a.states[s].edges, a.wide[[2]int32{int32(s), token}] = -e, e
+		return
+	}
+	a.states[s].edges = e
+	degree := 0
+	for ; first != 0; first = a.edges[first].next {
+		degree++
+	}
+	if degree == narrow {
+		for a.states[s].edges = -e; e != 0; e = a.edges[e].next {
+			a.wide[[2]int32{int32(s), a.edges[e].token}] = e
+		}
+	}
+}
+
+// Len returns the number of states.
+func (a *Automaton) Len() int { return len(a.states) }
+
+// Link returns the state of s's next shorter suffixes, or -1 for Root.
+func (a *Automaton) Link(s State) State { return a.states[s].link }
+
+// Length returns the length of s's longest substring.
+func (a *Automaton) Length(s State) int32 { return a.states[s].length }
+
+// Next returns the state of s's substrings followed by token, or Root if they never are.
+func (a *Automaton) Next(s State, token int32) State { return a.edges[a.find(s, token)].to }
+
+// Edges yields each token that follows s, and where it leads.
+func (a *Automaton) Edges(s State) iter.Seq2[int32, State] {
+	return func(yield func(int32, State) bool) {
+		for e := max(a.states[s].edges, -a.states[s].edges); e != 0 && yield(a.edges[e].token, a.edges[e].to); {
+			e = a.edges[e].next
+		}
+	}
+}
+
+// Prefixes yields the state of each prefix of the sequence, longest first. The
+// prefix ends at Length(s)-1, which is an end position of s and of all that
+// its links lead to.
+func (a *Automaton) Prefixes() iter.Seq[State] {
+	return func(yield func(State) bool) {
+		for s := State(len(a.states) - 1); s > Root; s-- {
+			if a.prefixes[s/64]>>(s%64)&1 != 0 && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// Counts returns the number of positions at which each state ends.
+func (a *Automaton) Counts() []int32 {
+	counts, children := make([]int32, len(a.states)), make([]int32, len(a.states))
+	for _, s := range a.states[1:] {
+		children[s.link]++
+	}
+	for s := range a.Prefixes() {
+		counts[s]++
+	}
+	// A state passes its count up once all its children have passed theirs.
+	for s := range a.Prefixes() {
+		for s != Root && children[s] == 0 {
+			link := a.states[s].link
+			counts[link] += counts[s]
+			children[s], children[link], s = -1, children[link]-1, link
+		}
+	}
+	return counts
+}
+
+// Match is the longest suffix of some text that occurs in the sequence. The
+// zero Match is that of the empty text.
+type Match struct {
+	State  State
+	Length int32
+}
+
+// Extend returns the match of the text with one more token.
+func (a *Automaton) Extend(m Match, token int32) Match {
+	for {
+		if next := a.Next(m.State, token); next != Root {
+			return Match{next, m.Length + 1}
+		}
+		if m.State == Root {
+			return Match{}
+		}
+		m = a.Shorten(m)
+	}
+}
+
+// Shorten returns the longest suffix of m that ends at more positions.
+func (a *Automaton) Shorten(m Match) Match {
+	link := a.states[m.State].link
+	return Match{link, a.states[link].length}
+}

@@ -1,0 +1,133 @@
+package learn
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/reckon/reckon/learn/internal/cluster"
+	"github.com/reckon/reckon/learn/internal/reckoning"
+)
+
+// mazeLayout says how a log reads as a walk in a maze.
+type mazeLayout struct {
+	// Ways are the columns for left, ahead and right. Open is their reading for
+	// an open way: 1, or 0 if they record walls.
+	Ways     [3]int
+	Open     float64
+	Distance int
+	// Turns has each action's quarter turns to the left.
+	Turns []int
+	// Unit is the distance across a cell, and Variance that of its error, in cells squared.
+	Unit, Variance float64
+}
+
+var (
+	turnNames = map[string]int{"forward": 0, "left": 1, "back": 2, "right": 3}
+	wayNames  = [3]string{"left", "front", "right"}
+)
+
+// findMaze returns the layout of a log that is a walk in a maze, or nil. It goes
+// by the names of the actions and columns or, failing that, by how they behave.
+func findMaze(log *Log) *mazeLayout {
+	var booleans, numbers []int
+	for i, c := range log.Columns {
+		if c.Kind == Boolean {
+			booleans = append(booleans, i)
+		} else if c.Kind == Number {
+			numbers = append(numbers, i)
+		}
+	}
+	m := &mazeLayout{Open: 1, Distance: Find(log.ColumnNames(), "distance")}
+	if len(numbers) == 1 {
+		m.Distance = numbers[0]
+	}
+	if len(log.ActionNames) > 4 || len(booleans) < 3 || !slices.Contains(numbers, m.Distance) {
+		return nil
+	}
+	lattice, ok := cluster.FindLattice(log.readings(m.Distance))
+	if !ok {
+		return nil
+	}
+	m.Unit, m.Variance = lattice.Unit, lattice.Variance
+
+	if m.byName(log, booleans) || len(booleans) == 3 && m.byBehaviour(log, [3]int(booleans)) {
+		return m
+	}
+	return nil
+}
+
+func (m *mazeLayout) byName(log *Log, booleans []int) bool {
+	for _, name := range log.ActionNames {
+		turn, ok := turnNames[strings.ToLower(name)]
+		if m.Turns = append(m.Turns, turn); !ok {
+			return false
+		}
+	}
+	for i, name := range wayNames {
+		if m.Ways[i] = Find(log.ColumnNames(), name); !slices.Contains(booleans, m.Ways[i]) {
+			return false
+		}
+	}
+	walls := *m
+	if walls.Open = 0; walls.fit(log) > m.fit(log) {
+		m.Open = 0
+	}
+	return true
+}
+
+// byBehaviour tries every way of reading the actions and three columns as a
+// maze's. Which is left and which right cannot be told, and does not matter.
+func (m *mazeLayout) byBehaviour(log *Log, columns [3]int) bool {
+	const fewest, enough, convincing = 20, 2000, 0.85
+	sample, best, trial := log.Slice(0, min(log.Len(), enough)), convincing, *m
+	for code := range 3 * 2 * 256 {
+		front, turns := code/512, []int{code & 3, code >> 2 & 3, code >> 4 & 3, code >> 6 & 3}
+		if len(slices.Compact(slices.Sorted(slices.Values(turns)))) < 4 {
+			continue
+		}
+		trial.Ways, trial.Open, trial.Turns = [3]int{columns[(front+1)%3], columns[front], columns[(front+2)%3]}, float64(code>>8&1), turns[:len(log.ActionNames)]
+		if fit := trial.fit(sample); fit > best && sample.Len() >= fewest {
+			best, *m = fit, trial
+		}
+	}
+	return best > convincing
+}
+
+// fit returns the share of moves that a robot in a maze would make: from a
+// place that is no straight corridor, by a way that is open.
+func (m *mazeLayout) fit(log *Log) float64 {
+	sound, moves := 0.5, 1.0
+	for step := 1; step < log.Len(); step++ {
+		from, move := m.step(NoAction, log.Reading(step-1)).Ways, m.step(log.Actions[step], log.Reading(step))
+		if move.Turn == reckoning.NoTurn || move.Cells < 0.5 || slices.Contains(from[:], 0) || log.begins(step) {
+			continue
+		}
+		if moves++; from != [3]int8{-1, 1, -1} && (move.Turn == 2 && from == [3]int8{-1, -1, -1} || move.Turn != 2 && from[(1-move.Turn)&3] == 1) {
+			sound++
+		}
+	}
+	return sound / moves
+}
+
+func (m *mazeLayout) valid(log *Log) bool {
+	outside := func(column int) bool { return column < 0 || column >= len(log.Columns) }
+	return !slices.ContainsFunc(m.Ways[:], func(i int) bool { return outside(i) || log.Columns[i].Kind != Boolean }) && !outside(m.Distance) &&
+		(m.Open == 0 || m.Open == 1) && m.Unit > 0 && m.Unit <= MaxReading && m.Variance > 0 &&
+		len(m.Turns) == len(log.ActionNames) && !slices.ContainsFunc(m.Turns, func(turn int) bool { return turn < 0 || turn > 3 })
+}
+
+func (m *mazeLayout) step(action int16, readings []float64) reckoning.Step {
+	s := reckoning.Step{Turn: reckoning.NoTurn, Cells: readings[m.Distance] / m.Unit}
+	if action != NoAction {
+		s.Turn = m.Turns[action]
+	}
+	for i, column := range m.Ways {
+		if x := readings[column]; x == m.Open {
+			s.Ways[i] = 1
+		} else if !math.IsNaN(x) {
+			s.Ways[i] = -1
+		}
+	}
+	return s
+}
