@@ -49,6 +49,15 @@ func (m moments) variance() float64 {
 
 func (m moments) estimate() Estimate { return interval(m.mean, m.variance(), m.n) }
 
+// Mean returns the mean of some samples, with Student's interval.
+func Mean(samples []float64) Estimate {
+	var m moments
+	for _, x := range samples {
+		m.add(x)
+	}
+	return m.estimate()
+}
+
 // interval returns Student's interval for a value estimated from n samples.
 func interval(value, variance, n float64) Estimate {
 	if n < 2 {

@@ -47,6 +47,23 @@ type Log struct {
 	Rewards []float64
 	// Episodes lists, in order, the steps after the first that begin an episode.
 	Episodes []int
+	// Layout is how its file was read. A model keeps it, to read other logs alike.
+	Layout Layout
+}
+
+// Layout says which columns of a log's file are what. A column is given by its
+// name, or by its number from 1. What is empty is found by its usual name.
+type Layout struct {
+	// Names replaces the header, or stands in for one.
+	Names                   []string
+	Action, Reward, Episode string
+	// Columns are those that are observed.
+	Columns []string
+	// ActionAfter is whether a row's action was taken after its readings.
+	ActionAfter bool
+	// Header is the names in the file that was read. Another file that has no
+	// header is taken to have this one, if it is as wide.
+	Header []string
 }
 
 // Len returns the number of steps.
@@ -66,7 +83,7 @@ func (l *Log) begins(step int) bool {
 // Slice returns the steps from one up to another. It shares l's memory.
 func (l *Log) Slice(from, to int) *Log {
 	n := len(l.Columns)
-	part := &Log{Columns: l.Columns, ActionNames: l.ActionNames, Actions: l.Actions[from:to:to], Readings: l.Readings[from*n : to*n : to*n]}
+	part := &Log{Layout: l.Layout, Columns: l.Columns, ActionNames: l.ActionNames, Actions: l.Actions[from:to:to], Readings: l.Readings[from*n : to*n : to*n]}
 	if l.Rewards != nil {
 		part.Rewards = l.Rewards[from:to:to]
 	}

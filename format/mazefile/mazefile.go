@@ -34,10 +34,8 @@ func Builtin(name string) (maze.Plan, error) {
 	return Read(name, bytes.NewReader(data))
 }
 
-// Begins reports whether a line is a maze's top or bottom wall.
-var Begins = regexp.MustCompile(`(?im)^\s*[o+.]---[o+.]`).MatchString
-
 var (
+	topWall  = regexp.MustCompile(`^[O+.]---[O+.]`)
 	postLine = regexp.MustCompile(`^[O+.]((---|   )[O+. ])+$`)
 	cellLine = regexp.MustCompile(`^([| ][ SG]{3})+[| ]$`)
 )
@@ -85,7 +83,7 @@ func drawing(text string) (lines []line) {
 	number, end := 0, 0
 	for l := range strings.Lines(text) {
 		number++
-		if l = strings.ToUpper(strings.TrimSpace(l)); l == "" || lines == nil && !Begins(l) {
+		if l = strings.ToUpper(strings.TrimSpace(l)); l == "" || lines == nil && !topWall.MatchString(l) {
 			continue
 		}
 		if lines = append(lines, line{number, l}); l[0] == '|' || strings.Contains(l, "---") && strings.ContainsAny(l[:1], "O+.") {

@@ -11,6 +11,24 @@ import (
 	"path/filepath"
 )
 
+// Check reports, before any long work, that path cannot be written or is one
+// of the inputs.
+func Check(path string, inputs ...string) error {
+	if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
+		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	output, err := os.Stat(path)
+	if err == nil && !output.Mode().IsRegular() {
+		return fmt.Errorf("cannot write %s: it is not a plain file", path)
+	}
+	for _, name := range inputs {
+		if input, statErr := os.Stat(name); err == nil && statErr == nil && os.SameFile(input, output) {
+			return fmt.Errorf("%s is an input, and would be overwritten; choose another name", path)
+		}
+	}
+	return nil
+}
+
 // Write replaces the file at path with what write produces. If anything fails,
 // an earlier file there stays as it was.
 func Write(path string, write func(io.Writer) error) error {

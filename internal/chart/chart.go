@@ -29,7 +29,7 @@ type Axis struct {
 	Min, Max float64
 }
 
-// Series has one colour and one shape of mark.
+// Series has one colour and one shape of mark, and its points are joined.
 type Series struct {
 	Name   string
 	Points []Point
@@ -56,52 +56,65 @@ func (p points) YError(i int) (below, above float64) {
 var (
 	colours = []color.RGBA{
 		{0x55, 0x55, 0x55, 255}, {0x00, 0x72, 0xb2, 255}, {0xd5, 0x5e, 0x00, 255}, {0x00, 0x9e, 0x73, 255},
-		{0xcc, 0x79, 0xa7, 255}, {0xe6, 0x9f, 0x00, 255}, {0x56, 0xb4, 0xe9, 255},
+		{0xcc, 0x79, 0xa7, 255}, {0xe6, 0x9f, 0x00, 255}, {0x56, 0xb4, 0xe9, 255}, {0x00, 0x00, 0x00, 255},
 	}
 	shapes = [][2]draw.GlyphDrawer{
 		{draw.CircleGlyph{}, draw.RingGlyph{}}, {draw.BoxGlyph{}, draw.SquareGlyph{}}, {draw.PyramidGlyph{}, draw.TriangleGlyph{}},
 	}
 )
 
-// Save writes the chart as a PNG file.
-func (c Chart) Save(path string) error {
-	p, legend, grid := plot.New(), plot.NewLegend(), plotter.NewGrid()
-	p.Title.Text, p.Title.Padding, p.X.Label.Text, p.Y.Label.Text = c.Title, 8, c.X.Label, c.Y.Label
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = c.X.Min, c.X.Max, c.Y.Min, c.Y.Max
-	for _, style := range []*text.Style{
-		&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &legend.TextStyle,
-	} {
-		style.Font.Variant = "Sans"
-	}
-	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{230}, color.Gray{230}
-	p.Add(grid)
-	legendWidth := vg.Length(0)
-	for i, s := range c.Series {
-		marks, err := s.add(p, i)
-		if err != nil {
-			return err
+// Save writes charts side by side as a PNG file. They share the first one's legend.
+func Save(path string, charts ...Chart) error {
+	const width, height, margin = 400, 330, 10
+	legend, legendWidth := plot.NewLegend(), vg.Length(0)
+	legend.Top, legend.Left, legend.Padding, legend.TextStyle.Font.Variant = true, true, 4, "Sans"
+	var plots []*plot.Plot
+	for _, c := range charts {
+		p := c.frame()
+		for i, s := range c.Series {
+			marks, err := s.add(p, i)
+			if err != nil {
+				return err
+			}
+			if plots == nil {
+				legend.Add(s.Name, marks...)
+				legendWidth = max(legendWidth, legend.TextStyle.Width(s.Name)+legend.ThumbnailWidth+16)
+			}
 		}
-		legend.Add(s.Name, marks)
-		legendWidth = max(legendWidth, legend.TextStyle.Width(s.Name)+legend.ThumbnailWidth+16)
+		plots = append(plots, p)
 	}
 
-	// The legend stands beside the plot, where it can hide nothing.
-	const width, height, margin = 400, 330, 10
-	image := vgimg.NewWith(vgimg.UseWH(width+legendWidth, height), vgimg.UseDPI(144))
+	// The legend stands beside the plots, where it can hide nothing.
+	across := width * vg.Length(len(plots))
+	image := vgimg.NewWith(vgimg.UseWH(across+legendWidth, height), vgimg.UseDPI(144))
 	canvas := draw.New(image)
-	p.Draw(draw.Crop(canvas, margin, -legendWidth-margin, margin, -margin))
-	legend.Top, legend.Left, legend.Padding = true, true, 4
-	legend.Draw(draw.Crop(canvas, width, 0, 0, -50))
+	for i, p := range plots {
+		left := width * vg.Length(i)
+		p.Draw(draw.Crop(canvas, left+margin, left+width-margin-across-legendWidth, margin, -margin))
+	}
+	legend.Draw(draw.Crop(canvas, across, 0, 0, -50))
 	return atomicfile.Write(path, func(w io.Writer) error {
 		_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(w)
 		return err
 	})
 }
 
+func (c Chart) frame() *plot.Plot {
+	p, grid := plot.New(), plotter.NewGrid()
+	p.Title.Text, p.Title.Padding, p.X.Label.Text, p.Y.Label.Text = c.Title, 8, c.X.Label, c.Y.Label
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = c.X.Min, c.X.Max, c.Y.Min, c.Y.Max
+	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
+		style.Font.Variant = "Sans"
+	}
+	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{230}, color.Gray{230}
+	p.Add(grid)
+	return p
+}
+
 // add draws the i'th series, and returns its marks for the legend.
-func (s Series) add(p *plot.Plot, i int) (plot.Thumbnailer, error) {
+func (s Series) add(p *plot.Plot, i int) ([]plot.Thumbnailer, error) {
 	colour, shape := colours[i%len(colours)], shapes[i%len(shapes)]
-	marks, err := plotter.NewScatter(points(s.Points))
+	line, marks, err := plotter.NewLinePoints(points(s.Points))
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +132,11 @@ func (s Series) add(p *plot.Plot, i int) (plot.Thumbnailer, error) {
 	for _, xy := range s.Hollow {
 		hollow.XYs = append(hollow.XYs, plotter.XY{X: xy[0], Y: xy[1]})
 	}
+	if line.Color = colour; len(s.Points) > 1 {
+		marks.Radius = 2.5
+		p.Add(line, across, upright, hollow, marks)
+		return []plot.Thumbnailer{line, marks}, nil
+	}
 	p.Add(across, upright, hollow, marks)
-	return marks, nil
+	return []plot.Thumbnailer{marks}, nil
 }

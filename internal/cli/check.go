@@ -3,8 +3,8 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +15,7 @@ func checkCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check FILE",
-		Short: "Validate a room file and summarise it",
+		Short: "Validate any file that reckon reads, and summarise it",
 		Example: `  reckon check kitchen.yaml
   reckon check room1 --json`,
 		Args: oneArgument(aWorld),
@@ -24,23 +24,32 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fields, text := map[string]any{}, new(strings.Builder)
-			fmt.Fprintf(text, "%s is valid\n\n", args[0])
-			for _, f := range world.Facts() {
-				fields[f.Name] = f.Value
-				format := "%-14s %v\n"
-				if _, ok := f.Value.(float64); ok {
-					format = "%-14s %.6g\n"
-				}
-				fmt.Fprintf(text, format, strings.ReplaceAll(f.Name, "_", " "), f.Value)
-			}
-			if asJSON {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(fields)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), text.String())
-			return err
+			return printFacts(cmd, args[0]+" is valid", world.Facts(), asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
+}
+
+// printFacts prints a title and an aligned list, or one JSON object.
+func printFacts(cmd *cobra.Command, title string, facts []registry.Fact, asJSON bool) error {
+	fields, text := map[string]any{}, title+"\n\n"
+	for _, f := range facts {
+		fields[f.Name] = f.Value
+		switch v := f.Value.(type) {
+		case float64:
+			f.Value = fmt.Sprintf("%.6g", v)
+		case []string:
+			f.Value = strings.Join(v, ", ")
+		}
+		text += fmt.Sprintf("%s\t%v\n", strings.ReplaceAll(f.Name, "_", " "), f.Value)
+	}
+	if asJSON {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(fields)
+	}
+	aligned := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	if _, err := fmt.Fprint(aligned, text); err != nil {
+		return err
+	}
+	return aligned.Flush()
 }

@@ -12,7 +12,7 @@ func driveCommand() *cobra.Command {
 		options registry.Options
 	)
 	cmd := &cobra.Command{
-		Use:   "drive WORLD",
+		Use:   "drive WORLD|LEARNED",
 		Short: "Act for a real or simulated robot, over standard input and output",
 		Long: `Act for a real or simulated robot: one JSON request a line on standard input,
 one reply a line on standard output.
@@ -24,6 +24,8 @@ one reply a line on standard output.
   anything wrong                                {"error":"..."}
 
 In a room, A is {"v":5,"omega":-0.5}, and O is {"bump":true} or {"range":3.2}.
+In a maze, A is "left" and O is {"left":true,"front":false,"right":true,"distance":64.1}.
+A LEARNED model speaks in its log's actions and columns, and only predicts.
 WORLD is ` + aWorld + ".",
 		Example: `  echo '{"op":"act"}' | reckon drive room1
   reckon drive kitchen.yaml --budget 50ms`,

@@ -27,9 +27,12 @@ func ParseObject(data []byte, example string) (Object, error) {
 	return o, nil
 }
 
+// Keys returns o's keys in order, so that an error always names the same one.
+func (o Object) Keys() []string { return slices.Sorted(maps.Keys(o)) }
+
 // Only checks that o has no other keys than these.
 func (o Object) Only(keys ...string) error {
-	for _, key := range slices.Sorted(maps.Keys(o)) {
+	for _, key := range o.Keys() {
 		if !slices.Contains(keys, key) {
 			return suggest.Unknown("key", key, keys)
 		}

@@ -3,6 +3,7 @@
 package registry
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,16 @@ type Player interface {
 	Drive(ctx context.Context, seed uint64, in io.Reader, out io.Writer) error
 }
 
+// unscored is a Player that can drive, but has no episodes to score.
+type unscored struct {
+	Player
+	why error
+}
+
+func (u unscored) Run(context.Context, eval.Config) (eval.Summary, error) {
+	return eval.Summary{}, u.why
+}
+
 // UsageError is an error in the options, rather than in the input.
 type UsageError struct{ error }
 
@@ -52,10 +63,12 @@ type kind struct {
 	builtin func(name string) (World, error)
 	// read reads a file with one of the suffixes, which are in lower case.
 	suffixes []string
-	read     func(name string, r io.Reader) (World, error)
+	// magic, if set, is how its files begin, whatever their suffix.
+	magic string
+	read  func(name string, r io.Reader) (World, error)
 }
 
-var kinds = []kind{rooms, models}
+var kinds = []kind{rooms, mazes, models, logs, learned}
 
 // Worlds lists the built-in worlds.
 func Worlds() (names []string) {
@@ -87,5 +100,11 @@ func Open(name string) (World, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return read(name, f)
+	r := bufio.NewReader(f)
+	for _, k := range kinds {
+		if start, _ := r.Peek(len(k.magic)); k.magic != "" && string(start) == k.magic { // a read error recurs below
+			read = k.read
+		}
+	}
+	return read(name, r)
 }

@@ -1,4 +1,3 @@
-// Package reproduce runs a paper's experiments, and writes our results beside its own.
 package reproduce
 
 import (
@@ -39,8 +38,11 @@ var entries = []entry{
 	{name: "our despot, MDP bounds (auto)", options: registry.Options{Planner: "despot"}},
 }
 
-// Result is one planner's episodes in one room.
-type Result struct {
+// Escaped is the [Report] on the room paper.
+type Escaped []result
+
+// result is one planner's episodes in one room.
+type result struct {
 	Planner, Room string
 	eval.Summary
 	plotted bool
@@ -52,11 +54,11 @@ type Play func(world string, o registry.Options, label string) (eval.Summary, er
 
 // Escape runs the experiments of "Optimally Escaping a Room Using POMDPs". With
 // an error it returns the results so far.
-func Escape(play Play) (results []Result, err error) {
+func Escape(play Play) (results Escaped, err error) {
 	for _, e := range entries {
 		for i, room := range rooms {
 			label := fmt.Sprintf("%d/%d %s, %s", len(results)+1, len(entries)*len(rooms), e.name, room)
-			r := Result{Planner: e.name, Room: room, plotted: e.plotted}
+			r := result{Planner: e.name, Room: room, plotted: e.plotted}
 			if e.paper != nil {
 				r.paper = &e.paper[i]
 			}
@@ -69,4 +71,20 @@ func Escape(play Play) (results []Result, err error) {
 		}
 	}
 	return results, nil
+}
+
+func (results Escaped) table() table {
+	t := table{columns: []column{
+		{"planner", "planner", ""}, {"room", "room", ""}, {"episodes", "episodes", ""},
+		{"success_rate", "success", "%.0f%%"}, {"paper_success_rate", "paper", "%.0f%%"},
+		{"score", "score", "%.2f"}, {"paper_score", "paper", "%g"}, {"mean_reward", "mean reward", "%.1f"},
+	}}
+	for _, r := range results {
+		var success, score any
+		if r.paper != nil {
+			success, score = r.paper.success, r.paper.score
+		}
+		t.rows = append(t.rows, []any{r.Planner, r.Room, r.Episodes, r.Success, success, r.Score, score, r.Reward})
+	}
+	return t
 }

@@ -153,9 +153,6 @@ func (plan Plan) part() (best [][2]int) {
 // that an episode can start in.
 func (m *Maze) Size() (stops, goals, starts int) { return len(m.stops), m.goals, len(m.starts) }
 
-// Starts returns the states that an episode can start in. Callers do not modify them.
-func (m *Maze) Starts() []State { return m.starts }
-
 // Discount implements [reckon.Model].
 func (*Maze) Discount() float64 { return 0.95 }
 

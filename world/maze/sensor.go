@@ -65,6 +65,20 @@ func (m *Maze) Truth(s State, a Action) Observation {
 	return o
 }
 
+// Aliasing returns the number of states for each different observation that
+// perfect sensors can give: 1 if one observation always tells where the robot is.
+func (m *Maze) Aliasing() float64 {
+	states, observations := map[State]bool{}, map[Observation]bool{}
+	for _, s := range m.starts {
+		for _, a := range actions {
+			if next, _ := m.Run(s, a); m.Legal(s, a) {
+				states[next], observations[m.Truth(s, a)] = true, true
+			}
+		}
+	}
+	return float64(len(states)) / float64(len(observations))
+}
+
 // Sense implements [reckon.Sensor]: the walls, with no distance.
 func (m *Maze) Sense(s State, r *reckon.Rand) Observation {
 	o := m.noise.disturb(m.view(s), r)

@@ -18,9 +18,9 @@ type mark struct {
 }
 
 // marks returns a room's results, with each score as a share of the best.
-func marks(results []Result, room string) (list []mark) {
+func marks(results Escaped, room string) (list []mark) {
 	var best, paperBest float64
-	results = slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Room != room || !r.plotted })
+	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Room != room || !r.plotted })
 	for _, r := range results {
 		if best = max(best, r.Score.Value); r.paper != nil {
 			paperBest = max(paperBest, r.paper.score)
@@ -69,7 +69,7 @@ func average(byRoom [][]mark) (list []mark) {
 	return list
 }
 
-func writeFigures(dir string, results []Result) error {
+func (results Escaped) draw(dir string) error {
 	var byRoom [][]mark
 	for _, room := range rooms {
 		byRoom = append(byRoom, marks(results, room))
@@ -88,7 +88,7 @@ func writeFigures(dir string, results []Result) error {
 			}
 			c.Series = append(c.Series, s)
 		}
-		if err := c.Save(filepath.Join(dir, fmt.Sprintf("figure%d.png", i+4))); err != nil {
+		if err := chart.Save(filepath.Join(dir, fmt.Sprintf("figure%d.png", i+4)), c); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,131 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/internal/protocol"
+	"github.com/reckon/reckon/internal/suggest"
+	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/maze"
+)
+
+var mazes = kind{
+	names: mazefile.Names,
+	builtin: func(name string) (World, error) {
+		if !slices.Contains(mazefile.Names, name) {
+			return nil, nil
+		}
+		return newMaze(name)(mazefile.Builtin(name))
+	},
+	suffixes: []string{".txt", ".maze"},
+	read:     func(name string, r io.Reader) (World, error) { return newMaze(name)(mazefile.Read(name, r)) },
+}
+
+// Maze is the World of a maze.
+type Maze struct{ *maze.Maze }
+
+func newMaze(name string) func(maze.Plan, error) (World, error) {
+	return func(plan maze.Plan, err error) (World, error) {
+		if err != nil {
+			return nil, err
+		}
+		m, err := maze.New(plan)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return Maze{m}, nil
+	}
+}
+
+// Facts implements [World].
+func (m Maze) Facts() []Fact {
+	stops, goals, starts := m.Size()
+	return []Fact{{"kind", "maze"}, {"stops", stops}, {"goals", goals}, {"states", starts}, {"states_per_observation", m.Aliasing()}}
+}
+
+type mazeSetup = setup[maze.State, maze.Action, maze.Observation]
+
+// Prepare implements [World].
+func (m Maze) Prepare(ctx context.Context, o Options) (Player, error) {
+	w := &world[maze.State, maze.Action, maze.Observation]{model: m.Maze, codec: mazeCodec{}, auto: "despot", configure: m.configure}
+	_, goals, _ := m.Size()
+	if goals == 0 && cmp.Or(o.Planner, "auto") == "auto" {
+		o.Planner = "random" // no way is better than another
+	}
+	p, err := w.Prepare(ctx, o)
+	if err == nil && goals == 0 {
+		p = unscored{p, errors.New("this maze has no goal to run to; mark one with G, or record a log in it with reckon walk")}
+	}
+	return p, err
+}
+
+func (m Maze) configure(s *mazeSetup) error {
+	if s.Paper || s.Override != nil || s.Grid != [3]int{} || s.Particles != 0 {
+		return Usage(errors.New("--paper, --override, --grid and --particles do not apply to a maze, whose belief is exact"))
+	}
+	s.belief = func() reckon.Belief[maze.State, maze.Action, maze.Observation] { return maze.NewBelief(m.Maze) }
+	s.abstract = func() (tabular.Abstraction[maze.State, maze.Action], error) { return maze.NewTable(m.Maze) }
+	s.wrap = func(p reckon.Planner[maze.State, maze.Action]) reckon.Planner[maze.State, maze.Action] {
+		return &maze.Lawful{Maze: m.Maze, Planner: p}
+	}
+	return nil
+}
+
+type mazeCodec struct{}
+
+var mazeActions = []string{maze.Forward.String(), maze.Left.String(), maze.Back.String(), maze.Right.String()}
+
+func (mazeCodec) EncodeAction(a maze.Action) any { return a.String() }
+
+func (mazeCodec) DecodeAction(raw json.RawMessage) (maze.Action, error) {
+	var name string
+	if json.Unmarshal(raw, &name) != nil {
+		return 0, fmt.Errorf(`expected a name such as "left", not %.40s`, raw)
+	}
+	i := slices.Index(mazeActions, name)
+	if i < 0 {
+		return 0, suggest.Unknown("name", name, mazeActions)
+	}
+	return maze.Action(i), nil
+}
+
+func (mazeCodec) EncodeObservation(o maze.Observation) any {
+	return map[string]any{"left": o.Left == maze.Open, "front": o.Front == maze.Open, "right": o.Right == maze.Open, "distance": o.Distance}
+}
+
+func (mazeCodec) DecodeObservation(raw json.RawMessage) (maze.Observation, error) {
+	o := maze.Observation{Left: maze.MissingWay, Front: maze.MissingWay, Right: maze.MissingWay, Distance: maze.MissingDistance}
+	if protocol.IsNull(raw) {
+		return o, nil
+	}
+	object, err := protocol.ParseObject(raw, `{"left":true,"front":false,"right":true,"distance":64.1}`)
+	if err != nil {
+		return o, err
+	}
+	if err := cmp.Or(object.Only("left", "front", "right", "distance"), object.Get("distance", "a number", &o.Distance)); err != nil {
+		return o, err
+	}
+	if object.Has("distance") && o.Distance < 0 {
+		return o, errors.New(`"distance" cannot be negative; send null if there was no reading`)
+	}
+	for i, way := range []*maze.Way{&o.Left, &o.Front, &o.Right} {
+		key, open := [...]string{"left", "front", "right"}[i], false
+		if err := object.Get(key, "true or false", &open); err != nil {
+			return o, err
+		}
+		if open {
+			*way = maze.Open
+		} else if object.Has(key) {
+			*way = maze.Shut
+		}
+	}
+	return o, nil
+}

@@ -1,0 +1,185 @@
+package reproduce
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/internal/mazelog"
+	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/world/maze"
+)
+
+// contestant is a learner, a member of auto if member is set, or with no
+// config the filter that knows the maze.
+type contestant struct {
+	name   string
+	config *learn.Config
+	member string
+}
+
+var (
+	odometer = map[string]learn.Tolerance{"distance": {Relative: maze.PaperNoise.Odometry / maze.CellSize}}
+	auto     = &learn.Config{}
+
+	paperBigram = contestant{name: "bigram, as in the paper", config: &learn.Config{Learner: "bigram", Tolerance: odometer}}
+	paperNSMP   = contestant{name: "NSMP, as in the paper", config: &learn.Config{Learner: "nsmp", Tolerance: odometer}}
+	everyone    = []contestant{
+		paperBigram, paperNSMP,
+		{"context tree", auto, "tree"}, {"cloned HMM", auto, "hmm"}, {"auto, no geometry", &learn.Config{NoGeometry: true}, ""},
+		{"map", auto, "map"}, {"auto", auto, ""}, {name: "a filter that knows the maze"},
+	}
+)
+
+// setting is one place on an experiment's x axis.
+type setting struct {
+	experiment     string
+	x              float64
+	plan           maze.Plan
+	train, test, k int
+	contestants    []contestant
+}
+
+// RatbertPoints is the number of settings, each of which takes the given number of walks.
+const RatbertPoints = 7 + 7 + 6 + 4
+
+func settings() (list []setting, err error) {
+	cubicle1, err1 := mazefile.Builtin("cubicle1")
+	cubicle2, err2 := mazefile.Builtin("cubicle2")
+	for _, n := range []int{2, 5, 10, 20, 30, 40, 50} {
+		list = append(list, setting{"cubicle1", float64(n), cubicle1, n, 50, 4, everyone})
+	}
+	for _, n := range []int{5, 10, 25, 50, 100, 150, 200} {
+		list = append(list, setting{"cubicle2", float64(n), cubicle2, n, 100, 4, everyone})
+	}
+	for _, k := range []int{1, 2, 4, 8, 16, 32} {
+		list = append(list, setting{"k", float64(k), cubicle2, 200, 100, k, []contestant{paperBigram, paperNSMP}})
+	}
+	for extra := range 4 {
+		plan := stretch(cubicle2, extra)
+		m, err := maze.New(plan)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, setting{"aliasing", m.Aliasing(), plan, 200, 100, 4, []contestant{{"bigram", auto, "bigram"}, {"NSMP", auto, "nsmp"}, {"auto", auto, ""}}})
+	}
+	return list, errors.Join(err1, err2)
+}
+
+// stretch lengthens the corridors across some of the gaps between a plan's
+// columns, the first by one cell, the second by two, and so on. The maze keeps
+// its turns, but its distances tell more places apart.
+func stretch(plan maze.Plan, gaps int) (wider maze.Plan) {
+	for _, row := range plan {
+		var cells []maze.Cell
+		for x, c := range row {
+			if cells = append(cells, c); x%2 == 0 && x/2 < gaps {
+				through := maze.Cell{Open: [4]bool{maze.East: c.Open[maze.East], maze.West: c.Open[maze.East]}}
+				cells = append(cells, slices.Repeat([]maze.Cell{through}, x/2+1)...)
+			}
+		}
+		wider = append(wider, cells)
+	}
+	return wider
+}
+
+// Predicted is the [Report] on the Ratbert paper.
+type Predicted []point
+
+// point is one contestant's results in one setting. The last two may be nil.
+type point struct {
+	experiment, contestant string
+	x                      float64
+	walks                  int
+	rate                   eval.Estimate
+	bits, crossEntropy     *eval.Estimate
+}
+
+// Ratbert runs the experiments of "Ratbert: Nearest Sequence Memory Based
+// Prediction Model Applied to Robot Navigation", each on so many pairs of a
+// training and a test walk. With an error it returns the results so far.
+func Ratbert(ctx context.Context, walks int, seed uint64, progress func()) (points Predicted, err error) {
+	list, err := settings()
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range list {
+		m, err := maze.New(s.plan)
+		if err != nil {
+			return points, err
+		}
+		trials, errs := make([][][]float64, walks), make([]error, runtime.GOMAXPROCS(0))
+		var wg sync.WaitGroup
+		for thread := range errs {
+			wg.Go(func() {
+				for i := thread; i < walks && errs[thread] == nil && ctx.Err() == nil; i += len(errs) {
+					trials[i], errs[thread] = s.trial(ctx, m, reckon.NewRand(seed).Fork(uint64(i)))
+					progress()
+				}
+			})
+		}
+		wg.Wait()
+		if err := cmp.Or(ctx.Err(), cmp.Or(errs...)); err != nil {
+			return points, err
+		}
+		for i, c := range s.contestants {
+			mean := func(measure int) *eval.Estimate {
+				var samples []float64
+				for _, t := range trials {
+					if measure < len(t[i]) {
+						samples = append(samples, t[i][measure])
+					}
+				}
+				if samples == nil {
+					return nil
+				}
+				return new(eval.Mean(samples))
+			}
+			points = append(points, point{s.experiment, c.name, s.x, walks, *mean(0), mean(1), mean(2)})
+		}
+	}
+	return points, nil
+}
+
+// trial returns each contestant's prediction rate, bits a step and paper's
+// cross-entropy, as far as it has them.
+func (s setting) trial(ctx context.Context, m *maze.Maze, r reckon.Rand) (measures [][]float64, err error) {
+	log, test := mazelog.New(m.Walk(s.train, r.Fork(0))), m.Walk(s.test, r.Fork(1))
+	fitted := map[*learn.Config]*learn.Model{}
+	for _, c := range s.contestants {
+		if c.config == nil {
+			measures = append(measures, []float64{mazelog.Ceiling(m, test)})
+			continue
+		}
+		if fitted[c.config] == nil {
+			config := *c.config
+			config.K = s.k
+			if fitted[c.config], err = learn.Fit(ctx, log, config); err != nil {
+				return nil, fmt.Errorf("%s: %w", c.name, err)
+			}
+		}
+		model := fitted[c.config]
+		if c.member != "" {
+			if model, err = model.Member(c.member); err != nil {
+				return nil, err
+			}
+		}
+		score, err := model.Score(mazelog.New(test))
+		if err != nil {
+			return nil, err
+		}
+		if p := score.Paper; p != nil {
+			measures = append(measures, []float64{mazelog.Accuracy(model, test, model.GuessCredit()), score.Bits, p.CrossEntropy})
+		} else {
+			measures = append(measures, []float64{mazelog.Accuracy(model, test, 0), score.Bits})
+		}
+	}
+	return measures, nil
+}
