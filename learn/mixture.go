@@ -12,14 +12,17 @@ import (
 // over a whole episode the mixture is never more than -log₂(hedge), under 5
 // bits, behind whichever member turns out best.
 type mixture struct {
+	*alphabet
+	recall  recall
 	members []tracker
 	blend   []float64
-	// bets has the weight of each member on its own, and then of the blend.
+	// bets has the weight of each member on its own, then of the blend, and then
+	// of the blend as amended by recall.
 	bets, chances []float64
 	guesses       []*percept
 }
 
-const hedge = 0.032
+const hedge = 0.0325
 
 func buildMixture(d *data, p *parameters) func() tracker {
 	var builders []func() tracker
@@ -31,7 +34,7 @@ func buildMixture(d *data, p *parameters) func() tracker {
 		return nil
 	}
 	return func() tracker {
-		m := &mixture{blend: blend, bets: make([]float64, len(blend)+1), chances: make([]float64, len(blend)+1)}
+		m := &mixture{alphabet: d.alphabet, blend: blend, bets: make([]float64, len(blend)+2), chances: make([]float64, len(blend)+2)}
 		for _, build := range builders {
 			m.members = append(m.members, build())
 		}
@@ -44,13 +47,17 @@ func (m *mixture) reset() {
 		member.reset()
 		m.bets[i] = hedge
 	}
-	m.bets[len(m.members)] = 1 - hedge*float64(len(m.members))
+	n := len(m.members)
+	m.bets[n] = (1 - hedge*float64(n)) / 2
+	m.bets[n+1] = m.bets[n]
+	m.recall.reset()
 }
 
 func (m *mixture) expect(action int) {
 	for _, member := range m.members {
 		member.expect(action)
 	}
+	m.recall.expect(action)
 }
 
 // probability leaves the chance that each bet gives o in m.chances.
@@ -61,12 +68,13 @@ func (m *mixture) probability(o *percept) (p float64) {
 		blended += m.blend[i] * m.chances[i]
 		p += m.bets[i] * m.chances[i]
 	}
-	m.chances[len(m.members)] = blended
-	return p + m.bets[len(m.members)]*blended
+	n := len(m.members)
+	m.chances[n], m.chances[n+1] = blended, m.recall.amend(o, blended)
+	return p + m.bets[n]*m.chances[n] + m.bets[n+1]*m.chances[n+1]
 }
 
 func (m *mixture) guess() *percept {
-	m.guesses = m.guesses[:0]
+	m.guesses = append(m.guesses[:0], m.recall.guess())
 	for _, member := range m.members {
 		m.guesses = append(m.guesses, member.guess())
 	}
@@ -99,6 +107,7 @@ func (m *mixture) observe(o *percept) {
 	for _, member := range m.members {
 		member.observe(o)
 	}
+	m.recall.observe(m.alphabet, o, o.complete() && m.chances[len(m.members)] < 0.3)
 }
 
 // weigh trains every learner on all but the end of the log, and finds the blend

@@ -81,7 +81,7 @@ func Read(name string, r io.Reader) (maze.Plan, error) {
 // of a maze, without blank ones and in upper case.
 func drawing(text string) (lines []line) {
 	number, end := 0, 0
-	for l := range strings.Lines(text) {
+	for l := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		if l = strings.ToUpper(strings.TrimSpace(l)); l == "" || lines == nil && !topWall.MatchString(l) {
 			continue

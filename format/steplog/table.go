@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/reckon/reckon/learn"
@@ -212,12 +214,22 @@ func readTable(r io.Reader, l learn.Layout) (*table, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
+	var rest io.Reader = text
+	if !bytes.Contains(start, []byte("\n")) { // a Mac's spreadsheet ends lines with a carriage return
+		feeds := runes.Map(func(r rune) rune {
+			if r == '\r' {
+				return '\n'
+			}
+			return r
+		})
+		start, rest = feeds.Bytes(start), transform.NewReader(text, feeds)
+	}
 	s := sniff(start)
 	names, first := s.header(l.Action)
 	width := cmp.Or(len(names), s.width)
 	t := &table{separator: cmp.Or(s.separator, ','), named: names != nil}
 	if width > MaxColumns {
-		return nil, fmt.Errorf("it has %d columns, but the limit is %d; if each row should be a line, save it with line feeds", width, MaxColumns)
+		return nil, fmt.Errorf("it has %d columns, but the limit is %d", width, MaxColumns)
 	}
 	for i := range width {
 		t.columns = append(t.columns, &column{name: fmt.Sprint("column", i+1), index: map[string]int32{}})
@@ -225,7 +237,7 @@ func readTable(r io.Reader, l learn.Layout) (*table, error) {
 			t.columns[i].name = names[i]
 		}
 	}
-	if err := records(text, t.separator, func(r record) error {
+	if err := records(rest, t.separator, func(r record) error {
 		if r.line < first || width == 0 {
 			return nil
 		}
@@ -236,8 +248,13 @@ func readTable(r io.Reader, l learn.Layout) (*table, error) {
 	if len(t.lines) == 0 {
 		return nil, errors.New("it has no rows of data; a log has an action and its readings on each line, such as forward,true,64.1")
 	}
+	if first, last := t.columns[0], len(t.lines)-1; summary.MatchString(first.cells[first.rows[last]]) && slices.Index(first.rows, first.rows[last]) == last {
+		return nil, faultf(int(t.lines[last]), "this row sums up the others, and is no step; delete it")
+	}
 	return t, nil
 }
+
+var summary = regexp.MustCompile(`(?i)^((grand )?totals?|sum|mean|average):?$`)
 
 func (t *table) add(r record, names []string) error {
 	width := len(t.columns)

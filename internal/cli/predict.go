@@ -47,6 +47,11 @@ The log is read as the model's own was, unless flags say otherwise.`,
 			if err != nil {
 				return err
 			}
+			for _, action := range log.ActionNames {
+				if learn.Find(model.Log().ActionNames, action) < 0 {
+					cmd.PrintErrf("reckon: %s: the model never saw the action %q, so it cannot predict it\n", args[1], action)
+				}
+			}
 			score, err := model.Score(log)
 			if err != nil {
 				return fmt.Errorf("%s does not go with %s: %w", args[1], args[0], err)
