@@ -14,7 +14,7 @@ import (
 // largely cancel. The effort is fixed in arithmetic, not in time, so that the
 // result repeats.
 func trainHMM(ctx context.Context, d *data, c Config, p *parameters) {
-	const longest, effort = 30_000, 3e8 // steps; multiplications in an iteration of all runs
+	const longest, effort = 30_000, 1.5e8 // steps; multiplications in an iteration of all runs
 	var steps []chmm.Step
 	counts := make([]float64, len(d.alphabet.symbols))
 	for step := max(0, len(d.symbols)-longest); step < len(d.symbols); step++ {
@@ -27,12 +27,15 @@ func trainHMM(ctx context.Context, d *data, c Config, p *parameters) {
 		}
 	}
 	var wg sync.WaitGroup
-	models := make([]*chmm.Model, 24)
+	models := make([]*chmm.Model, 27)
 	runs := 0
-	for spent := 0.0; runs < len(models) && (runs < 2 || spent < effort); runs++ {
+	for spent := 0.0; runs < len(models) && (runs < 5 || spent < effort); runs++ {
 		config := chmm.Config{Iterations: 200, Tolerance: 1e-3, Rand: reckon.NewRand(c.Seed).Fork(uint64(runs))}
-		var cost float64
-		for plenty := [...]float64{2, 1, 3, 1.5}[runs%4]; cost == 0 || cost > effort/2 && plenty > 1e-3; plenty /= 2 {
+		plenty, cost := [...]float64{2, 1, 3, 1.5}[runs%4], 0.0
+		if small := [...]float64{0.03, 0.1, 0.3}; runs < len(small) {
+			plenty = small[runs] // in a noisy world, more clones only learn the noise
+		}
+		for ; cost == 0 || cost > effort/2 && plenty > 1e-3; plenty /= 2 {
 			config.Clones, cost = clones(steps, counts, plenty)
 		}
 		spent += cost
@@ -52,7 +55,7 @@ func trainHMM(ctx context.Context, d *data, c Config, p *parameters) {
 func clones(steps []chmm.Step, counts []float64, plenty float64) (clones []int32, cost float64) {
 	const most, overhead, perParameter = 64, 800, 30
 	for _, n := range counts {
-		clones = append(clones, int32(max(1, min(math.Ceil(plenty*math.Sqrt(n)), n, most))))
+		clones = append(clones, int32(max(1, min(math.Ceil(plenty*math.Sqrt(n))+1, n, most))))
 	}
 	links := map[chmm.Link]bool{}
 	for i := 1; i < len(steps); i++ {
@@ -124,7 +127,7 @@ func (e *ensemble) observe(o *percept) {
 	for i, f := range e.filters {
 		// A model is right in one part of the world and wrong in another, so old
 		// evidence fades.
-		e.weights[i] = math.Pow(e.weights[i], 0.95) * (f.Observe(o.symbol, fallback) + 1e-100)
+		e.weights[i] = math.Pow(e.weights[i], 0.995) * (f.Observe(o.symbol, fallback) + 1e-100)
 		total += e.weights[i]
 	}
 	for i := range e.weights {

@@ -60,7 +60,7 @@ func (t *Tracker) expect(action int) {
 func (t *Tracker) Predict(action int) (readings []float64, p float64) {
 	t.expect(action)
 	if o := t.inner.guess(); o != nil {
-		return o.values, min(t.inner.probability(o), 1)
+		return o.values, max(math.SmallestNonzeroFloat64, min(t.inner.probability(o), 1))
 	}
 	return nil, 0
 }

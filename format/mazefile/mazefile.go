@@ -57,7 +57,7 @@ func Read(name string, r io.Reader) (maze.Plan, error) {
 	}
 	lines := drawing(string(data))
 	if len(lines) < 3 {
-		return nil, fmt.Errorf("%s: no maze is drawn in it; one begins with a line such as o---o---o", name)
+		return nil, fmt.Errorf("%s: no maze is drawn in it; one begins with a line such as o---o---o (name a room file .yaml, and a log .csv)", name)
 	}
 	for i, l := range lines {
 		if problem := check(l.text, i, len(lines), len(lines[0].text)); problem != "" {

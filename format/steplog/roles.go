@@ -156,6 +156,7 @@ func (t *table) log(l learn.Layout) (log *learn.Log, notes []string, err error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	log.Layout.Columns = log.ColumnNames() // other logs are then read alike, whatever theirs look like
 	if l.ActionAfter {
 		delay(log)
 	} else if slices.Index(t.columns, action) > slices.Index(t.columns, sensors[len(sensors)-1]) {

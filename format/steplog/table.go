@@ -269,6 +269,8 @@ func (t *table) add(r record, names []string) error {
 	case slices.EqualFunc(r.cells, names, strings.EqualFold):
 		t.restarts = append(t.restarts, len(t.lines))
 		return nil
+	case len(t.lines) == 0 && !slices.ContainsFunc(r.cells, func(c string) bool { return !isMissing(c) }):
+		return nil // a row of units, none of which apply
 	case (len(t.lines)+1)*width > MaxCells:
 		return faultf(r.line, "a log can have at most %d cells", MaxCells)
 	}

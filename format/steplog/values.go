@@ -96,7 +96,7 @@ func (t *table) interpret(c *column) (sensor, error) {
 			numbers++
 		}
 	}
-	if words > numbers && 10*words > truths {
+	if words > numbers && (words >= truths || words > 2 && 100*words > truths) {
 		return labels(c), nil
 	}
 	for i, cell := range c.cells {

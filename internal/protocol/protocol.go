@@ -25,7 +25,8 @@ const MaxLine = 1 << 20
 type Agent[A, O any] interface {
 	reckon.Agent[A, O]
 	reckon.Reporter
-	// Predict returns the likeliest observation after a, and its probability.
+	// Predict returns the likeliest observation after a, and its probability,
+	// which is 0 if it has no guess.
 	Predict(a A) (O, float64)
 }
 
@@ -200,5 +201,8 @@ func (s *session[A, O]) predict(request Object) (any, error) {
 		return nil, err
 	}
 	o, p := s.agent.Predict(a)
+	if p == 0 {
+		return map[string]any{"observation": nil}, nil
+	}
 	return map[string]any{"observation": s.codec.EncodeObservation(o), "p": p}, nil
 }

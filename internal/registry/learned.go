@@ -139,9 +139,6 @@ func (c logCodec) DecodeAction(raw json.RawMessage) (int, error) {
 }
 
 func (c logCodec) EncodeObservation(readings []float64) any {
-	if readings == nil {
-		return nil
-	}
 	object := map[string]any{}
 	for i, x := range readings {
 		switch column := &c.log.Columns[i]; {

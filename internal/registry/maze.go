@@ -26,6 +26,7 @@ var mazes = kind{
 		return newMaze(name)(mazefile.Builtin(name))
 	},
 	suffixes: []string{".txt", ".maze"},
+	magic:    "o---",
 	read:     func(name string, r io.Reader) (World, error) { return newMaze(name)(mazefile.Read(name, r)) },
 }
 

@@ -22,14 +22,7 @@ type Config struct {
 // log likelihood before each iteration. When ctx ends it returns what it has.
 func Train(ctx context.Context, steps []Step, c Config) (*Model, []float64) {
 	t := newTrainer(steps, c.Clones)
-	for b := range t.Links {
-		_, columns, stride := t.shape(int32(b))
-		for i, counts := 0, t.in(t.Counts, int32(b)); i < len(counts); i++ {
-			if int32(i)%stride < columns {
-				counts[i] = float32(c.Rand.Float64())
-			}
-		}
-	}
+	t.randomise(&c.Rand)
 	var history []float64
 	for n := 0; n < max(c.Iterations, 1) && (n == 0 || ctx.Err() == nil); n++ {
 		t.maximise()
@@ -92,6 +85,17 @@ func newTrainer(steps []Step, clones []int32) *trainer {
 	t.Counts, t.forward, t.backward = make([]float32, size), make([]float32, size), make([]float32, t.transposed[len(t.Links)])
 	t.alphas, t.beta, t.spare = make([]float32, alpha), make([]float32, MaxClones), make([]float32, MaxClones)
 	return t
+}
+
+func (t *trainer) randomise(r *reckon.Rand) {
+	for b := range int32(len(t.Links)) {
+		_, columns, stride := t.shape(b)
+		for i, counts := 0, t.in(t.Counts, b); i < len(counts); i++ {
+			if int32(i)%stride < columns {
+				counts[i] = float32(r.Float64())
+			}
+		}
+	}
 }
 
 // pseudocount is added to every transition. It keeps messages within the range

@@ -66,14 +66,32 @@ func (j *judge) compare(p pair, turn int) (score float64) {
 	return score
 }
 
+// look returns which of a node's ports are open.
+func (j *judge) look(i int32) (open int) {
+	for d := range 4 {
+		if j.nodes[i].ports[d].votes() > 0 {
+			open |= 1 << d
+		}
+	}
+	return open
+}
+
 // evidence scores two nodes together with the neighbours that would then be one
 // too, nearest first.
 func (j *judge) evidence(start pair, turn int) (score float64) {
 	const most, hopeless = 48, -12
 	j.pairs = append(j.pairs[:0], start)
+	var looks [16]float64
 	for i := 0; i < len(j.pairs) && i < most && score > hopeless; i++ {
 		p := j.pairs[i]
-		score += j.compare(p, turn)
+		gain := j.compare(p, turn)
+		if look := j.look(p.a); gain > 0 {
+			// Along a staircase or a ladder the same stops recur, and agree with a
+			// shifted copy too, so each repeat counts for less.
+			gain /= 1 + 2*looks[look]
+			looks[look]++
+		}
+		score += gain
 		for d := range 4 {
 			if a, b := j.next(p.a, d), j.next(p.b, d-turn); d != p.back && a != 0 && b != 0 && (a != b || turn != 0) {
 				j.pairs = append(j.pairs, pair{a, b, d ^ 2})

@@ -90,7 +90,14 @@ type node struct {
 	same  int32   // the node that it was merged into, or itself
 	mass  int32   // how many nodes the walk found beyond it
 	place         // frame 0 until it is placed
-	doubt float32 // the expected number of wrong lengths on the way to it
+	trail
+}
+
+// trail is how a node came by its place.
+type trail struct {
+	parent, depth int32
+	// doubt is the expected number of wrong lengths on the way from the root, along each axis.
+	doubt [2]float32
 }
 
 // graph is a map in the making. Node 0 is none.

@@ -40,33 +40,35 @@ func (m *merger) run() {
 	for i := 0; i < len(m.roots); i++ { // merging may add some
 		if root := m.find(m.roots[i]); m.nodes[root].frame == 0 {
 			m.frames++
-			m.settle(root, place{frame: m.frames}, 0)
+			m.settle(root, place{frame: m.frames}, trail{})
 		}
 		for len(m.frontier) > 0 {
 			o := heap.Pop(&m.frontier).(opening)
-			from := &m.nodes[m.find(o.from)]
-			if next := m.next(m.find(o.from), o.direction); from.frame != 0 && next != 0 && m.nodes[next].frame == 0 {
+			parent := m.find(o.from)
+			if from, next := &m.nodes[parent], m.next(parent, o.direction); from.frame != 0 && next != 0 && m.nodes[next].frame == 0 {
 				cells, doubt := from.ports[o.direction].length(m.variance)
-				m.settle(next, from.moved(o.direction, cells), from.doubt+float32(doubt))
+				way := trail{parent, from.depth + 1, from.doubt}
+				way.doubt[o.direction&1] += float32(doubt)
+				m.settle(next, from.moved(o.direction, cells), way)
 			}
 		}
 	}
 }
 
 // settle decides what node b is, given where dead reckoning puts it.
-func (m *merger) settle(b int32, at place, doubt float32) {
-	if a := m.matchNearby(b, at, doubt); a != 0 {
+func (m *merger) settle(b int32, at place, way trail) {
+	if a := m.matchNearby(b, at, way); a != 0 {
 		m.merge(a, b)
 		return
 	}
-	if a, turn := m.matchAnywhere(b, at.frame); a != 0 {
+	if a, turn := m.matchAnywhere(b, at, way); a != 0 {
 		if m.nodes[a].frame != at.frame {
 			m.lift(b, turn)
 		}
 		m.merge(a, b)
 		return
 	}
-	m.nodes[b].place, m.nodes[b].doubt = at, doubt
+	m.nodes[b].place, m.nodes[b].trail = at, way
 	m.placed = append(m.placed, b)
 	if len(m.at[at]) < 4 { // more would be no map, and slow to search
 		m.at[at] = append(m.at[at], b)
@@ -94,8 +96,27 @@ func slip(cells int32, doubt float64) float64 {
 	return off * (1 - decay) / 2 * math.Pow(decay, math.Abs(float64(cells))-1)
 }
 
+// coincide returns the chance that a place, reached by some way, is really that
+// of node a. Only the lengths since their trails parted can be to blame.
+func (m *merger) coincide(a int32, at place, way trail) float64 {
+	n := &m.nodes[a]
+	x, y := n.trail, way
+	for x.parent != y.parent || x.depth != y.depth {
+		if x.depth < y.depth {
+			x, y = y, x
+		}
+		if m.nodes[x.parent].depth >= x.depth {
+			break // the trail was lifted from under it
+		}
+		x = m.nodes[x.parent].trail
+	}
+	fork := m.nodes[x.parent].doubt
+	doubt := func(axis int) float64 { return float64(max(0, n.doubt[axis]+way.doubt[axis]-2*fork[axis])) + 0.002 }
+	return slip(n.x-at.x, doubt(0)) * slip(n.y-at.y, doubt(1))
+}
+
 // matchNearby returns the placed node near a place that b clearly is, or 0.
-func (m *merger) matchNearby(b int32, at place, doubt float32) (match int32) {
+func (m *merger) matchNearby(b int32, at place, way trail) (match int32) {
 	const reach, clearly = 3, 4
 	best, all, taken := 0.0, 0.0, 0.0
 	for dx := int32(-reach); dx <= reach; dx++ {
@@ -105,8 +126,7 @@ func (m *merger) matchNearby(b int32, at place, doubt float32) (match int32) {
 				if m.nodes[a].same != a || m.nodes[a].place != p {
 					continue
 				}
-				both := float64(doubt+m.nodes[a].doubt) + 0.01
-				prior := slip(dx, both) * slip(dy, both)
+				prior := m.coincide(a, at, way)
 				if k == 0 {
 					taken += prior
 				}
@@ -127,7 +147,7 @@ func (m *merger) matchNearby(b int32, at place, doubt float32) (match int32) {
 // matchAnywhere returns the placed node that b is on the evidence alone, and
 // how far b's frame must turn to fit, or 0. This ties walks together, and mends
 // a large slip.
-func (m *merger) matchAnywhere(b int32, frame int32) (match int32, turn int) {
+func (m *merger) matchAnywhere(b int32, at place, way trail) (match int32, turn int) {
 	const mostWork, margin = 100e6, 8
 	least := math.Log(4*float64(len(m.placed)+1)) + margin
 	if m.work > mostWork || m.nodes[b].mass < 4 {
@@ -135,14 +155,18 @@ func (m *merger) matchAnywhere(b int32, frame int32) (match int32, turn int) {
 	}
 	for _, a := range m.placed {
 		n, turns := &m.nodes[a], 4
-		if n.frame == frame {
+		if n.frame == at.frame {
 			turns = 1
 		}
 		for t := 0; t < turns && n.same == a && n.frame != 0; t++ {
 			if m.compare(pair{a, b, -1}, t) < -1 {
 				continue
 			}
-			if score := m.evidence(pair{a, b, -1}, t); score > least {
+			score := m.evidence(pair{a, b, -1}, t)
+			if score > least && n.frame == at.frame {
+				score += max(-15, min(0, math.Log(m.coincide(a, at, way))+10))
+			}
+			if score > least {
 				least, match, turn = score, a, t
 			}
 		}
@@ -210,19 +234,19 @@ func (m *merger) layOut() (parts [][]int32) {
 			continue
 		}
 		var part []int32
-		visit := func(i int32, at place, doubt float32) {
-			m.nodes[i].place, m.nodes[i].doubt, part = at, doubt, append(part, i)
+		visit := func(i int32, at place) {
+			m.nodes[i].place, part = at, append(part, i)
 			for d, p := range m.nodes[i].ports {
 				if _, doubt := p.length(m.variance); p.to != 0 {
 					heap.Push(&m.frontier, opening{doubt, i, d})
 				}
 			}
 		}
-		for visit(root, place{frame: int32(len(parts) + 1)}, 0); len(m.frontier) > 0; {
+		for visit(root, place{frame: int32(len(parts) + 1)}); len(m.frontier) > 0; {
 			o := heap.Pop(&m.frontier).(opening)
 			if from, next := &m.nodes[o.from], m.next(o.from, o.direction); m.nodes[next].frame == 0 {
-				cells, doubt := from.ports[o.direction].length(m.variance)
-				visit(next, from.moved(o.direction, cells), from.doubt+float32(doubt))
+				cells, _ := from.ports[o.direction].length(m.variance)
+				visit(next, from.moved(o.direction, cells))
 			}
 		}
 		parts = append(parts, part)
