@@ -16,9 +16,9 @@ func (o *percept) complete() bool { return !slices.Contains(o.levels, missing) }
 
 // alphabet numbers the combinations of levels that a log has.
 type alphabet struct {
-	scales  []Scale
-	numbers map[string]int32
-	symbols []percept
+	scales   []Scale
+	numbers  map[string]int32
+	percepts []percept // of each symbol
 }
 
 func key(buf []byte, levels []int16) []byte {
@@ -57,10 +57,10 @@ func (a *alphabet) decode(o *percept) {
 // learn returns the symbol of a complete percept, which it adds if it is new.
 func (a *alphabet) learn(o *percept) int32 {
 	if o.symbol == missing {
-		o.symbol = int32(len(a.symbols))
+		o.symbol = int32(len(a.percepts))
 		a.numbers[string(key(nil, o.levels))] = o.symbol
-		a.symbols = append(a.symbols, percept{levels: slices.Clone(o.levels)})
-		a.decode(&a.symbols[o.symbol])
+		a.percepts = append(a.percepts, percept{levels: slices.Clone(o.levels)})
+		a.decode(&a.percepts[o.symbol])
 	}
 	return o.symbol
 }
@@ -70,8 +70,8 @@ func (a *alphabet) learn(o *percept) int32 {
 func (a *alphabet) complete(o *percept, t tracker) (likeliest *percept, total float64) {
 	const most = 500 // symbols to weigh
 	best, weighed := 0.0, 0
-	for s := 0; s < min(len(a.symbols), 20*most) && weighed < most; s++ {
-		candidate := &a.symbols[s]
+	for s := 0; s < min(len(a.percepts), 20*most) && weighed < most; s++ {
+		candidate := &a.percepts[s]
 		if !slices.EqualFunc(o.levels, candidate.levels, func(have, level int16) bool { return have == missing || have == level }) {
 			continue
 		}

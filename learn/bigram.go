@@ -58,5 +58,5 @@ func (b *bigram) guess() *percept {
 	if b.context == suffix.Root {
 		return nil
 	}
-	return &b.alphabet.symbols[b.top[b.context]]
+	return &b.percepts[b.top[b.context]]
 }

@@ -89,7 +89,7 @@ func (p *prior) after(action int, o *percept) float64 {
 // usual returns the commonest percept after an action, or nil if the log never has it.
 func (d *data) usual(action int) *percept {
 	if r, ok := d.prior.byAction.rows[context4{int32(action)}]; ok {
-		return &d.alphabet.symbols[r.top]
+		return &d.percepts[r.top]
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ func Read(r io.Reader) (*Model, error) {
 	}
 	d := newData(s.Log, s.Parameters.Scales)
 	for _, hmm := range s.Parameters.HMMs {
-		if err := hmm.Restore(len(d.alphabet.symbols)); err != nil {
+		if err := hmm.Restore(len(d.percepts)); err != nil {
 			return nil, err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 func trainHMM(ctx context.Context, d *data, c Config, p *parameters) {
 	const longest, effort = 30_000, 1.5e8 // steps; multiplications in an iteration of all runs
 	var steps []chmm.Step
-	counts := make([]float64, len(d.alphabet.symbols))
+	counts := make([]float64, len(d.percepts))
 	for step := max(0, len(d.symbols)-longest); step < len(d.symbols); step++ {
 		if s := (chmm.Step{Action: int32(d.log.Actions[step]), Symbol: d.symbols[step]}); s.Symbol != missing {
 			if d.log.begins(step) || d.symbols[step-1] == missing {
@@ -116,7 +116,7 @@ func (e *ensemble) guess() *percept {
 	candidates := append(buf[:0], e.usual(e.action))
 	for _, f := range e.filters {
 		if symbol := f.Likeliest(); symbol >= 0 {
-			candidates = append(candidates, &e.alphabet.symbols[symbol])
+			candidates = append(candidates, &e.percepts[symbol])
 		}
 	}
 	return likeliest(e, candidates)

@@ -32,9 +32,10 @@ var (
 func findMaze(log *Log) *mazeLayout {
 	var booleans, numbers []int
 	for i, c := range log.Columns {
-		if c.Kind == Boolean {
+		switch c.Kind {
+		case Boolean:
 			booleans = append(booleans, i)
-		} else if c.Kind == Number {
+		case Number:
 			numbers = append(numbers, i)
 		}
 	}

@@ -89,7 +89,7 @@ func (b *ballot) guess() (best *percept) {
 	if best == nil || !b.tolerant() {
 		return best
 	}
-	values := append(b.mean.values[:0], b.alphabet.symbols[best.symbol].values...)
+	values := append(b.mean.values[:0], b.percepts[best.symbol].values...)
 	for i := range values {
 		if b.scales[i].Tolerance != (Tolerance{}) {
 			values[i] = 0
@@ -167,7 +167,7 @@ func (m *indexed) nearest(dst []neighbour, action int) []neighbour {
 		}
 		for _, at := range m.latest[m.starts[match.State]:m.starts[match.State+1]] {
 			if len(dst) < m.k && !slices.ContainsFunc(dst, func(n neighbour) bool { return n.at == at }) {
-				dst = append(dst, neighbour{at, metric, &m.alphabet.symbols[m.tokens[at+1]]})
+				dst = append(dst, neighbour{at, metric, &m.percepts[m.tokens[at+1]]})
 			}
 		}
 	}

@@ -171,7 +171,7 @@ func (m *Model) Score(log *Log) (Score, error) {
 }
 
 // Observations returns the number of different combinations of levels in the model's log.
-func (m *Model) Observations() int { return len(m.data.alphabet.symbols) }
+func (m *Model) Observations() int { return len(m.data.percepts) }
 
 // GuessCredit returns what the paper credits a step that has no prediction with.
 func (m *Model) GuessCredit() float64 { return 1 / float64(max(m.Observations(), 1)) }

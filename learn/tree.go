@@ -94,7 +94,7 @@ func (t *tree) probability(o *percept) float64 {
 func (t *tree) guess() (best *percept) {
 	most := 0.0
 	for _, l := range t.chain {
-		if o := &t.alphabet.symbols[t.top[l.state]]; o != best {
+		if o := &t.percepts[t.top[l.state]]; o != best {
 			if p := t.probability(o); p > most {
 				best, most = o, p
 			}
@@ -112,14 +112,14 @@ type vote struct {
 
 func (t *tree) leaveOneOut() (steps [][]vote) {
 	const enough = 30_000
-	first := max(0, len(t.data.symbols)-enough)
-	for step := first; step < len(t.data.symbols); step++ {
+	first := max(0, len(t.symbols)-enough)
+	for step := first; step < len(t.symbols); step++ {
 		if step == first || t.log.begins(step) {
 			t.reset()
 		}
 		o := &percept{symbol: missing}
-		if symbol := t.data.symbols[step]; symbol != missing {
-			o = &t.alphabet.symbols[symbol]
+		if symbol := t.symbols[step]; symbol != missing {
+			o = &t.percepts[symbol]
 		}
 		if t.expect(int(t.log.Actions[step])); o.symbol != missing && len(t.chain) > 0 {
 			var votes []vote

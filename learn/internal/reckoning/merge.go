@@ -37,8 +37,8 @@ func (q *queue) Pop() (last any) {
 
 func (m *merger) run() {
 	slices.SortStableFunc(m.roots, func(a, b int32) int { return cmp.Compare(m.nodes[b].mass, m.nodes[a].mass) })
-	for i := 0; i < len(m.roots); i++ { // merging may add some
-		if root := m.find(m.roots[i]); m.nodes[root].frame == 0 {
+	for ; len(m.roots) > 0; m.roots = m.roots[1:] { // merging may add some
+		if root := m.find(m.roots[0]); m.nodes[root].frame == 0 {
 			m.frames++
 			m.settle(root, place{frame: m.frames}, trail{})
 		}
