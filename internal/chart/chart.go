@@ -2,8 +2,10 @@
 package chart
 
 import (
+	"fmt"
 	"image/color"
 	"io"
+	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -106,9 +108,24 @@ func (c Chart) frame() *plot.Plot {
 	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
 		style.Font.Variant = "Sans"
 	}
-	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{230}, color.Gray{230}
+	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(ticks), plot.TickerFunc(ticks)
+	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{220}, color.Gray{220}
 	p.Add(grid)
 	return p
+}
+
+// ticks are round numbers. The library's own may be -0.3, 0.6 and 1.5.
+func ticks(low, high float64) (list []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10((high-low)/7)))
+	for _, factor := range [...]float64{2, 2.5, 2} {
+		if (high-low)/step > 7 {
+			step *= factor
+		}
+	}
+	for i := int(math.Ceil(low / step)); float64(i)*step <= high+step/1e6; i++ {
+		list = append(list, plot.Tick{Value: float64(i) * step, Label: fmt.Sprintf("%.6g", float64(i)*step)})
+	}
+	return list
 }
 
 // add draws the i'th series, and returns its marks for the legend.

@@ -38,7 +38,7 @@ func (points Predicted) draw(dir string) error {
 		{"k", "k.png", "cubicle2, 200 training steps", "Neighbours that vote, k"},
 		{"aliasing", "aliasing.png", "cubicle2 with longer corridors, 200 training steps", "States for each different observation"},
 	} {
-		rate := chart.Chart{Title: f.title + "\nwith 95% intervals", X: chart.Axis{Label: f.x}, Y: chart.Axis{Label: "Prediction rate (%)", Max: 100}}
+		rate := chart.Chart{Title: f.title + "\nwith 95% intervals", X: chart.Axis{Label: f.x, Min: 1, Max: 2}, Y: chart.Axis{Label: "Prediction rate (%)", Max: 100}}
 		bits := chart.Chart{Title: "Cross-entropy\nbigram and NSMP by the paper's measure", X: rate.X, Y: chart.Axis{Label: "Bits a step"}}
 		for _, p := range points {
 			if p.experiment != f.experiment {
