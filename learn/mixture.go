@@ -8,7 +8,7 @@ import (
 
 // mixture is the learner Auto. It blends its members with the weights that
 // best predicted the end of the log. It also hedges: each member on its own
-// starts an episode with a small weight, which then follows Bayes' rule. So
+// starts an episode with at least a small weight, which then follows Bayes' rule. So
 // over a whole episode the mixture is never more than -log₂(hedge), under 5
 // bits, behind whichever member turns out best.
 type mixture struct {
@@ -43,13 +43,13 @@ func buildMixture(d *data, p *parameters) func() tracker {
 }
 
 func (m *mixture) reset() {
+	n := len(m.members)
+	third := (1 - hedge*float64(n)) / 3
 	for i, member := range m.members {
 		member.reset()
-		m.bets[i] = hedge
+		m.bets[i] = hedge + third*m.blend[i]
 	}
-	n := len(m.members)
-	m.bets[n] = (1 - hedge*float64(n)) / 2
-	m.bets[n+1] = m.bets[n]
+	m.bets[n], m.bets[n+1] = third, third
 	m.recall.reset()
 }
 

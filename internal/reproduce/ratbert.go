@@ -53,7 +53,7 @@ const RatbertPoints = 7 + 7 + 6 + 4
 func settings() (list []setting, err error) {
 	cubicle1, err1 := mazefile.Builtin("cubicle1")
 	cubicle2, err2 := mazefile.Builtin("cubicle2")
-	for _, n := range []int{2, 5, 10, 20, 30, 40, 50} {
+	for _, n := range []int{5, 10, 15, 20, 30, 40, 50} {
 		list = append(list, setting{"cubicle1", float64(n), cubicle1, n, 50, 4, everyone})
 	}
 	for _, n := range []int{5, 10, 25, 50, 100, 150, 200} {

@@ -103,5 +103,5 @@ func flat(sorted []float64, gap float64) bool {
 	for i, x := range sorted {
 		worst = max(worst, math.Abs((x-sorted[0])/width-float64(i)/(n-1)))
 	}
-	return n >= 20 && worst*math.Sqrt(n) < 1.8 && gap/width*n < math.Log(n)+6
+	return n >= 50 && worst*math.Sqrt(n) < 1.8 && gap/width*n < math.Log(n)+6
 }
