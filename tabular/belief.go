@@ -37,18 +37,37 @@ func (b *Belief) Reset(reckon.Rand) {
 }
 
 // Sense implements [reckon.Belief]. A tabular observation depends on an
-// action, so only a Missing one can come before the first.
-func (b *Belief) Sense(o int) (recovered bool, err error) {
-	if o != Missing {
-		err = errors.New("this model gives no observation before the first action")
+// action, so only the visible part of the state can come before the first.
+func (b *Belief) Sense(seen int) (recovered bool, err error) {
+	m := b.model
+	x, o := m.Split(seen)
+	if o != Missing || !b.known(seen) {
+		return false, errors.New("this model gives no observation before the first action")
 	}
-	return false, err
+	if x == Missing {
+		return false, nil
+	}
+	b.reached = append(b.reached[:0], b.now.States...)
+	for i, s := range b.reached {
+		b.accumulated[s] = b.now.P(i)
+	}
+	if b.weigh(0, seen) {
+		return false, nil
+	}
+	if b.Recover && b.weighAll(0, seen) {
+		return true, nil
+	}
+	return false, fmt.Errorf("%w: no start state shows %s", reckon.ErrImpossible, m.visible.Name(x))
+}
+
+func (b *Belief) known(seen int) bool {
+	return seen >= Missing && seen <= b.model.Seen(b.model.visible.Len-1, b.model.observations.Len-1)
 }
 
 // Update implements [reckon.Belief] by Bayes' rule. Terminal states are ruled
 // out, unless only they explain o.
 func (b *Belief) Update(a, o int) (recovered bool, err error) {
-	if a < 0 || a >= b.model.actions.Len || o < Missing || o >= b.model.observations.Len {
+	if a < 0 || a >= b.model.actions.Len || !b.known(o) {
 		return false, fmt.Errorf("the model has no action %d or no observation %d", a, o)
 	}
 	if b.condition(b.now, a, o) {
@@ -57,7 +76,19 @@ func (b *Belief) Update(a, o int) (recovered bool, err error) {
 	if b.Recover && b.rebuild(a, o) {
 		return true, nil
 	}
-	return false, fmt.Errorf("%w: %s after %s", reckon.ErrImpossible, b.model.observations.Name(o), b.model.actions.Name(a))
+	return false, fmt.Errorf("%w: %s after %s", reckon.ErrImpossible, b.name(o), b.model.actions.Name(a))
+}
+
+func (b *Belief) name(seen int) string {
+	x, o := b.model.Split(seen)
+	name := "no reading"
+	if o != Missing {
+		name = b.model.observations.Name(o)
+	}
+	if x != Missing {
+		name += " in " + b.model.visible.Name(x)
+	}
+	return name
 }
 
 // rebuild forgets the history and, if that is not enough, the last move too.
@@ -66,9 +97,11 @@ func (b *Belief) rebuild(a, o int) bool {
 	for _, s := range b.model.live {
 		anywhere.States = append(anywhere.States, int(s))
 	}
-	if b.condition(anywhere, a, o) {
-		return true
-	}
+	return b.condition(anywhere, a, o) || b.weighAll(a, o)
+}
+
+// weighAll makes the belief all states that give o.
+func (b *Belief) weighAll(a, o int) bool {
 	b.reached = b.reached[:0]
 	for s := range b.accumulated {
 		b.accumulated[s], b.reached = 1, append(b.reached, s)
@@ -120,19 +153,29 @@ func (b *Belief) weigh(a, o int) bool {
 	return next.Total > 0
 }
 
-// Predict implements [reckon.Belief] exactly.
+// Predict implements [reckon.Belief] exactly. It predicts the observation
+// alone or, in a model that has only one, the visible part of the state.
 func (b *Belief) Predict(a int) (o int, p float64) {
+	m := b.model
 	b.propagate(b.now, a)
-	chances := make([]float64, b.model.observations.Len)
+	blind := m.observations.Len == 1
+	chances := make([]float64, max(m.observations.Len, m.visible.Len))
 	for _, s := range b.reached {
-		row := b.model.Observation(a, s)
-		for k, o := range row.Index {
-			chances[o] += b.accumulated[s] * row.P[k]
+		if blind {
+			chances[s/m.hidden] += b.accumulated[s]
+		} else {
+			row := m.Observation(a, s)
+			for k, o := range row.Index {
+				chances[o] += b.accumulated[s] * row.P[k]
+			}
 		}
 		b.accumulated[s] = 0
 	}
 	p = slices.Max(chances)
-	return slices.Index(chances, p), min(p, 1)
+	if o = slices.Index(chances, p); blind {
+		o = m.Seen(o, 0)
+	}
+	return o, min(p, 1)
 }
 
 // Distribution implements [reckon.Belief]. Each state stands in it at most once.

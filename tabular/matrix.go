@@ -32,6 +32,15 @@ func (row Row) Dot(values []float64) (sum float64) {
 	return sum
 }
 
+// Distribution returns the row in that form, with its states in buf.
+func (row Row) Distribution(buf []int) reckon.Distribution[int] {
+	buf = buf[:0]
+	for _, i := range row.Index {
+		buf = append(buf, int(i))
+	}
+	return reckon.Distribution[int]{States: buf, Weights: row.P, Total: 1}
+}
+
 func (row Row) draw(r *reckon.Rand) int {
 	last := len(row.Index) - 1
 	if last > 0 {
@@ -51,8 +60,10 @@ type matrix struct {
 	Row
 }
 
-func newMatrix(rows int) matrix {
-	return matrix{make([]int32, 1, rows+1), Row{make([]int32, 0, rows), make([]float64, 0, rows)}}
+// newMatrix has room for rows of about the given width.
+func newMatrix(rows int, width float64) matrix {
+	entries := int(float64(rows) * max(1, 1.25*width-0.25))
+	return matrix{make([]int32, 1, rows+1), Row{make([]int32, 0, entries), make([]float64, 0, entries)}}
 }
 
 func (m *matrix) row(i int) Row {
@@ -75,9 +86,9 @@ func (o *Outcomes) Add(i int, p float64) {
 	}
 }
 
-// tolerance is how far from 1 a row may sum, as one written to four decimal
+// Tolerance is how far from 1 a row may sum, as one written to four decimal
 // places can.
-const tolerance = 1e-3
+const Tolerance = 1e-3
 
 // take empties o into a new row of m, which has the given number of columns,
 // and renormalises it. Its error continues a sentence about the row.
@@ -93,11 +104,8 @@ func (m *matrix) take(o *Outcomes, columns int) error {
 		}
 		sum += e.p
 	}
-	if math.Abs(sum-1) > tolerance {
+	if !(math.Abs(sum-1) <= Tolerance) {
 		return fmt.Errorf("sum to %.6g, not 1", sum)
-	}
-	if len(m.Index) > math.MaxInt32-len(entries) {
-		return fmt.Errorf("take the table past its limit of %d entries", math.MaxInt32)
 	}
 	if len(entries) > 1 {
 		slices.SortFunc(entries, func(a, b entry) int { return a.index - b.index })

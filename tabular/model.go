@@ -4,12 +4,6 @@
 package tabular
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"math"
-	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/reckon/reckon"
@@ -18,53 +12,26 @@ import (
 // Missing is the observation that stands for no reading.
 const Missing = -1
 
-// Set is a numbered set of states, actions or observations.
-type Set struct {
-	Len int
-	// Names is nil, or has a name for each member.
-	Names []string
-}
-
-// Named returns the set with these names.
-func Named(names ...string) Set { return Set{len(names), names} }
-
-// Name returns the i'th name, or its number if the set has no names.
-func (s Set) Name(i int) string {
-	if s.Names == nil {
-		return strconv.Itoa(i)
-	}
-	return s.Names[i]
-}
-
-// Spec describes a model row by row, so that no dense table ever exists. [New]
-// calls its functions concurrently for different actions.
-type Spec struct {
-	States, Actions, Observations Set
-	Discount                      float64
-	// Start adds the probability of each start state. If nil, all states that
-	// are not terminal are equally likely.
-	Start func(s *Outcomes)
-	// Transition adds the probability of each state after taking a in s, and
-	// returns the expected reward. It is not asked about terminal states.
-	Transition func(s, a int, next *Outcomes) (reward float64)
-	// Observation adds the probability of each observation after a has led to next.
-	Observation func(a, next int, o *Outcomes)
-	// Terminal reports whether s ends an episode. If nil, no state does.
-	Terminal func(s int) bool
-}
-
 // Model is a [reckon.Model] in sparse tables. Its terminal states lead to
 // themselves and pay nothing.
+//
+// If part of the state is visible (see [Spec]), the observations that Step
+// gives, and that beliefs take, are those of [Model.Seen].
 type Model struct {
-	states, actions, observations Set
+	states, actions, observations, visible Set
 
+	hidden   int // states for each visible value
 	discount float64
+	costs    bool
 	start    Row
 	terminal []bool
 	live     []int32 // the states that are not terminal
 	tables   []table // for each action
 	all      []int   // the actions
 	safest   []int   // those whose worst reward is best
+
+	compile sync.Once
+	dice    []dice // for each action; made for the first StepAll
 }
 
 type table struct {
@@ -72,106 +39,42 @@ type table struct {
 	reward                  []float64
 }
 
-// New tabulates a model. A row within 0.001 of summing to 1 is renormalised;
-// any other is an error that names it.
-func New(spec Spec) (*Model, error) {
-	for _, set := range []Set{spec.States, spec.Actions, spec.Observations} {
-		if set.Len < 1 || set.Len >= math.MaxInt32 || set.Names != nil && len(set.Names) != set.Len {
-			return nil, errors.New("states, actions and observations must each number from 1 to 2³¹-2, with a name for all or none")
-		}
-	}
-	if !(spec.Discount >= 0 && spec.Discount <= 1) {
-		return nil, fmt.Errorf("the discount is %v, but must lie in [0, 1]", spec.Discount)
-	}
-	if spec.Transition == nil || spec.Observation == nil {
-		return nil, errors.New("a model needs both Transition and Observation")
-	}
-	m := &Model{
-		states: spec.States, actions: spec.Actions, observations: spec.Observations, discount: spec.Discount,
-		terminal: make([]bool, spec.States.Len), tables: make([]table, spec.Actions.Len),
-	}
-	for s := range m.terminal {
-		if m.terminal[s] = spec.Terminal != nil && spec.Terminal(s); !m.terminal[s] {
-			m.live = append(m.live, int32(s))
-		}
-	}
-	if err := m.tabulateStart(spec.Start); err != nil {
-		return nil, err
-	}
-	var wg sync.WaitGroup
-	errs := make([]error, len(m.tables))
-	for a := range m.tables {
-		m.all = append(m.all, a)
-		wg.Go(func() { m.tables[a], errs[a] = m.tabulate(&spec, a) })
-	}
-	wg.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
-	}
-	m.findSafest()
-	return m, nil
-}
-
-func (m *Model) findSafest() {
-	best := math.Inf(-1)
-	for a := range m.tables {
-		worst := math.Inf(1)
-		for _, s := range m.live {
-			worst = min(worst, m.tables[a].reward[s])
-		}
-		if worst > best {
-			best, m.safest = worst, nil
-		}
-		if worst == best {
-			m.safest = append(m.safest, a)
-		}
-	}
-}
-
-func (m *Model) tabulateStart(fill func(*Outcomes)) error {
-	var row Outcomes
-	if fill != nil {
-		fill(&row)
-	} else {
-		for _, s := range m.live {
-			row.Add(int(s), 1/float64(len(m.live)))
-		}
-	}
-	start := newMatrix(1)
-	if err := start.take(&row, m.states.Len); err != nil {
-		return fmt.Errorf("the start probabilities %w", err)
-	}
-	m.start = start.Row
-	if i := slices.IndexFunc(m.start.Index, func(s int32) bool { return m.terminal[s] }); i >= 0 {
-		return fmt.Errorf("the start state %s is terminal", m.states.Name(int(m.start.Index[i])))
-	}
-	return nil
-}
-
-func (m *Model) tabulate(spec *Spec, a int) (table, error) {
-	n := m.states.Len
-	t := table{newMatrix(n), newMatrix(n), make([]float64, n)}
-	var row Outcomes
-	for s := range n {
-		if m.terminal[s] {
-			row.Add(s, 1)
-		} else if t.reward[s] = spec.Transition(s, a, &row); !(math.Abs(t.reward[s]) <= math.MaxFloat64) {
-			return t, fmt.Errorf("the reward for action %s in state %s is %v", m.actions.Name(a), m.states.Name(s), t.reward[s])
-		}
-		if err := t.transition.take(&row, n); err != nil {
-			return t, fmt.Errorf("transitions for action %s from state %s %w", m.actions.Name(a), m.states.Name(s), err)
-		}
-		spec.Observation(a, s, &row)
-		if err := t.observation.take(&row, m.observations.Len); err != nil {
-			return t, fmt.Errorf("observations for action %s into state %s %w", m.actions.Name(a), m.states.Name(s), err)
-		}
-	}
-	return t, nil
-}
-
 // Sets returns the model's states, actions and observations.
 func (m *Model) Sets() (states, actions, observations Set) {
 	return m.states, m.actions, m.observations
+}
+
+// Visible returns the values of the state's visible part, of which there is at
+// least one, and the number of hidden states for each.
+func (m *Model) Visible() (values Set, hidden int) { return m.visible, m.hidden }
+
+// Costs reports whether the rewards are negated costs.
+func (m *Model) Costs() bool { return m.costs }
+
+// Seen returns what an agent is given when the visible part is x and the
+// observation is o, which may be Missing. With nothing visible, that is o.
+func (m *Model) Seen(x, o int) int {
+	if m.visible.Len == 1 {
+		return o
+	}
+	return (x+1)*(m.observations.Len+1) + o
+}
+
+// Split undoes Seen. A plain observation has Missing for its visible part.
+func (m *Model) Split(seen int) (x, o int) {
+	if seen < m.observations.Len {
+		return Missing, seen
+	}
+	n := m.observations.Len + 1
+	return (seen+1)/n - 1, (seen+1)%n - 1
+}
+
+// seenIn is Seen in state s.
+func (m *Model) seenIn(s, o int) int {
+	if m.visible.Len == 1 {
+		return o
+	}
+	return m.Seen(int(uint32(s)/uint32(m.hidden)), o)
 }
 
 // Start returns the distribution of start states.
@@ -204,7 +107,7 @@ func (m *Model) Initial(r *reckon.Rand) int { return m.start.draw(r) }
 // Step implements [reckon.Model]. The reward is the expected one.
 func (m *Model) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, done bool) {
 	next, reward, done = m.Move(s, a, r)
-	return next, m.Observation(a, next).draw(r), reward, done
+	return next, m.seenIn(next, m.Observation(a, next).draw(r)), reward, done
 }
 
 // Move implements [reckon.Mover].
@@ -221,14 +124,27 @@ func (m *Model) Actions() []int { return m.all }
 func (m *Model) Rollout(_ int, r *reckon.Rand) int { return m.safest[r.IntN(len(m.safest))] }
 
 // Likelihood implements [reckon.Observer].
-func (m *Model) Likelihood(a, next, o int) float64 {
-	switch {
+func (m *Model) Likelihood(a, next, seen int) float64 {
+	switch x, o := m.Split(seen); {
+	case x != Missing && (m.visible.Len == 1 || x != next/m.hidden), o < Missing:
+		return 0
 	case o == Missing:
 		return 1
-	case o < 0 || o >= m.observations.Len:
-		return 0
+	default:
+		return m.Observation(a, next).At(o)
 	}
-	return m.Observation(a, next).At(o)
+}
+
+// Sense implements [reckon.Sensor]: it gives the visible part of s, if there
+// is one, and else Missing.
+func (m *Model) Sense(s int, _ *reckon.Rand) int { return m.seenIn(s, Missing) }
+
+// SenseLikelihood implements [reckon.Sensor].
+func (m *Model) SenseLikelihood(s, seen int) float64 {
+	if seen == Missing || seen == m.seenIn(s, Missing) {
+		return 1
+	}
+	return 0
 }
 
 // Scatter implements [reckon.Scatterer].

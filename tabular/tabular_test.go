@@ -137,9 +137,12 @@ func TestBadTablesAreNamed(t *testing.T) {
 
 // The vectors are APPL SARSOP's for Tiger, whose value is 19.371.
 func TestPolicyTakesTheBestVector(t *testing.T) {
-	p := testkit.Must(tabular.NewPolicy([]int{1, 0, 0, 2, 0}, []float64{
-		-81.5975, 3.01448, 24.6954, 28.4025, 19.3711,
-		28.4025, 24.6954, 3.01452, -81.5975, 19.3711,
+	p := testkit.Must(tabular.NewPolicy(1, []tabular.Vector{
+		{Action: 1, Values: []float64{-81.5975, 28.4025}},
+		{Action: 0, Values: []float64{3.01448, 24.6954}},
+		{Action: 0, Values: []float64{24.6954, 3.01452}},
+		{Action: 2, Values: []float64{28.4025, -81.5975}},
+		{Action: 0, Values: []float64{19.3711, 19.3711}},
 	})).Planner()
 	b := tabular.NewBelief(classic.Tiger())
 	for i, want := range []int{classic.Listen, classic.Listen, classic.OpenRight} {

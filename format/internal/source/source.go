@@ -1,0 +1,112 @@
+// Package source holds what the readers of model and policy files share: text
+// decoding, numbers, and errors that name a file and a line.
+package source
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/reckon/reckon/tabular"
+)
+
+// MaxRows bounds what a reader builds or does for the counts that a file
+// declares. It is a variable so that fuzzing can keep models small.
+var MaxRows = tabular.MaxRows
+
+// text decodes r as its byte-order mark says, or else as UTF-8. Any other byte
+// becomes U+FFFD, which is harmless in comments and descriptions.
+func text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
+// File is the name of a file that is being read.
+type File string
+
+type fault struct{ error }
+
+// Fail abandons the reading with an error at a line. [Catch] returns it.
+func (f File) Fail(line int, format string, args ...any) {
+	panic(fault{f.Errorf(line, format, args...)})
+}
+
+// Errorf returns an error at a line.
+func (f File) Errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", string(f), max(line, 1), fmt.Errorf(format, args...))
+}
+
+// Catch, when deferred, stores the error of a Fail. A recursive-descent reader
+// is far plainer this way than with a check after every token.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case fault:
+		*err = r.error
+	default:
+		panic(r)
+	}
+}
+
+// Number reads a finite decimal number, or fails.
+func (f File) Number(line int, word, what string) float64 {
+	x, err := strconv.ParseFloat(word, 64)
+	if err != nil || math.IsInf(x, 0) || math.IsNaN(x) || strings.ContainsAny(word, "xX_") {
+		hint := ""
+		if strings.Contains(word, ",") {
+			hint = "; write numbers with a decimal point, and with blanks between them"
+		}
+		f.Fail(line, "expected %s, not %s%s", what, Quote(word), hint)
+	}
+	return x
+}
+
+// Probability reads a number from 0 to 1, give or take rounding, or fails.
+func (f File) Probability(line int, word string) float64 {
+	p := f.Number(line, word, "a probability")
+	if p < 0 || p > 1.001 {
+		f.Fail(line, "%s is not a probability: it must lie in [0, 1]", Quote(word))
+	}
+	return p
+}
+
+// Discount reads a discount, or fails.
+func (f File) Discount(line int, word string) float64 {
+	discount := f.Number(line, word, "a discount")
+	if discount < 0 || discount > 1 {
+		f.Fail(line, "the discount is %v, but must lie in [0, 1]", discount)
+	}
+	return discount
+}
+
+// Count reads a whole number from least to most, or fails.
+func (f File) Count(line int, word, what string, least, most int) int {
+	n, err := strconv.Atoi(word)
+	if err != nil || n < least || n > most {
+		f.Fail(line, "%s must be a whole number from %d to the limit of %d, not %s", what, least, most, Quote(word))
+	}
+	return n
+}
+
+// Quote shows a word of the file in a message.
+func Quote(word string) string {
+	if word == "" {
+		return "nothing"
+	}
+	return fmt.Sprintf("%.40q", word)
+}
+
+// Plural returns a count with its noun, which takes an s or turns y to ies.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok {
+		noun = stem + "ie"
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,243 @@
+package pomdp
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/tabular"
+)
+
+// builder turns the rules into a model.
+type builder struct {
+	*parser
+	// A twin is a copy of a state for one way into it, which an OO rule gives
+	// observations of its own. Twins are numbered after the file's states.
+	twins  []way
+	twinOf map[way]int
+	// work counts the rewards that were looked up by observation.
+	work    atomic.Int64
+	buffers sync.Pool
+}
+
+type way struct{ action, from, to int32 }
+
+// mostWork bounds the time that wildcards can ask for, to some seconds.
+func mostWork() int64 { return 4 * int64(source.MaxRows) }
+
+func (p *parser) model() (*tabular.Model, error) {
+	b := &builder{parser: p, twinOf: map[way]int{}, buffers: sync.Pool{New: func() any { return new([]cell) }}}
+	for _, t := range []*rows{&p.transitions, &p.sightings} {
+		if t.index(); t.work(p.actions.Len, p.states.Len) > float64(mostWork()) {
+			p.Fail(int(t.rules[0].line), "with their wildcards, the rules set more than the limit of %d cells", mostWork())
+		}
+	}
+	spec := tabular.Spec{
+		States: b.addTwins(), Actions: p.actions.Set, Observations: p.observations.Set,
+		Discount: p.discount, Costs: p.costs, FindTerminal: true,
+		Start:      func(o *tabular.Outcomes) { add(o, b.starts) },
+		Transition: b.transition,
+		Observation: func(a, next int, o *tabular.Outcomes) {
+			add(o, func(yield func(int32, float64) bool) { b.observationRow(int32(a), next, yield) })
+		},
+	}
+	if p.mdp {
+		spec.Visible = spec.States
+	}
+	m, err := tabular.New(spec)
+	if b.work.Load() > mostWork() {
+		p.Fail(p.Line, "the rewards depend on more than the limit of %d pairs of transition and observation", mostWork())
+	}
+	if err != nil {
+		return nil, p.Errorf(b.lineOf(err), "%w", err)
+	}
+	return m, nil
+}
+
+func add(o *tabular.Outcomes, row iter.Seq2[int32, float64]) {
+	for i, p := range row {
+		o.Add(int(i), p)
+	}
+}
+
+// lineOf returns the line that is most to blame for an error of the model.
+func (b *builder) lineOf(err error) int {
+	row, ok := errors.AsType[*tabular.RowError](err)
+	if !ok {
+		return b.lines["states"]
+	}
+	a, s := int32(row.Action), b.original(row.State)
+	var last origin
+	switch row.Table {
+	case tabular.StartTable:
+		return b.lines["start"]
+	case tabular.TransitionTable:
+		last = b.transitions.last(a, s)
+	case tabular.ObservationTable:
+		last = b.sightings.last(a, s)
+	case tabular.RewardTable:
+		last = b.rewards.at([4]int32{a, s, all, all}).origin
+	}
+	return cmp.Or(int(last.line), b.Line) // what is missing belongs at the end
+}
+
+func (b *builder) starts(yield func(int32, float64) bool) {
+	if b.start == nil {
+		b.expand(cell{column: all, value: 1 / float64(b.states.Len)}, nil, 0, b.states.Len, yield)
+	}
+	for _, c := range b.start {
+		if !yield(c.column, c.value) {
+			return
+		}
+	}
+}
+
+// row yields the cells of a row that are not 0.
+func (b *builder) row(t *rows, a, s int32, columns int, yield func(int32, float64) bool) {
+	buf := b.buffers.Get().(*[]cell)
+	defer b.buffers.Put(buf)
+	var whole cell
+	whole, *buf = t.row(a, s, *buf)
+	b.expand(whole, *buf, s, columns, yield)
+}
+
+// expand yields the later cells of row s, and those of whole that they leave.
+func (b *builder) expand(whole cell, later []cell, s int32, columns int, yield func(int32, float64) bool) {
+	for _, c := range later {
+		if c.value != 0 && !yield(c.column, c.value) {
+			return
+		}
+	}
+	unlessLater := func(column int32, p float64) bool {
+		_, found := slices.BinarySearchFunc(later, column, func(c cell, column int32) int { return cmp.Compare(c.column, column) })
+		return found || yield(column, p)
+	}
+	switch {
+	case whole.column == diagonal:
+		unlessLater(s, 1)
+	case whole.column == restart:
+		b.starts(unlessLater)
+	case whole.value != 0:
+		for column := int32(0); int(column) < columns && unlessLater(column, whole.value); {
+			column++
+		}
+	}
+}
+
+func (b *builder) successors(a, s int32) iter.Seq2[int32, float64] {
+	return func(yield func(int32, float64) bool) { b.row(&b.transitions, a, s, b.states.Len, yield) }
+}
+
+func (b *builder) original(s int) int32 {
+	if s >= b.states.Len {
+		return b.twins[s-b.states.Len].to
+	}
+	return int32(s)
+}
+
+func (b *builder) transition(state, action int, outcomes *tabular.Outcomes) float64 {
+	a, s := int32(action), b.original(state)
+	var reward, total float64
+	for to, p := range b.successors(a, s) {
+		next, twin := b.twinOf[way{a, s, to}]
+		if !twin {
+			next = int(to)
+		}
+		outcomes.Add(next, p)
+		if b.rewards.dependsOnNext() {
+			reward, total = reward+p*b.reward(a, s, next), total+p
+		}
+	}
+	if total > 0 {
+		reward /= total
+	} else {
+		reward = b.rewards.at([4]int32{a, s, all, all}).value
+	}
+	if b.costs {
+		return -reward
+	}
+	return reward
+}
+
+// reward returns the expected reward of one transition.
+func (b *builder) reward(a, s int32, next int) float64 {
+	to := b.original(next)
+	if !b.rewards.dependsOnObservation() || b.work.Load() > mostWork() {
+		return b.rewards.at([4]int32{a, s, to, all}).value
+	}
+	var reward, total float64
+	var work int64
+	b.observationRow(a, next, func(o int32, p float64) bool {
+		reward, total, work = reward+p*b.rewards.at([4]int32{a, s, to, o}).value, total+p, work+1
+		return true
+	})
+	b.work.Add(work)
+	return reward / cmp.Or(total, 1)
+}
+
+func (b *builder) observationRow(a int32, next int, yield func(int32, float64) bool) {
+	to := b.original(next)
+	switch {
+	case b.mdp:
+		yield(0, 1)
+	case next < b.states.Len:
+		b.row(&b.sightings, a, to, b.observations.Len, yield)
+	default:
+		// A twin's row is its original's, but for the cells that an OO rule set later.
+		w := b.twins[next-b.states.Len]
+		whole, later := b.sightings.row(w.action, to, nil)
+		for o := range int32(b.observations.Len) {
+			c := whole
+			if i := slices.IndexFunc(later, func(c cell) bool { return c.column == o }); i >= 0 {
+				c = later[i]
+			} else if whole.column == diagonal && o != to {
+				c.value = 0
+			}
+			if sourced := b.sourced.at([4]int32{w.action, w.from, to, o}); sourced.rule > c.rule {
+				c = sourced
+			}
+			yield(o, c.value)
+		}
+	}
+}
+
+// addTwins makes a twin for each transition that an OO rule covers, and
+// returns all the states.
+func (b *builder) addTwins() tabular.Set {
+	if b.sourced.shapes == 0 {
+		return b.states.Set
+	}
+	var covered cells
+	for key, c := range b.sourced.values {
+		key[3] = all
+		if c.rule > covered.values[key].rule {
+			covered.set(key, c.origin, 0)
+		}
+	}
+	most := source.MaxRows / 64 / b.actions.Len / b.observations.Len
+	for a := range int32(b.actions.Len) {
+		for s := range int32(b.states.Len) {
+			for to := range b.successors(a, s) {
+				c := covered.at([4]int32{a, s, to, all})
+				if c.rule > 0 {
+					b.twinOf[way{a, s, to}], b.twins = b.states.Len+len(b.twins), append(b.twins, way{a, s, to})
+				}
+				if b.work.Add(1) > mostWork()/16 || len(b.twins) > most {
+					b.Fail(cmp.Or(int(c.line), b.Line), "the model is past the limit of size for OO rules; write it with O rules")
+				}
+			}
+		}
+	}
+	names := make([]string, b.states.Len, b.states.Len+len(b.twins))
+	for s := range names {
+		names[s] = b.states.Name(s)
+	}
+	for _, w := range b.twins {
+		names = append(names, names[w.to]+"-by-"+b.actions.Name(int(w.action))+"-from-"+names[w.from])
+	}
+	return tabular.Named(names...)
+}

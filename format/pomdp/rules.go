@@ -1,0 +1,142 @@
+package pomdp
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"sort"
+)
+
+// Rules are kept as they were written, wildcards and all, and a row is worked
+// out only when it is asked for. So no dense table ever exists.
+
+// A slot holds an index, or one of these.
+const (
+	all      = -1 - iota
+	diagonal // as a column: the row of the identity matrix
+	restart  // as a column: the start distribution
+)
+
+// origin says which rule set a value. The last one wins.
+type origin struct{ rule, line int32 }
+
+// cell is a value in one column or, if that is negative, a whole row.
+type cell struct {
+	origin
+	column int32
+	value  float64
+}
+
+type rowRule struct {
+	action, state int32
+	cell
+}
+
+// rows is the table T or O.
+type rows struct{ rules []rowRule }
+
+func (r rowRule) compare(action, state int32) int {
+	return cmp.Or(cmp.Compare(r.action, action), cmp.Compare(r.state, state))
+}
+
+// index sorts the rules, and drops those that a later one for the same slots wipes.
+func (t *rows) index() {
+	slices.SortFunc(t.rules, func(a, b rowRule) int {
+		return cmp.Or(a.compare(b.action, b.state), cmp.Compare(a.rule, b.rule), cmp.Compare(a.column, b.column))
+	})
+	kept, first := t.rules[:0], 0
+	for _, r := range t.rules {
+		if len(kept) > 0 && kept[first].compare(r.action, r.state) != 0 {
+			first = len(kept)
+		}
+		if r.column < 0 {
+			kept = kept[:first]
+		}
+		kept = append(kept, r)
+	}
+	t.rules = kept
+}
+
+// work returns how many times a rule applies to a row.
+func (t *rows) work(actions, states int) (total float64) {
+	covers := func(slot int32, n int) float64 {
+		if slot == all {
+			return float64(n)
+		}
+		return 1
+	}
+	for _, r := range t.rules {
+		total += covers(r.action, actions) * covers(r.state, states)
+	}
+	return total
+}
+
+// row returns the rule that last set the whole of a row, and the cells that
+// were set after it, in order of column. It uses buf.
+func (t *rows) row(a, s int32, buf []cell) (whole cell, later []cell) {
+	whole, later = cell{column: all}, buf[:0]
+	for _, key := range [...][2]int32{{all, all}, {all, s}, {a, all}, {a, s}} {
+		i := sort.Search(len(t.rules), func(i int) bool { return t.rules[i].compare(key[0], key[1]) >= 0 })
+		for ; i < len(t.rules) && t.rules[i].compare(key[0], key[1]) == 0; i++ {
+			if c := t.rules[i].cell; c.column >= 0 {
+				later = append(later, c)
+			} else if c.rule > whole.rule {
+				whole = c
+			}
+		}
+	}
+	later = slices.DeleteFunc(later, func(c cell) bool { return c.rule < whole.rule })
+	slices.SortFunc(later, func(a, b cell) int { return cmp.Or(cmp.Compare(a.column, b.column), cmp.Compare(b.rule, a.rule)) })
+	return whole, slices.CompactFunc(later, func(a, b cell) bool { return a.column == b.column })
+}
+
+// last returns the last rule that bears on a row; it is zero if none does.
+func (t *rows) last(a, s int32) origin {
+	last, later := t.row(a, s, nil)
+	for _, c := range later {
+		if c.rule >= last.rule {
+			last = c
+		}
+	}
+	return last.origin
+}
+
+// cells is the table R or OO, by action, state, next state and observation.
+type cells struct {
+	values map[[4]int32]cell
+	// shapes has bit k if some rule gives just the slots that k has bits for.
+	shapes uint16
+}
+
+func (t *cells) set(key [4]int32, o origin, value float64) {
+	if t.values == nil {
+		t.values = map[[4]int32]cell{}
+	}
+	shape := 0
+	for k, slot := range key {
+		if slot != all {
+			shape |= 1 << k
+		}
+	}
+	t.values[key], t.shapes = cell{origin: o, value: value}, t.shapes|1<<shape
+}
+
+// at returns the value of the last rule that covers a cell; it is zero if none does.
+func (t *cells) at(key [4]int32) (last cell) {
+	for shapes := t.shapes; shapes != 0; shapes &= shapes - 1 {
+		shape, masked := bits.TrailingZeros16(shapes), key
+		for k := range masked {
+			if shape>>k&1 == 0 {
+				masked[k] = all
+			}
+		}
+		// Within a rule the zeros come first, and have fewer slots.
+		if c, ok := t.values[masked]; ok && c.rule >= last.rule {
+			last = c
+		}
+	}
+	return last
+}
+
+func (t *cells) dependsOnNext() bool        { return t.shapes&0xfff0 != 0 }
+func (t *cells) dependsOnObservation() bool { return t.shapes&0xff00 != 0 }
