@@ -1,4 +1,3 @@
-// Package solve computes policies for tabular models, offline.
 package solve
 
 import (
@@ -47,7 +46,8 @@ func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
 	mdp := &MDP{Values: make([]float64, states.Len)}
 	for converged := false; !converged && mdp.Sweeps < c.Sweeps; {
 		// Turning round each time spreads news both ways through the numbering.
-		mdp.Residual = sweep(m, mdp.Values, mdp.Sweeps%2 == 1)
+		change := sweep(m, m.Actions(), mdp.Values, mdp.Values, mdp.Sweeps%2 == 1)
+		mdp.Residual = max(change.most, -change.least)
 		mdp.Sweeps++
 		if c.Progress != nil {
 			c.Progress(mdp.Sweeps, mdp.Residual)
@@ -55,11 +55,11 @@ func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
 		converged = mdp.Residual < c.Residual || ctx.Err() != nil
 	}
 
-	q, rise := make([]float64, states.Len*actions.Len), 0.0
-	for s, v := range mdp.Values {
-		for a := range actions.Len {
-			q[s*actions.Len+a] = m.Backup(s, a, mdp.Values)
-			rise = max(rise, q[s*actions.Len+a]-v)
+	q, rise := make([][]float64, actions.Len), 0.0
+	for a := range q {
+		q[a] = backups(m, a, mdp.Values)
+		for s, v := range mdp.Values {
+			rise = max(rise, q[a][s]-v)
 		}
 	}
 	// If no backup raises a value by more than rise, all further backups
@@ -72,24 +72,60 @@ func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
 		}
 	}
 	var err error
-	mdp.Policy, err = tabular.NewPolicy(m.Actions(), q)
+	mdp.Policy, err = policyOf(m, q)
 	return mdp, err
 }
 
-// sweep backs up every state in place and returns the largest change.
-func sweep(m *tabular.Model, values []float64, backwards bool) (residual float64) {
-	actions := len(m.Actions())
+// backups returns the value of taking a in each state, given the next states' values.
+func backups(m *tabular.Model, a int, values []float64) []float64 {
+	q := make([]float64, len(values))
+	for s := range q {
+		q[s] = m.Backup(s, a, values)
+	}
+	return q
+}
+
+// policyOf returns the policy that has each action's values in every state.
+func policyOf(m *tabular.Model, q [][]float64) (*tabular.Policy, error) {
+	visible, hidden := m.Visible()
+	vectors := make([]tabular.Vector, 0, len(q)*visible.Len)
+	for x := range visible.Len {
+		for a, values := range q {
+			vectors = append(vectors, tabular.Vector{Action: a, Visible: x, Values: values[x*hidden:][:hidden]})
+		}
+	}
+	return tabular.NewPolicy(visible.Len, vectors)
+}
+
+// span is the range of some numbers.
+type span struct{ least, most float64 }
+
+func emptySpan() span { return span{math.Inf(1), math.Inf(-1)} }
+
+func (s *span) add(x float64) {
+	if x < s.least {
+		s.least = x
+	}
+	if x > s.most {
+		s.most = x
+	}
+}
+
+// sweep backs up every state by the best of the actions, from values into next,
+// which may be the same, and returns the span of the changes.
+func sweep(m *tabular.Model, actions []int, values, next []float64, backwards bool) span {
+	change := emptySpan()
 	for i := range values {
 		s := i
 		if backwards {
 			s = len(values) - 1 - i
 		}
 		best := math.Inf(-1)
-		for a := range actions {
+		for _, a := range actions {
 			best = max(best, m.Backup(s, a, values))
 		}
-		residual = max(residual, math.Abs(best-values[s]))
-		values[s] = best
+		change.add(best - values[s])
+		next[s] = best
 	}
-	return residual
+	return change
 }

@@ -33,7 +33,7 @@ func Main() int {
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), driveCommand(), checkCommand(), reproduceCommand())
+	root.AddCommand(runCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(), reproduceCommand())
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0

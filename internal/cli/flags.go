@@ -77,6 +77,10 @@ func gridSize(to *[3]int) *value {
 	}}
 }
 
+func gridFlag(cmd *cobra.Command, to *[3]int) {
+	cmd.Flags().Var(gridSize(to), "grid", "points in x, y and heading of a room's grid, such as 100x100x20")
+}
+
 // common are the flags of every command that simulates or plans.
 type common struct {
 	seed    uint64
@@ -103,7 +107,8 @@ func effortFlags(cmd *cobra.Command, e *reckon.Effort) {
 func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&o.Planner, "planner", "auto", "the planner `P`: auto, random, baseline, qmdp, pomcp or despot")
+	f.StringVar(&o.Planner, "planner", "auto", "the planner `P`: auto, random, baseline, qmdp, forward, pomcp or despot")
+	f.StringVar(&o.Policy, "policy", "", "act by the policy in `FILE`, or give forward its leaves' values")
 	f.BoolVar(&o.Paper, "paper", false, "use the room paper's settings and wall override")
 	effortFlags(cmd, &o.Effort)
 	f.Var(count(&o.Particles, 1e7), "particles", "particles in the belief")
@@ -112,12 +117,13 @@ func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 		o.Override = &on
 		return err
 	})
-	f.Var(gridSize(&o.Grid), "grid", "points in x, y and heading of a room's grid, such as 100x100x20")
-	f.Var(count(&o.Depth, 10_000), "depth", "pomcp, despot: steps to look ahead")
+	gridFlag(cmd, &o.Grid)
+	f.Var(count(&o.Depth, 10_000), "depth", "forward, pomcp, despot: steps to look ahead")
 	f.Var(number(1e-9, func(c float64) { o.Exploration = c }), "exploration", "pomcp: the constant c of UCB1")
 	f.BoolVar(&o.Discrete, "discrete", false, "pomcp: search the room's grid, not the continuous room")
+	f.BoolVar(&o.RandomRollouts, "random-rollouts", false, "pomcp: roll out with any action, not by the model's policy")
 	f.Var(count(&o.Scenarios, 100_000), "scenarios", "despot: the number of scenarios, K")
 	f.Var(number(0, func(lambda float64) { o.Lambda = &lambda }), "lambda", "despot: the cost of a policy node")
-	f.StringVar(&o.Lower, "lower", "", "despot: the lower bound `B`: mdp, rollout or a number")
+	f.StringVar(&o.Lower, "lower", "", "despot: the lower bound `B`: mdp, mode, blind, rollout or a number")
 	f.StringVar(&o.Upper, "upper", "", "despot: the upper bound `B`: mdp, model or a number")
 }

@@ -35,6 +35,12 @@ func (p progress) step() {
 	}
 }
 
+func (p progress) describe(label string) {
+	if p.bar != nil {
+		p.bar.Describe(label)
+	}
+}
+
 func (p progress) end() {
 	if p.bar != nil {
 		_ = p.bar.Finish()

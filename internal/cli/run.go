@@ -113,6 +113,9 @@ func runFields(s eval.Summary) map[string]any {
 
 func printSummary(w io.Writer, world string, o registry.Options, seed uint64, s eval.Summary) error {
 	var text strings.Builder
+	if o.Policy != "" && o.Planner == "auto" {
+		o.Planner = o.Policy
+	}
 	if o.Paper {
 		o.Planner += " with the paper's settings"
 	}

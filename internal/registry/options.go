@@ -13,18 +13,21 @@ import (
 // line's flags. A zero or nil field takes its default.
 type Options struct {
 	Planner string
-	Paper   bool
+	// Policy is the path of a saved policy.
+	Policy string
+	Paper  bool
 	reckon.Effort
 	Particles int
 	Override  *bool
 
-	Depth        int
-	Exploration  float64
-	Discrete     bool
-	Scenarios    int
-	Lambda       *float64
-	Lower, Upper string
-	Grid         [3]int
+	Depth          int
+	Exploration    float64
+	Discrete       bool
+	RandomRollouts bool
+	Scenarios      int
+	Lambda         *float64
+	Lower, Upper   string
+	Grid           [3]int
 
 	// Progress, if set, is called now and then during offline work.
 	Progress func()
@@ -36,6 +39,8 @@ func (o *Options) check(takes []string) error {
 		name  string
 		given bool
 	}{
+		{"policy", o.Policy != ""},
+		{"random-rollouts", o.RandomRollouts},
 		{"depth", o.Depth != 0},
 		{"exploration", o.Exploration != 0},
 		{"discrete", o.Discrete},

@@ -3,9 +3,11 @@ package registry
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/plan/despot"
+	"github.com/reckon/reckon/plan/forward"
 	"github.com/reckon/reckon/plan/pomcp"
 	"github.com/reckon/reckon/plan/random"
 	"github.com/reckon/reckon/solve"
@@ -25,10 +27,11 @@ type planner[S, A any, O comparable] struct {
 // planners returns those that work in every world.
 func planners[S, A any, O comparable]() map[string]planner[S, A, O] {
 	return map[string]planner[S, A, O]{
-		"random": {buildRandom[S, A, O], nil},
-		"qmdp":   {buildQMDP[S, A, O], []string{"grid"}},
-		"pomcp":  {buildPOMCP[S, A, O], []string{"depth", "exploration", "discrete", "grid"}},
-		"despot": {buildDESPOT[S, A, O], []string{"depth", "scenarios", "lambda", "lower", "upper", "grid"}},
+		"random":  {buildRandom[S, A, O], nil},
+		"qmdp":    {buildQMDP[S, A, O], []string{"grid"}},
+		"pomcp":   {buildPOMCP[S, A, O], []string{"depth", "exploration", "discrete", "random-rollouts", "grid"}},
+		"forward": {buildForward[S, A, O], []string{"depth", "policy", "grid"}},
+		"despot":  {buildDESPOT[S, A, O], []string{"depth", "scenarios", "lambda", "lower", "upper", "grid"}},
 	}
 }
 
@@ -57,10 +60,58 @@ func (s *setup[S, A, O]) solve(ctx context.Context) (solved[S, A], error) {
 }
 
 func (m solved[S, A]) qmdp() reckon.Planner[S, A] {
-	return tabular.Lift(m.mdp.Policy.Planner(), m.Abstraction)
+	return lift(m.mdp.Policy.Planner(), m.Abstraction)
 }
 
-func (m solved[S, A]) value(s S) float64 { return m.mdp.Values[m.StateIndex(s)] }
+// lift is [tabular.Lift], at no cost if the world is its own abstraction.
+func lift[S, A any](p reckon.Planner[int, int], abstraction tabular.Abstraction[S, A]) reckon.Planner[S, A] {
+	if _, ok := any(abstraction).(itself); ok {
+		return any(p).(reckon.Planner[S, A])
+	}
+	return tabular.Lift(p, abstraction)
+}
+
+// saved opens the policy of the options, which is for the world's tabular form.
+func (s *setup[S, A, O]) saved() (*tabular.Policy, tabular.Abstraction[S, A], error) {
+	policy, err := openPolicy(s.Policy)
+	if err != nil {
+		return nil, nil, err
+	}
+	abstraction, err := s.abstract()
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := policy.Check(abstraction.Model()); err != nil {
+		return nil, nil, fmt.Errorf("%s is for another model: %w", s.Policy, err)
+	}
+	return policy, abstraction, nil
+}
+
+func buildSaved[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (factory[S, A], error) {
+	policy, abstraction, err := s.saved()
+	return func() (reckon.Planner[S, A], error) {
+		if IsGraph(s.Policy) {
+			if belief, ok := any(s.belief()).(reckon.Belief[int, int, int]); ok {
+				return lift(tabular.NewController(policy, belief), abstraction), nil
+			}
+		}
+		return lift(policy.Planner(), abstraction), nil
+	}, err
+}
+
+func buildForward[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (_ factory[S, A], err error) {
+	var m solved[S, A]
+	config := forward.Config{Depth: s.Depth, Budget: s.Budget}
+	if s.Policy != "" {
+		config.Leaves, m.Abstraction, err = s.saved()
+	} else if m, err = s.solve(ctx); err == nil {
+		config.Leaves = m.mdp.Policy
+	}
+	return func() (reckon.Planner[S, A], error) {
+		p, err := forward.New(m.Model(), config)
+		return lift(p, m.Abstraction), err
+	}, err
+}
 
 func buildQMDP[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (factory[S, A], error) {
 	m, err := s.solve(ctx)
@@ -68,6 +119,9 @@ func buildQMDP[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (
 }
 
 func buildPOMCP[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (factory[S, A], error) {
+	if space, ok := s.model.(reckon.ActionSpace[A]); ok && s.RandomRollouts && s.actions == nil {
+		s.actions = space.Actions()
+	}
 	if !s.Discrete {
 		config := pomcp.Config[S, A]{Effort: s.Effort, Actions: s.actions, Depth: s.Depth, Exploration: s.Exploration, MeanBackups: s.Paper}
 		return func() (reckon.Planner[S, A], error) { return pomcp.New(s.model, config) }, nil
@@ -86,7 +140,7 @@ func buildDESPOT[S, A any, O comparable](ctx context.Context, s *setup[S, A, O])
 		config.Lambda = *s.Lambda
 	}
 	lower, upper := cmp.Or(s.Lower, "mdp"), cmp.Or(s.Upper, "mdp")
-	if v, constant, err := constantBound("lower", lower, "mdp", "rollout"); err != nil {
+	if v, constant, err := constantBound("lower", lower, "mdp", "mode", "blind", "rollout"); err != nil {
 		return nil, err
 	} else if constant {
 		config.Lower = despot.Constant[S](v)
@@ -96,16 +150,23 @@ func buildDESPOT[S, A any, O comparable](ctx context.Context, s *setup[S, A, O])
 	} else if constant {
 		config.Upper = despot.Constant[S](v)
 	}
-	if lower == "mdp" || upper == "mdp" {
+	if config.Lower == nil && lower != "rollout" || upper == "mdp" {
 		m, err := s.solve(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if lower == "mdp" {
+		switch lower {
+		case "mdp":
 			config.Default = m.qmdp
+		case "mode":
+			config.Default = m.modes()
+		case "blind":
+			if config.Lower, err = m.blind(ctx); err != nil {
+				return nil, err
+			}
 		}
 		if upper == "mdp" {
-			config.Upper = m.value
+			config.Upper = valuesOf(m, m.mdp.Values)
 		}
 	}
 	return func() (reckon.Planner[S, A], error) { return despot.New(s.model, config) }, nil

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,26 +16,45 @@ import (
 )
 
 var models = kind{
-	names: []string{"tiger"},
+	names: []string{"tiger", "tag", "rocksample-7-8", "rocksample-11-11"},
 	builtin: func(name string) (World, error) {
-		if name != "tiger" {
-			return nil, nil
+		var n, k int
+		const rockSample = "rocksample-%d-%d"
+		switch _, err := fmt.Sscanf(name, rockSample, &n, &k); {
+		case name == "tiger":
+			return tabularWorld(classic.Tiger(), nil)
+		case name == "tag":
+			return tabularWorld(classic.Tag(), nil)
+		case err == nil && name == fmt.Sprintf(rockSample, n, k):
+			return tabularWorld(classic.RockSample(n, k))
 		}
-		return tabularWorld(classic.Tiger()), nil
+		return nil, nil
 	},
+	suffixes: slices.Concat(modelSuffixes, policySuffixes),
+	read:     readTabular,
 }
 
-func tabularWorld(m *tabular.Model) World {
+func tabularWorld(m *tabular.Model, err error) (World, error) {
+	if err != nil {
+		return nil, err
+	}
 	states, actions, observations := m.Sets()
+	visible, _ := m.Visible()
+	values := "reward"
+	if m.Costs() {
+		values = "cost"
+	}
 	return &world[int, int, int]{
 		model: m,
-		codec: nameCodec{actions, observations},
+		codec: nameCodec{m, actions, observations, visible},
 		facts: []Fact{
 			{"kind", "tabular"},
 			{"states", states.Len},
 			{"actions", actions.Len},
 			{"observations", observations.Len},
+			{"visible_values", visible.Len},
 			{"discount", m.Discount()},
+			{"values", values},
 		},
 		auto: "despot",
 		configure: func(s *setup[int, int, int]) error {
@@ -52,7 +72,7 @@ func tabularWorld(m *tabular.Model) World {
 			}
 			return nil
 		},
-	}
+	}, nil
 }
 
 // itself is the abstraction of a model that is already tabular.
@@ -63,28 +83,59 @@ func (itself) StateIndex(s int) int    { return s }
 func (itself) ActionIndex(a int) int   { return a }
 func (itself) Action(a int) int        { return a }
 
-// nameCodec sends actions and observations by name.
-type nameCodec struct{ actions, observations tabular.Set }
+// nameCodec sends actions and observations by name. Where part of the state is
+// visible, an observation may also be {"visible":X,"observation":O}, or X alone.
+type nameCodec struct {
+	model                          *tabular.Model
+	actions, observations, visible tabular.Set
+}
 
 func (c nameCodec) DecodeAction(raw json.RawMessage) (int, error) { return member(c.actions, raw) }
 func (c nameCodec) EncodeAction(a int) any                        { return c.actions.Name(a) }
-func (c nameCodec) EncodeObservation(o int) any                   { return c.observations.Name(o) }
 
-func (c nameCodec) DecodeObservation(raw json.RawMessage) (int, error) {
-	if protocol.IsNull(raw) {
-		return tabular.Missing, nil
+func (c nameCodec) EncodeObservation(seen int) any {
+	if x, _ := c.model.Split(seen); x != tabular.Missing {
+		return c.visible.Name(x)
 	}
-	return member(c.observations, raw)
+	return c.observations.Name(seen)
 }
 
-func member(set tabular.Set, raw json.RawMessage) (int, error) {
-	var name string
-	if json.Unmarshal(raw, &name) != nil {
-		return 0, fmt.Errorf("expected a name such as %q, not %.40s", set.Name(0), raw)
+func (c nameCodec) DecodeObservation(raw json.RawMessage) (int, error) {
+	if c.visible.Len == 1 {
+		return memberOrMissing(c.observations, raw)
 	}
-	i := slices.Index(set.Names, name)
-	if i < 0 {
+	parts, err := protocol.ParseObject(raw, "")
+	if err != nil {
+		o, err := memberOrMissing(c.observations, raw)
+		if x, unseen := member(c.visible, raw); unseen == nil && (err != nil || c.observations.Len == 1) {
+			return c.model.Seen(x, tabular.Missing), nil
+		}
+		return o, err
+	}
+	x, unseen := member(c.visible, parts["visible"])
+	o, err := memberOrMissing(c.observations, parts["observation"])
+	return c.model.Seen(x, o), cmp.Or(parts.Only("visible", "observation"), unseen, err)
+}
+
+func memberOrMissing(set tabular.Set, raw json.RawMessage) (int, error) {
+	if raw == nil || protocol.IsNull(raw) {
+		return tabular.Missing, nil
+	}
+	return member(set, raw)
+}
+
+// member decodes a name, or a number.
+func member(set tabular.Set, raw json.RawMessage) (int, error) {
+	name := string(raw)
+	if json.Unmarshal(raw, &name) != nil && json.Unmarshal(raw, new(uint)) != nil {
+		return 0, fmt.Errorf("expected a name such as %q, not %.40s", set.Name(0), cmp.Or(name, "nothing"))
+	}
+	i, ok := set.Index(name)
+	switch {
+	case ok:
+		return i, nil
+	case set.Names != nil:
 		return 0, suggest.Unknown("name", name, set.Names)
 	}
-	return i, nil
+	return 0, fmt.Errorf("unknown name %.40q: they run from %q to %q", name, set.Name(0), set.Name(set.Len-1))
 }

@@ -44,12 +44,27 @@ type setup[S, A any, O comparable] struct {
 
 func (w *world[S, A, O]) Facts() []Fact { return w.facts }
 
+func (w *world[S, A, O]) table(grid [3]int) (*tabular.Model, error) {
+	s := &setup[S, A, O]{Options: Options{Grid: grid}, model: w.model}
+	if err := w.configure(s); err != nil {
+		return nil, err
+	}
+	abstraction, err := s.abstract()
+	if err != nil {
+		return nil, err
+	}
+	return abstraction.Model(), nil
+}
+
 func (w *world[S, A, O]) Prepare(ctx context.Context, o Options) (Player, error) {
 	known := planners[S, A, O]()
 	maps.Copy(known, w.own)
 	known["auto"] = planner[S, A, O]{build: known[w.auto].build}
 	o.Planner = strings.ToLower(cmp.Or(o.Planner, "auto"))
 	p, ok := known[o.Planner]
+	if o.Planner == "auto" && o.Policy != "" {
+		o.Planner, p = "that follows a policy", planner[S, A, O]{buildSaved[S, A, O], []string{"policy", "grid"}}
+	}
 	if !ok {
 		return nil, Usage(suggest.Unknown("planner for this world", o.Planner, slices.Sorted(maps.Keys(known))))
 	}
@@ -80,6 +95,9 @@ func (p *player[S, A, O]) newAgent() (*reckon.BeliefAgent[S, A, O], error) {
 	}
 	if p.setup.wrap != nil {
 		planner = p.setup.wrap(planner)
+	}
+	if belief, ok := planner.(reckon.Belief[S, A, O]); ok { // a controller is its own
+		return reckon.NewAgent(belief, planner), nil
 	}
 	return reckon.NewAgent(p.setup.belief(), planner), nil
 }

@@ -45,6 +45,17 @@ type stepper[S, A any, O comparable] struct {
 	classes         map[O]int32 // of the observations past those in seen
 	ends            []int32     // a stack of where each of branch's groups ends
 	open            []A
+
+	// These serve a model that steps many scenarios at once.
+	batcher  batcher[S, A, O]
+	throws   [][]uint32 // by depth and scenario; empty until needed
+	observed []O
+}
+
+// batcher is a model, such as a tabular one, that steps many states in one
+// call, each by 32 random bits. See [tabular.Model.StepAll].
+type batcher[S, A, O any] interface {
+	StepAll(states []S, a A, throws []uint32, ids []int32, next []S, seen []O, nextIDs []int32) (n int, reward float64)
 }
 
 func newStepper[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A]) stepper[S, A, O] {
@@ -52,6 +63,9 @@ func newStepper[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A]) step
 		sim: s, config: c, discount: s.Discount(),
 		moved: makeScenarios[S](c.Scenarios), followed: makeScenarios[S](c.Scenarios), classOf: make([]int32, c.Scenarios),
 		seen: make([]O, 0, 16), classes: map[O]int32{},
+	}
+	if st.batcher, _ = s.Model.(batcher[S, A, O]); st.batcher != nil {
+		st.observed = make([]O, c.Scenarios)
 	}
 	if c.Default != nil {
 		st.policy = c.Default()
@@ -74,6 +88,9 @@ func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenari
 	if len(st.classes) > 0 {
 		clear(st.classes)
 	}
+	if st.batcher != nil {
+		return st.branchAll(set, a, depth, dst)
+	}
 	for i, id := range set.ids {
 		st.rand = st.stream(id, depth)
 		next, o, reward, done := st.sim.Step(set.states[i], a, &st.rand)
@@ -91,6 +108,73 @@ func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenari
 			break
 		}
 	}
+	st.group(base, n, dst)
+	return total
+}
+
+// branchAll is branch for a batcher.
+func (st *stepper[S, A, O]) branchAll(set scenarios[S], a A, depth int, dst scenarios[S]) float64 {
+	for len(st.throws) <= depth {
+		st.throws = append(st.throws, nil)
+	}
+	for id := len(st.throws[depth]); id < st.config.Scenarios; id++ {
+		st.rand = st.stream(int32(id), depth)
+		st.throws[depth] = append(st.throws[depth], uint32(st.rand.Uint64()))
+	}
+	n, total := st.batcher.StepAll(set.states, a, st.throws[depth], set.ids, dst.states, st.observed, dst.ids)
+	st.clock.Tick(len(set.ids))
+	observed, alike := st.observed[:n], 0
+	for alike < n && observed[alike] == observed[0] {
+		alike++
+	}
+	if alike == n {
+		if n > 0 {
+			st.ends = append(st.ends, int32(n))
+		}
+		return total
+	}
+	base := len(st.ends)
+	st.moved.copy(dst.slice(0, int32(n)))
+	if st.split(observed, observed[alike], dst) {
+		return total
+	}
+	for i, o := range observed {
+		st.classOf[i] = st.classify(o)
+		if base+int(st.classOf[i]) == len(st.ends) {
+			st.ends = append(st.ends, 0)
+		}
+		st.ends[base+int(st.classOf[i])]++
+	}
+	st.group(base, n, dst)
+	return total
+}
+
+// split is group for the common case of two observations, the first and one
+// other, and reports whether that is the case. It has no branch to mispredict.
+func (st *stepper[S, A, O]) split(observed []O, other O, dst scenarios[S]) bool {
+	first, front, back, known := observed[0], 0, len(observed)-1, 0
+	for i, o := range observed {
+		s, id := st.moved.states[i], st.moved.ids[i]
+		dst.states[front], dst.ids[front], dst.states[back], dst.ids[back] = s, id, s, id
+		isFirst := one(o == first)
+		front, back, known = front+isFirst, back-1+isFirst, known+isFirst+one(o == other)
+	}
+	if known == len(observed) {
+		st.ends = append(st.ends, int32(front), int32(known))
+	}
+	return known == len(observed)
+}
+
+func one(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// group writes the first n moved scenarios to dst by class, whose sizes are on
+// st.ends from base.
+func (st *stepper[S, A, O]) group(base, n int, dst scenarios[S]) {
 	// A counting sort turns each group's size into its start, and then its end.
 	ends, start := st.ends[base:], int32(0)
 	for class, size := range ends {
@@ -101,7 +185,6 @@ func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenari
 		dst.states[at], dst.ids[at] = st.moved.states[i], st.moved.ids[i]
 		ends[class]++
 	}
-	return total
 }
 
 // classify numbers observations in the order in which they first appear.

@@ -96,6 +96,9 @@ func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
 		}
 	}
 	t.rand, t.streams = r.Fork(0), r.Fork(1)
+	for depth := range t.throws {
+		t.throws[depth] = t.throws[depth][:0]
+	}
 	d.Belief.Draw(t.start.states, &t.rand)
 	t.nodes.Reset(k)
 	t.edges.Reset(max(len(d.Open), len(t.sim.Actions)))

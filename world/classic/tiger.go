@@ -20,7 +20,7 @@ const (
 // costs 1 and is right 85% of the time. Opening the tiger's door costs 100,
 // the other pays 10, and then the tiger is placed anew.
 func Tiger() *tabular.Model {
-	m, err := tabular.New(tabular.Spec{
+	return must(tabular.New(tabular.Spec{
 		States:       tabular.Named("tiger-left", "tiger-right"),
 		Actions:      tabular.Named("listen", "open-left", "open-right"),
 		Observations: tabular.Named("obs-left", "obs-right"),
@@ -45,9 +45,5 @@ func Tiger() *tabular.Model {
 			o.Add(next, right)
 			o.Add(1-next, 1-right)
 		},
-	})
-	if err != nil {
-		panic(err) // the tables above are constant and valid
-	}
-	return m
+	}))
 }

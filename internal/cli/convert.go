@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/internal/registry"
+)
+
+func convertCommand() *cobra.Command {
+	var grid [3]int
+	cmd := &cobra.Command{
+		Use:   "convert IN OUT",
+		Short: "Write a model or a policy in another format",
+		Long: `Write a model or a policy in the format that the suffix of OUT names.
+
+Models are .pomdp, .mdp and .pomdpx; IN may also be a room or a built-in world.
+Policies are .policy, .alpha and .pg.`,
+		Example: `  reckon convert Hallway.pomdp Hallway.pomdpx
+  reckon convert room1 room1.pomdp --grid 30x20x9`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("convert takes two arguments, IN and OUT, but was given %d", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			note, err := registry.Convert(args[0], args[1], grid)
+			if err == nil && note != "" {
+				cmd.PrintErrln("reckon:", note)
+			}
+			return err
+		},
+	}
+	gridFlag(cmd, &grid)
+	return cmd
+}

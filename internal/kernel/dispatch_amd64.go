@@ -1,0 +1,52 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+var chosen = func() instructions {
+	switch {
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ:
+		return avx512
+	case cpu.X86.HasAVX2 && cpu.X86.HasFMA:
+		return avx2
+	}
+	return portable
+}()
+
+// Dots sets each of the first lanes of out to Σ weights[k]·tile[rows[k]].
+func Dots(tile []Row, rows []int32, weights []float32, lanes int, out *Row) {
+	switch chosen {
+	case avx512:
+		dotsAVX512(&tile[0], &rows[0], &weights[0], len(rows), out)
+	case avx2:
+		dotsAVX2(&tile[0], &rows[0], &weights[0], len(rows), out)
+	default:
+		dotsGo(tile, rows, weights, lanes, out)
+	}
+}
+
+// Peaks returns a bit for each of the first lanes in which the largest
+// tile[k]·weights[states[k]] is below the limit, and sets those lanes of out to
+// it. It stops as soon as no lane can be. No number may be negative.
+func Peaks(tile []Row, states []int32, weights []float32, lanes int, limit float32, out *Row) (below uint32) {
+	switch chosen {
+	case avx512:
+		return peaksAVX512(&tile[0], &states[0], &weights[0], len(states), limit, out) & (1<<lanes - 1)
+	case avx2:
+		return peaksAVX2(&tile[0], &states[0], &weights[0], len(states), limit, out) & (1<<lanes - 1)
+	}
+	return peaksGo(tile, states, weights, lanes, limit, out)
+}
+
+// Mix sets out to Σ weights[k]·table[rows[k]], over at least one row.
+func Mix(table []Wide, rows []int32, weights []float64, out *Wide) {
+	switch chosen {
+	case avx512:
+		mixAVX512(&table[0], &rows[0], &weights[0], len(rows), out)
+	case avx2:
+		mixAVX2(&table[0], &rows[0], &weights[0], len(rows), out)
+	default:
+		mixGo(table, rows, weights, out)
+	}
+}

@@ -1,0 +1,60 @@
+// Package kernel holds the solvers' inner loops, in AVX-512, in AVX2 and in
+// plain Go. The fastest that the CPU has is chosen at run time, unless the
+// build has the tag purego.
+//
+// A tile holds Lanes vectors state by state, one cache line for each, so a
+// sparse belief reads only its own states' lines. The assembly checks no bounds.
+package kernel
+
+//go:generate go run -C gen . -out ../simd_amd64.s -stubs ../simd_amd64.go -pkg kernel
+
+// Lanes is the number of vectors in a tile.
+const Lanes = 16
+
+// Unroll is what the length of a list of rows must be a multiple of, for Dots and Peaks.
+const Unroll = 4
+
+// Row is one state's line of a tile.
+type Row = [Lanes]float32
+
+// Wide is one state's line of a table in double precision.
+type Wide = [8]float64
+
+type instructions int
+
+const (
+	portable instructions = iota
+	avx2
+	avx512
+)
+
+func dotsGo(tile []Row, rows []int32, weights []float32, lanes int, out *Row) {
+	*out = Row{}
+	for k, row := range rows {
+		for lane, v := range tile[row][:lanes] {
+			out[lane] += weights[k] * v
+		}
+	}
+}
+
+func peaksGo(tile []Row, states []int32, weights []float32, lanes int, limit float32, out *Row) (below uint32) {
+	for lane := range lanes {
+		peak := float32(0)
+		for k := 0; k < len(states) && peak < limit; k++ {
+			peak = max(peak, tile[k][lane]*weights[states[k]])
+		}
+		if out[lane] = peak; peak < limit {
+			below |= 1 << lane
+		}
+	}
+	return below
+}
+
+func mixGo(table []Wide, rows []int32, weights []float64, out *Wide) {
+	*out = Wide{}
+	for k, row := range rows {
+		for lane, v := range &table[row] {
+			out[lane] += weights[k] * v
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reckon/reckon/format/policy"
+	"github.com/reckon/reckon/format/pomdp"
+	"github.com/reckon/reckon/format/pomdpx"
+	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/tabular"
+)
+
+var modelFormats = map[string]struct {
+	read  func(string, io.Reader) (*tabular.Model, error)
+	write func(io.Writer, *tabular.Model) error
+}{
+	".pomdp":  {pomdp.Read, pomdp.Write},
+	".mdp":    {pomdp.Read, pomdp.Write},
+	".pomdpx": {pomdpx.Read, pomdpx.Write},
+}
+
+var (
+	modelSuffixes  = slices.Sorted(maps.Keys(modelFormats))
+	policySuffixes = []string{".policy", ".alpha", ".pg"}
+)
+
+func suffix(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// alphaOf returns the path of the vectors that go with a graph.
+func alphaOf(graph string) string { return strings.TrimSuffix(graph, filepath.Ext(graph)) + ".alpha" }
+
+// IsGraph reports whether path names a policy graph.
+func IsGraph(path string) bool { return suffix(path) == ".pg" }
+
+func readTabular(name string, r io.Reader) (World, error) {
+	if format, ok := modelFormats[suffix(name)]; ok {
+		return tabularWorld(format.read(name, r))
+	}
+	p, err := readPolicy(name, r)
+	return policyFile{name, p}, err
+}
+
+// readPolicy takes any other suffix for APPL's format, as APPL does.
+func readPolicy(name string, r io.Reader) (*tabular.Policy, error) {
+	switch suffix(name) {
+	case ".alpha":
+		return policy.ReadAlpha(name, r)
+	case ".pg":
+		alpha, err := openPolicy(alphaOf(name))
+		if err != nil {
+			return nil, fmt.Errorf("%s needs its vectors, which say where to start: %w", name, err)
+		}
+		return policy.ReadGraph(name, r, alpha)
+	}
+	return policy.ReadAPPL(name, r)
+}
+
+func openPolicy(path string) (*tabular.Policy, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return readPolicy(path, f)
+}
+
+// policyFile is a policy that was opened in place of a world.
+type policyFile struct {
+	name   string
+	policy *tabular.Policy
+}
+
+func (f policyFile) Facts() []Fact {
+	visible, hidden := f.policy.Size()
+	vectors := f.policy.Vectors()
+	return []Fact{{"kind", "policy"}, {"vectors", len(vectors)}, {"vector_length", hidden}, {"visible_values", visible}, {"graph", vectors[0].Next != nil}}
+}
+
+func (f policyFile) Prepare(context.Context, Options) (Player, error) {
+	return nil, Usage(fmt.Errorf("%s is a policy, not a world: name its model, and add --policy %[1]s", f.name))
+}
+
+// Table returns a world's tabular model. For a room that is a grid of the given size.
+func Table(name string, w World, grid [3]int) (*tabular.Model, error) {
+	if w, ok := w.(interface {
+		table(grid [3]int) (*tabular.Model, error)
+	}); ok {
+		return w.table(grid)
+	}
+	return nil, fmt.Errorf("%s is not a model: give a .pomdp or .pomdpx file, a room or a built-in world", name)
+}
+
+// CheckOutput refuses, before any work is done, a path that cannot be written
+// or that would replace the input.
+func CheckOutput(path, input string) error {
+	paths := []string{path}
+	if IsGraph(path) {
+		paths = append(paths, alphaOf(path))
+	}
+	source, _ := os.Stat(input) // nil for a built-in world
+	for _, path := range paths {
+		if target, err := os.Stat(path); err == nil && os.SameFile(source, target) {
+			return Usage(fmt.Errorf("%s is the input; choose another name for the output", path))
+		} else if err == nil && !target.Mode().IsRegular() {
+			return fmt.Errorf("cannot write %s: it is not a plain file", path)
+		}
+	}
+	if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
+		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	return nil
+}
+
+// CheckPolicyPath refuses a path whose format cannot hold a policy for m.
+func CheckPolicyPath(path string, m *tabular.Model) error {
+	if slices.Contains(modelSuffixes, suffix(path)) {
+		return Usage(fmt.Errorf("%s is named as a model: end a policy's name with %s", path, strings.Join(policySuffixes, ", ")))
+	}
+	if visible, _ := m.Visible(); visible.Len > 1 && slices.Contains(policySuffixes[1:], suffix(path)) {
+		return Usage(policy.ErrVisible)
+	}
+	return nil
+}
+
+// SavePolicy writes a policy as its suffix says. A graph's vectors go beside it.
+func SavePolicy(path string, p *tabular.Policy, model string) error {
+	if IsGraph(path) {
+		if p.Vectors()[0].Next == nil {
+			return policy.ErrNoGraph
+		}
+		if err := SavePolicy(alphaOf(path), p, model); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		switch suffix(path) {
+		case ".alpha":
+			return policy.WriteAlpha(w, p)
+		case ".pg":
+			return policy.WriteGraph(w, p)
+		}
+		return policy.WriteAPPL(w, p, model)
+	})
+}
+
+// Convert writes a model or a policy in the format of another suffix. It
+// returns a note of anything that the output does not keep.
+func Convert(in, out string, grid [3]int) (note string, err error) {
+	format, isModel := modelFormats[suffix(out)]
+	if !isModel && !slices.Contains(policySuffixes, suffix(out)) {
+		return "", Usage(fmt.Errorf("the suffix of %s names no format: use one of %s", out, strings.Join(slices.Concat(modelSuffixes, policySuffixes), ", ")))
+	}
+	w, err := Open(in)
+	if err = cmp.Or(err, CheckOutput(out, in)); err != nil {
+		return "", err
+	}
+	f, isPolicy := w.(policyFile)
+	switch {
+	case isPolicy && isModel:
+		return "", Usage(errors.New("a policy cannot become a model"))
+	case isPolicy:
+		return "", SavePolicy(out, f.policy, "")
+	case !isModel:
+		return "", Usage(fmt.Errorf("to get a policy from a model, run: reckon solve %s -o %s", in, out))
+	}
+	m, err := Table(in, w, grid)
+	if err != nil {
+		return "", err
+	}
+	if _, exact := w.(*world[int, int, int]); !exact {
+		note = "this is the room's grid, which has a bumper and no motion noise"
+	} else if m.Costs() && suffix(out) == ".pomdpx" {
+		note = ".pomdpx has no costs, so they are written as negative rewards; reckon reads them back as costs"
+	}
+	return note, atomicfile.Write(out, func(w io.Writer) error { return format.write(w, m) })
+}

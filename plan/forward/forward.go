@@ -1,0 +1,126 @@
+// Package forward implements forward search on a tabular model: it follows
+// every action and observation to a fixed depth with exact beliefs, and values
+// the leaves by alpha vectors. Depth 1 is one-step lookahead.
+//
+// Its cost grows as (actions × observations) to the power of the depth.
+package forward
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/tabular"
+)
+
+// Config holds the search's settings. A zero field takes its default.
+type Config struct {
+	// Depth is 2 by default or, with a Budget, as deep as that allows.
+	Depth int
+	// Budget is the time allowed. The deepest finished search decides.
+	Budget time.Duration
+	// Leaves values the beliefs at the greatest depth; by default they are worth 0.
+	Leaves *tabular.Policy
+}
+
+// Planner is a forward search.
+type Planner struct {
+	model  *tabular.Model
+	config Config
+	leaves *tabular.Evaluator
+
+	branchers      []*tabular.Brancher // for each depth
+	mass           []float64           // by state; all zero between calls
+	root           tabular.Row
+	states         []int
+	values, deeper []reckon.ActionValue[int]
+	nodes          int
+}
+
+// New returns a planner for m.
+func New(m *tabular.Model, c Config) (*Planner, error) {
+	if c.Depth < 0 || c.Budget < 0 {
+		return nil, errors.New("forward: depth and budget cannot be negative")
+	}
+	if c.Budget > 0 {
+		c.Depth = cmp.Or(c.Depth, 100)
+	}
+	c.Depth = cmp.Or(c.Depth, 2)
+	states, _, _ := m.Sets()
+	p := &Planner{model: m, config: c, mass: make([]float64, states.Len)}
+	if c.Leaves == nil {
+		return p, nil
+	}
+	p.leaves = c.Leaves.Evaluator()
+	return p, c.Leaves.Check(m)
+}
+
+// Plan implements [reckon.Planner].
+func (p *Planner) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.Choice[int] {
+	if p.config.Budget > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, p.config.Budget)
+		defer cancel()
+	}
+	if len(d.Open) == 0 {
+		d.Open = p.model.Actions()
+	}
+	p.gather(d.Belief)
+	p.nodes = 0
+	for depth := range p.config.Depth {
+		if depth == len(p.branchers) {
+			p.branchers = append(p.branchers, tabular.NewBrancher(p.model))
+		}
+		p.deeper = p.deeper[:0]
+		for _, a := range d.Open {
+			p.deeper = append(p.deeper, reckon.ActionValue[int]{Action: a, Value: p.q(ctx, p.root, a, depth)})
+		}
+		if depth > 0 && ctx.Err() != nil {
+			break
+		}
+		p.values, p.deeper = p.deeper, p.values
+	}
+	best := slices.MaxFunc(p.values, func(a, b reckon.ActionValue[int]) int { return cmp.Compare(a.Value, b.Value) })
+	return reckon.Choice[int]{Action: best.Action, Values: p.values, Work: reckon.Work{Nodes: p.nodes}}
+}
+
+// gather makes p.root the belief, with each state once and in order.
+func (p *Planner) gather(d reckon.Distribution[int]) {
+	states, chances := p.root.Index[:0], p.root.P[:0]
+	for i, s := range d.States {
+		states, p.mass[s] = append(states, int32(s)), p.mass[s]+d.P(i)
+	}
+	slices.Sort(states)
+	states = slices.Compact(states)
+	for _, s := range states {
+		chances, p.mass[s] = append(chances, p.mass[s]), 0
+	}
+	p.root = tabular.Row{Index: states, P: chances}
+}
+
+// q returns the value of taking a, and then searching so many steps further.
+func (p *Planner) q(ctx context.Context, belief tabular.Row, a, further int) float64 {
+	value, branches := p.branchers[further].Branches(belief, a)
+	p.nodes += len(branches)
+	for _, b := range branches {
+		best := 0.0
+		if further > 0 {
+			best = math.Inf(-1)
+			for _, next := range p.model.Actions() {
+				if ctx.Err() == nil {
+					best = max(best, p.q(ctx, b.Belief, next, further-1))
+				}
+			}
+		} else if p.leaves != nil {
+			d := b.Belief.Distribution(p.states)
+			p.states = d.States
+			_, best = p.leaves.Best(d)
+		}
+		value += p.model.Discount() * b.P * best
+	}
+	return value
+}
