@@ -56,6 +56,49 @@ func (p *problem) atStart(vectors [][]float64) (value float64) {
 	return value
 }
 
+// span is the range of some numbers.
+type span struct{ least, most float64 }
+
+func emptySpan() span { return span{math.Inf(1), math.Inf(-1)} }
+
+func (s *span) add(x float64) {
+	if x < s.least {
+		s.least = x
+	}
+	if x > s.most {
+		s.most = x
+	}
+}
+
+// sweep backs up every state by the best of the actions, from values into next,
+// which may be the same, and returns the span of the changes. It takes the
+// states in runs, so that each action's table is read as a stream.
+func (p *problem) sweep(actions []int, values, next []float64, backwards bool) span {
+	var bests, others [512]float64
+	change, runs := emptySpan(), (p.states-1)/len(bests)+1
+	for run := range runs {
+		if backwards {
+			run = runs - 1 - run
+		}
+		first := run * len(bests)
+		best := bests[:min(len(bests), p.states-first)]
+		p.Backups(first, actions[0], values, best)
+		for _, a := range actions[1:] {
+			p.Backups(first, a, values, others[:len(best)])
+			for i, v := range others[:len(best)] {
+				if v > best[i] {
+					best[i] = v
+				}
+			}
+		}
+		for i, v := range best {
+			change.add(v - values[first+i])
+			next[first+i] = v
+		}
+	}
+	return change
+}
+
 // remainder encloses how far values are from their fixed point, given the span
 // of their last change. These are MacQueen's bounds.
 func (p *problem) remainder(change span) span {
@@ -66,8 +109,12 @@ func (p *problem) remainder(change span) span {
 }
 
 // settled reports whether more iterations are of no use.
-func (p *problem) settled(ctx context.Context, rest span, scale float64) bool {
-	return rest.most-rest.least <= max(p.Precision/16, 1e-15*p.tail*math.Abs(scale)) || ctx.Err() != nil
+func (p *problem) settled(ctx context.Context, rest span, values []float64) bool {
+	size := emptySpan()
+	for _, v := range values {
+		size.add(v)
+	}
+	return rest.most-rest.least <= max(min(p.Precision, 1e-2)/16, 1e-15*p.tail*max(size.most, -size.least)) || ctx.Err() != nil
 }
 
 // iterate runs a sweep to its fixed point, and returns the values and their remainder.
@@ -81,7 +128,7 @@ func (p *problem) iterate(ctx context.Context, sweep func(values, next []float64
 	}
 	for i := 0; ; i++ {
 		rest := p.remainder(sweep(values, next, i%2 == 0))
-		if values, next = next, values; p.settled(ctx, rest, max(slices.Max(values), -slices.Min(values))) {
+		if values, next = next, values; p.settled(ctx, rest, values) {
 			return values, rest
 		}
 	}
@@ -126,7 +173,7 @@ func (p *problem) blind(ctx context.Context, q [][]float64) [][]float64 {
 			return
 		}
 		values, rest := p.iterate(ctx, func(values, next []float64, backwards bool) span {
-			return sweep(p.Model, p.Actions()[a:a+1], values, next, backwards)
+			return p.sweep(p.Actions()[a:a+1], values, next, backwards)
 		})
 		vectors[a] = p.shift(values, 0, rest.least)
 	})
@@ -136,7 +183,7 @@ func (p *problem) blind(ctx context.Context, q [][]float64) [][]float64 {
 // qmdp returns an upper bound on each action's value in each state.
 func (p *problem) qmdp(ctx context.Context) [][]float64 {
 	values, rest := p.iterate(ctx, func(values, next []float64, backwards bool) span {
-		return sweep(p.Model, p.Actions(), values, next, backwards)
+		return p.sweep(p.Actions(), values, next, backwards)
 	})
 	p.shift(values, 0, rest.most)
 	q := make([][]float64, p.actions)
@@ -187,7 +234,7 @@ func (p *problem) fib(ctx context.Context, work int) [][]float64 {
 		for _, w := range workers {
 			change, spent = span{min(change.least, w.change.least), max(change.most, w.change.most)}, spent+w.work
 		}
-		if rest := p.remainder(change); spent > work || p.settled(ctx, rest, max(slices.Max(byState), -slices.Min(byState))) {
+		if rest := p.remainder(change); spent > work || p.settled(ctx, rest, byState) {
 			for _, values := range q {
 				p.shift(values, 0, min(rest.most, 0)) // each iterate is a bound as it is
 			}

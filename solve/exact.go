@@ -67,10 +67,14 @@ type exact struct {
 
 // step looks one step further ahead, and reports whether ctx let it.
 func (e *exact) step(ctx context.Context) bool {
-	// Pruning may lose a small part of the precision, and no less than rounding does.
-	reach := min(e.tail+1, float64(max(e.Horizon, e.steps+1)))
+	// Pruning may lose a small part of the gap that is left, and no less than
+	// rounding does. Later steps make up for it, unless there is a horizon.
+	reach, gap := e.tail+1, max(e.Precision, e.rest.most-e.rest.least)
+	if e.Horizon > 0 {
+		reach, gap = min(reach, float64(e.Horizon)), min(e.Precision, 1e-6)
+	}
 	for i := range e.pruners {
-		e.pruners[i].tolerance = max(min(1e-9, e.Precision/(100*reach)), 1e-15*reach*max(e.rewards.most, -e.rewards.least))
+		e.pruners[i].tolerance = max(1e-3*gap/reach, 1e-15*min(reach, float64(e.steps+1))*max(e.rewards.most, -e.rewards.least))
 	}
 	threads := min(e.Threads, 1+e.states*len(e.sets[0])/128)
 	parts, losses := make([][]plan, e.visible*e.actions), make([]float64, e.visible*e.actions)

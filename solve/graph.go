@@ -103,18 +103,25 @@ func newGraph(ctx context.Context, p *problem) *graph {
 	return g
 }
 
-// node returns the node for a belief. Beliefs that differ only by rounding
+// find returns the node for a belief, if there is one, and its hash. Beliefs that differ only by rounding
 // share one, which is safe: an edge evaluates its child's bounds at its own belief.
-func (w *worker) node(x int, b tabular.Row) *node {
-	hash := uint64(0)
+func (g *graph) find(b tabular.Row) (n *node, hash uint64) {
 	for k, s := range b.Index {
 		hash = (hash ^ uint64(s)<<40 ^ (math.Float64bits(b.P[k])+1<<13)>>14) * 0x9e3779b97f4a7c15
 		hash ^= hash >> 29
 	}
-	w.graph.Lock()
-	n := w.byHash[hash]
-	w.graph.Unlock()
-	if n != nil && slices.Equal(n.belief.Index, b.Index) {
+	g.Lock()
+	defer g.Unlock()
+	if n = g.byHash[hash]; n != nil && slices.Equal(n.belief.Index, b.Index) {
+		return n, hash
+	}
+	return nil, hash
+}
+
+// node returns the node for a belief, which it makes if need be.
+func (w *worker) node(x int, b tabular.Row) *node {
+	n, hash := w.find(b)
+	if n != nil {
 		return n
 	}
 	n = &node{visible: x, support: w.upper.support(b.Index), arms: make([]arm, w.actions)}

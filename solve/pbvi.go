@@ -57,6 +57,9 @@ func (w *worker) addFarthest(n *node) {
 	action, edge, farthest := -1, 0, 1e-9
 	for a := range n.arms {
 		for i, b := range w.evaluate(n, a) {
+			if e := &n.arms[a].edges[i]; e.child == nil {
+				e.child, _ = w.find(b.Belief)
+			}
 			nearest := math.Inf(1)
 			for k := len(w.nodes) - 1; k >= 0 && nearest > farthest; k-- {
 				nearest = min(nearest, distance(b.Belief, w.nodes[k].belief))

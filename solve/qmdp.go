@@ -46,8 +46,7 @@ func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
 	mdp := &MDP{Values: make([]float64, states.Len)}
 	for converged := false; !converged && mdp.Sweeps < c.Sweeps; {
 		// Turning round each time spreads news both ways through the numbering.
-		change := sweep(m, m.Actions(), mdp.Values, mdp.Values, mdp.Sweeps%2 == 1)
-		mdp.Residual = max(change.most, -change.least)
+		mdp.Residual = sweep(m, mdp.Values, mdp.Sweeps%2 == 1)
 		mdp.Sweeps++
 		if c.Progress != nil {
 			c.Progress(mdp.Sweeps, mdp.Residual)
@@ -79,9 +78,7 @@ func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
 // backups returns the value of taking a in each state, given the next states' values.
 func backups(m *tabular.Model, a int, values []float64) []float64 {
 	q := make([]float64, len(values))
-	for s := range q {
-		q[s] = m.Backup(s, a, values)
-	}
+	m.Backups(0, a, values, q)
 	return q
 }
 
@@ -97,35 +94,20 @@ func policyOf(m *tabular.Model, q [][]float64) (*tabular.Policy, error) {
 	return tabular.NewPolicy(visible.Len, vectors)
 }
 
-// span is the range of some numbers.
-type span struct{ least, most float64 }
-
-func emptySpan() span { return span{math.Inf(1), math.Inf(-1)} }
-
-func (s *span) add(x float64) {
-	if x < s.least {
-		s.least = x
-	}
-	if x > s.most {
-		s.most = x
-	}
-}
-
-// sweep backs up every state by the best of the actions, from values into next,
-// which may be the same, and returns the span of the changes.
-func sweep(m *tabular.Model, actions []int, values, next []float64, backwards bool) span {
-	change := emptySpan()
+// sweep backs up every state in place and returns the largest change.
+func sweep(m *tabular.Model, values []float64, backwards bool) (residual float64) {
+	actions := len(m.Actions())
 	for i := range values {
 		s := i
 		if backwards {
 			s = len(values) - 1 - i
 		}
 		best := math.Inf(-1)
-		for _, a := range actions {
+		for a := range actions {
 			best = max(best, m.Backup(s, a, values))
 		}
-		change.add(best - values[s])
-		next[s] = best
+		residual = max(residual, math.Abs(best-values[s]))
+		values[s] = best
 	}
-	return change
+	return residual
 }

@@ -2,7 +2,6 @@ package solve
 
 import (
 	"context"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -62,7 +61,9 @@ type sarsop struct {
 }
 
 const (
-	firstDepth = 40
+	narrowing   = 0.5 // the share of the start's gap that a trial aims for
+	greedyShare = 0.3 // of trials, that follow the best policy so far and go deeper
+	firstDepth  = 40
 	// After so many trials that change nothing, rounding stands in the way.
 	mostIdle = 10_000
 )
@@ -71,9 +72,9 @@ func (s *sarsop) trial(ctx context.Context, w *worker, r *reckon.Rand) {
 	s.pause.RLock()
 	defer s.pause.RUnlock()
 	// enough is the gap that needs no closing, at the depth reached.
-	enough, greedy := Tune[0]*s.bounds().Gap(), r.Float64() < Tune[1]
+	enough, greedy := narrowing*s.bounds().Gap(), r.Float64() < greedyShare
 	if greedy {
-		enough *= Tune[2]
+		enough *= narrowing
 	}
 	var pick picker
 	for i, n := range s.starts {
@@ -89,14 +90,11 @@ func (s *sarsop) trial(ctx context.Context, w *worker, r *reckon.Rand) {
 	}
 	s.idle.Add(1)
 	for i := len(w.path) - 1; i >= 0 && ctx.Err() == nil; i-- {
-		if w.update(w.path[i], Tune[3] > 0) {
+		if w.update(w.path[i], false) {
 			s.idle.Store(0)
 		}
 	}
 }
-
-// Tune is temporary.
-var Tune = [6]float64{0.5, 0.2, 0.5, 0, 1}
 
 // descend returns the child of n whose bounds most need tightening, or nil if
 // none do, and the gap that is enough there.
@@ -136,7 +134,7 @@ type picker struct {
 
 func (p *picker) offer(i int, score float64, r *reckon.Rand) {
 	if score > 0 {
-		if score *= math.Pow(r.Float64(), Tune[4]); score > p.best {
+		if score *= r.Float64(); score > p.best {
 			p.index, p.best = i, score
 		}
 	}

@@ -95,6 +95,20 @@ func (m *Model) Backup(s, a int, values []float64) float64 {
 	return t.reward[s] + m.discount*t.transition.row(s).Dot(values)
 }
 
+// Backups fills dst with Backup for the states from first on, several times faster.
+func (m *Model) Backups(first, a int, values, dst []float64) {
+	t := &m.tables[a]
+	ends, rewards := t.transition.starts[first+1:][:len(dst)], t.reward[first:][:len(dst)]
+	index, chances, k := t.transition.Index, t.transition.P, t.transition.starts[first]
+	for i, end := range ends {
+		sum := 0.0
+		for ; k < end; k++ {
+			sum += chances[k] * values[index[k]]
+		}
+		dst[i] = rewards[i] + m.discount*sum
+	}
+}
+
 // Terminal reports whether s ends an episode.
 func (m *Model) Terminal(s int) bool { return m.terminal[s] }
 
