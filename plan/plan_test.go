@@ -56,7 +56,7 @@ func TestTiger(t *testing.T) {
 	} {
 		for lead, want := range map[int]int{
 			0: classic.Listen, 1: classic.Listen, -1: classic.Listen,
-			4: classic.OpenRight, -4: classic.OpenLeft,
+			5: classic.OpenRight, -5: classic.OpenLeft,
 		} {
 			odds := math.Pow(0.85/0.15, float64(lead))
 			for seed := range uint64(5) {

@@ -119,7 +119,7 @@ func (p *problem) settled(ctx context.Context, rest span, values []float64) bool
 
 // iterate runs a sweep to its fixed point, and returns the values and their remainder.
 func (p *problem) iterate(ctx context.Context, sweep func(values, next []float64, backwards bool) span) ([]float64, span) {
-	// Sweeping in place is quicker, but only with terminal states does it keep
+	// Sweeping in place is quicker, but only with idle states does it keep
 	// the remainder as tight.
 	values := make([]float64, p.states)
 	next := values
@@ -134,11 +134,11 @@ func (p *problem) iterate(ctx context.Context, sweep func(values, next []float64
 	}
 }
 
-// shift adds to the value of each state that is not terminal, from the first
+// shift adds to the value of each state that is not idle, from the first
 // with the visible value x.
 func (p *problem) shift(values []float64, x int, by float64) []float64 {
 	for s := range values {
-		if !p.Terminal(x*p.hidden + s) {
+		if !p.Idle(x*p.hidden + s) {
 			values[s] += by
 		}
 	}
@@ -203,6 +203,9 @@ func (p *problem) fib(ctx context.Context, work int) [][]float64 {
 		return q // seeing the state late is as good as seeing it
 	}
 	_, _, observations := p.Sets()
+	if observations.Len > tabular.MaxRows/p.actions {
+		return q // its sums would take more memory than the largest model's rewards
+	}
 	type informer struct {
 		sums   []float64 // by observation and next action
 		change span

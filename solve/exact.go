@@ -42,7 +42,7 @@ func Exact(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 	}
 	// The first step is cheap, and there must be a policy.
 	e.step(context.WithoutCancel(ctx))
-	for stalled := 0; stalled < 100 && e.steps != p.Horizon && (p.Horizon > 0 || e.bounds().Gap() > p.Precision); stalled++ {
+	for stalled := 0; stalled < 100 && e.steps != p.Horizon && (p.Horizon > 0 || e.bounds().Gap() > p.Precision/2); stalled++ {
 		before := e.bounds()
 		if p.report(before, e.snapshot); !e.step(ctx) {
 			break
@@ -51,7 +51,23 @@ func Exact(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 			stalled = 0
 		}
 	}
+	if p.Horizon == 0 {
+		e.simplify(ctx)
+	}
 	return p.result(ctx, e.bounds(), e.snapshot()), nil
+}
+
+// simplify spends the precision that is left on dropping slivers, which would
+// vanish in the limit and only clutter a policy graph.
+func (e *exact) simplify(ctx context.Context) {
+	p, lost := &e.pruners[0], 0.0
+	p.tolerance = (e.Precision - e.bounds().Gap()) / 2
+	for x := 0; x < len(e.sets) && p.tolerance > 0; x++ {
+		if kept, loss := p.prune(ctx, slices.Clone(e.sets[x])); ctx.Err() == nil {
+			e.sets[x], lost = kept, max(lost, loss)
+		}
+	}
+	e.rest.most += lost
 }
 
 type exact struct {

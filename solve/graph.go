@@ -133,8 +133,8 @@ func (w *worker) node(x int, b tabular.Row) *node {
 		n.arms[a] = arm{lower: math.Inf(-1), upper: q[a]}
 	}
 	n.upper = slices.Max(q)
-	w.graph.Lock()
-	defer w.graph.Unlock()
+	w.Lock()
+	defer w.Unlock()
 	w.byHash[hash], w.nodes = n, append(w.nodes, n)
 	return n
 }

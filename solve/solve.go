@@ -66,7 +66,7 @@ type problem struct {
 	Options
 	states, actions, visible, hidden int
 	roots                            []tabular.Branch
-	// episodic is whether there are terminal states.
+	// episodic is whether there are idle states, whose value is 0.
 	episodic bool
 	// tail is at least the expected discounted number of steps after the first.
 	tail float64
@@ -84,7 +84,7 @@ func newProblem(ctx context.Context, m *tabular.Model, o Options) (*problem, err
 		roots: m.Roots(), tail: m.Discount() / (1 - m.Discount()),
 	}
 	for s := range p.states {
-		p.episodic = p.episodic || m.Terminal(s)
+		p.episodic = p.episodic || m.Idle(s)
 	}
 	if m.Discount() == 1 && o.Horizon == 0 {
 		if p.tail = p.longestEpisode(ctx); math.IsInf(p.tail, 1) {
@@ -107,7 +107,7 @@ func endless(ctx context.Context, name string, m *tabular.Model, o Options) (*pr
 func (p *problem) longestEpisode(ctx context.Context) float64 {
 	lasts, next := make([]float64, p.states), make([]float64, p.states)
 	for s := range lasts {
-		if !p.Terminal(s) {
+		if !p.Idle(s) {
 			lasts[s] = 1
 		}
 	}

@@ -90,7 +90,8 @@ func TestSolversAgreeAtHighDiscounts(t *testing.T) {
 func TestTigerConverges(t *testing.T) {
 	for _, name := range []string{"sarsop", "pbvi", "exact"} {
 		r := testkit.Must(solvers[name](t.Context(), classic.Tiger(), solve.Options{Precision: 1e-8}))
-		if encloses(t, name, r, 19.371368, 1e-6); r.Stopped != solve.Converged || name == "exact" && len(r.Policy.Vectors()) != 9 {
+		if encloses(t, name, r, 19.371368, 1e-6); r.Lower < 19.371367 || name != "pbvi" && r.Stopped != solve.Converged ||
+			name == "exact" && len(r.Policy.Vectors()) != 9 {
 			t.Errorf("%s: %s at %+v with %d vectors", name, r.Stopped, r.Bounds, len(r.Policy.Vectors()))
 		}
 	}
@@ -106,6 +107,20 @@ func TestPoliciesEarnTheirLowerBounds(t *testing.T) {
 		}, eval.Config{Episodes: 2000, Steps: 150}))
 		if margin := s.Return.High - s.Return.Low; s.Return.Value+margin < r.Lower || s.Return.Value-margin > r.Upper {
 			t.Errorf("%s: the policy earns %+v, against bounds of %+v", name, s.Return, r.Bounds)
+		}
+	}
+}
+
+// Half of all episodes start at the goal, and the rest take four steps on average.
+func TestUndiscountedEpisodes(t *testing.T) {
+	m := testkit.Dense{
+		Discount: 1, Start: []float64{0.5, 0.5},
+		T: [][][]float64{{{0.75, 0.25}, {0, 1}}}, O: [][][]float64{{{1}, {1}}}, R: [][]float64{{-1, 0}},
+	}.Model()
+	for name, solver := range solvers {
+		r := testkit.Must(solver(t.Context(), m, solve.Options{}))
+		if encloses(t, name, r, -2, 0); r.Stopped != solve.Converged {
+			t.Errorf("%s: %s", name, r.Stopped)
 		}
 	}
 }

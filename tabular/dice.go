@@ -42,14 +42,14 @@ func (m *Model) StepAll(states []int, a int, throws []uint32, ids []int32, next,
 	if dice == nil {
 		return m.stepEach(states, a, throws, ids, next, seen, nextIDs)
 	}
-	ids, next, seen, nextIDs = ids[:len(states)], next[:len(states)], seen[:len(states)], nextIDs[:len(states)]
+	ids = ids[:len(states)]
 	for i, s := range states {
 		d, id := &dice[s], ids[i]
 		throw := uint64(throws[id]) * uint64(d.size)
 		f := &faces[d.first+uint32(throw>>32)]
 		o := &f.outcomes[(uint64(f.threshold)-throw&math.MaxUint32)>>63]
-		next[n], seen[n], nextIDs[n], reward = int(o.next), int(o.seen), id, reward+d.reward
-		if o.next >= 0 {
+		if reward += d.reward; o.next >= 0 {
+			next[n], seen[n], nextIDs[n] = int(o.next), int(o.seen), id
 			n++
 		}
 	}

@@ -112,6 +112,16 @@ func (m *Model) Backups(first, a int, values, dst []float64) {
 // Terminal reports whether s ends an episode.
 func (m *Model) Terminal(s int) bool { return m.terminal[s] }
 
+// Idle reports whether no action leaves s or is paid there, as in a terminal state.
+func (m *Model) Idle(s int) bool {
+	for a := range m.tables {
+		if next := m.Transition(s, a).Index; len(next) > 1 || int(next[0]) != s || m.Reward(s, a) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // Discount implements [reckon.Model].
 func (m *Model) Discount() float64 { return m.discount }
 

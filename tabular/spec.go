@@ -43,8 +43,8 @@ type Spec struct {
 	Observation func(a, next int, o *Outcomes)
 	// Terminal reports whether s ends an episode. If nil, no state does.
 	Terminal func(s int) bool
-	// FindTerminal makes terminal each state, other than a start state, that no
-	// action leaves or is paid in.
+	// FindTerminal makes terminal each state, other than a start state, that is
+	// idle: see [Model.Idle].
 	FindTerminal bool
 }
 
@@ -218,11 +218,7 @@ func (m *Model) findLive() {
 
 func (m *Model) findTerminal() {
 	for s := range m.terminal {
-		leftOrPaid := func(a int) bool {
-			next := m.Transition(s, a).Index
-			return len(next) > 1 || int(next[0]) != s || m.Reward(s, a) != 0
-		}
-		m.terminal[s] = !slices.ContainsFunc(m.all, leftOrPaid) && m.start.At(s) == 0
+		m.terminal[s] = m.Idle(s) && m.start.At(s) == 0
 	}
 	m.findLive()
 }

@@ -30,7 +30,7 @@ var (
 	seconds  = flag.Float64("seconds", 20, "sarsop: the peer's time for each model")
 	threads  = flag.Int("threads", 1, "sarsop: also time reckon on this many threads")
 	move     = flag.Float64("move", 0.02, "despot: the peer's seconds a move; reckon gets half")
-	episodes = flag.Int("episodes", 100, "despot: episodes for each return")
+	episodes = flag.Int("episodes", 100, "despot: episodes for DESPOT; POMCP, whose episodes are long, gets an eighth")
 	scratch  string
 )
 
@@ -108,19 +108,20 @@ func sarsop(args []string) {
 		peer := run(args[0], model, "--timeout", *seconds, "-o", policy)
 		last := peer.numbers(`(?m)^ +# +\d+ +\d+ +# +# +# +\d+ +\d+ *$`)
 		took, lower, gap := last[0], last[1], last[3]
-		// reach asks for ever smaller gaps, until the lower bound is as good too.
-		reach := func(threads int) (r report) {
-			for ask := gap; r.Stopped == "" || r.Stopped == "converged" && r.Lower < lower-1e-5*math.Abs(lower); ask *= 0.95 {
-				r = reckon("solve", model, "-p", ask, "--timeout", *seconds, "--threads", threads, "-o", policy)
-			}
-			return r
+		// Ask for ever smaller gaps, until the lower bound is as good too.
+		var ours report
+		for ask := gap; ours.Stopped == "" || ours.Stopped == "converged" && ours.Lower < lower-1e-5*math.Abs(lower); ask *= 0.95 {
+			ours = reckon("solve", model, "-p", ask, "--timeout", *seconds, "--threads", 1, "-o", policy)
 		}
-		ours, sooner, added := reach(1), "not reached", "not run"
+		sooner, added := "not reached", "not run"
 		if product *= took / ours.Solve; ours.Stopped == "converged" {
 			sooner = fmt.Sprintf("%.1f×", took/ours.Solve)
 		}
 		if *threads > 1 {
-			added = fmt.Sprintf("%.1f×", ours.Solve/reach(*threads).Solve)
+			// The peer's gap comes too soon to time threads by, so aim for our own.
+			one := reckon("solve", model, "--timeout", *seconds/5, "--threads", 1, "-o", "")
+			many := reckon("solve", model, "-p", one.Upper-one.Lower, "--timeout", *seconds/2, "--threads", *threads, "-o", "")
+			added = fmt.Sprintf("%.1f×", one.Solve/many.Solve)
 		}
 		fmt.Printf("| %s | %.5g, %.5g | %.1f | %.0f | %.2f | %.5g, %.5g | %.3f | %.0f | %.2f | %s | %s |\n", filepath.Base(model),
 			lower, last[2], took, peer.megabytes, peer.numbers(`loading time : #`)[0], ours.Lower, ours.Upper, ours.Solve, ours.megabytes, ours.Load, sooner, added)
@@ -150,14 +151,15 @@ func despot(args []string) {
 	} {
 		for _, planner := range []struct {
 			name      string
+			episodes  int
 			its, ours []any
 		}{
-			{"despot", []any{"-u", "MDP"}, append(problem.lower, "--scenarios", 500)},
-			{"pomcp", []any{"--solver", "POMCP", "--prior", "UNIFORM"}, []any{"--random-rollouts"}},
+			{"despot", *episodes, []any{"-u", "MDP"}, append(problem.lower, "--scenarios", 500)},
+			{"pomcp", max(2, *episodes/8), []any{"--solver", "POMCP", "--prior", "UNIFORM"}, []any{"--random-rollouts"}},
 		} {
-			peer := run(args[i], slices.Concat(problem.its, planner.its, []any{"-t", *move, "--runs", *episodes, "-r", 1, "--silence"})...)
+			peer := run(args[i], slices.Concat(problem.its, planner.its, []any{"-t", *move, "--runs", planner.episodes, "-r", 1, "--silence"})...)
 			ours := reckon(slices.Concat([]any{"run", problem.world, "--planner", planner.name,
-				"--budget", *move / 2, "--episodes", *episodes, "--steps", 90, "--depth", 90, "--threads", 1}, planner.ours)...)
+				"--budget", *move / 2, "--episodes", planner.episodes, "--steps", 90, "--depth", 90, "--threads", 1}, planner.ours)...)
 			its, rate := peer.numbers(`model steps = #`)[0]/peer.seconds/1e6, ours.Steps/ours.seconds/1e6
 			mean := peer.numbers(`total discounted reward \(stderr\) = # \(#\)`)
 			fmt.Printf("| %s | %s | %.1f | %.1f | %.1f× | %.1f ± %.1f | %.1f ± %.1f |\n",

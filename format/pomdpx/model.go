@@ -76,12 +76,12 @@ func (s *space) enumerate(values []int32, k, index int, p float64, visit func(in
 
 // mayDepend reports whether the function for v may have the parent p.
 func mayDepend(v, p *variable) bool {
-	switch {
-	case v.role == reward:
+	switch v.role {
+	case reward:
 		return p.role != reward
-	case v.role == p.role:
+	case p.role:
 		return v.role != observation && p.visible && !v.visible
-	case v.role == current:
+	case current:
 		return p.role == action || p.role == previous
 	default:
 		return v.role == observation && (p.role == action || p.role == current)

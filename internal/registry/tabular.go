@@ -107,7 +107,8 @@ func (c nameCodec) DecodeObservation(raw json.RawMessage) (int, error) {
 	parts, err := protocol.ParseObject(raw, "")
 	if err != nil {
 		o, err := memberOrMissing(c.observations, raw)
-		if x, unseen := member(c.visible, raw); unseen == nil && (err != nil || c.observations.Len == 1) {
+		plain := err == nil && c.observations.Len > 1
+		if x, unseen := member(c.visible, raw); unseen == nil && !plain {
 			return c.model.Seen(x, tabular.Missing), nil
 		}
 		return o, err
@@ -124,10 +125,10 @@ func memberOrMissing(set tabular.Set, raw json.RawMessage) (int, error) {
 	return member(set, raw)
 }
 
-// member decodes a name, or a number.
+// member decodes a name or, in a set without names, a number.
 func member(set tabular.Set, raw json.RawMessage) (int, error) {
 	name := string(raw)
-	if json.Unmarshal(raw, &name) != nil && json.Unmarshal(raw, new(uint)) != nil {
+	if json.Unmarshal(raw, &name) != nil && (!set.Numbered() || json.Unmarshal(raw, new(uint)) != nil) {
 		return 0, fmt.Errorf("expected a name such as %q, not %.40s", set.Name(0), cmp.Or(name, "nothing"))
 	}
 	i, ok := set.Index(name)

@@ -40,7 +40,7 @@ func (f File) Errorf(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", string(f), max(line, 1), fmt.Errorf(format, args...))
 }
 
-// Catch, when deferred, stores the error of a Fail. A recursive-descent reader
+// Catch is deferred, and stores the error of a Fail. A recursive-descent reader
 // is far plainer this way than with a check after every token.
 func Catch(err *error) {
 	switch r := recover().(type) {
