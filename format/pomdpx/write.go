@@ -22,6 +22,8 @@ func Write(to io.Writer, m *tabular.Model) error {
 	w.Print(`<?xml version="1.0" encoding="ISO-8859-1"?>`, "\n", `<pomdpx version="1.0" id="reckon">`, "\n<Description>")
 	if m.Costs() {
 		w.Print(negatedCosts)
+	} else {
+		w.Print("Written by reckon.") // APPL crashes on an empty description
 	}
 	w.Print("</Description>\n<Discount>", strconv.FormatFloat(m.Discount(), 'g', -1, 64), "</Discount>\n<Variable>\n")
 	if visible.Len > 1 {
