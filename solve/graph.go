@@ -26,7 +26,7 @@ type graph struct {
 	nodes      []*node
 	byHash     map[uint64]*node
 	// The sizes of the bounds after their last pruning.
-	vectors, points int
+	vectors, points int64
 }
 
 // node is a belief.
@@ -80,6 +80,17 @@ type worker struct {
 type future struct {
 	value float64
 	epoch int
+}
+
+// acquire locks m, spinning first: these locks are held for less time than a
+// thread takes to sleep and wake.
+func acquire(m *sync.Mutex) {
+	for range 1 << 16 {
+		if m.TryLock() {
+			return
+		}
+	}
+	m.Lock()
 }
 
 // fibWork is the most multiplications to spend on the first upper bound.
@@ -192,7 +203,7 @@ func (w *worker) lead(n *node) {
 // update backs up both bounds at n, and reports whether either moved. If
 // thorough, it tries every action that could raise the lower bound.
 func (w *worker) update(n *node, thorough bool) (moved bool) {
-	n.Lock()
+	acquire(&n.Mutex)
 	defer n.Unlock()
 	w.lead(n)
 	w.raise(&n.floor, n.visible, n.belief)
@@ -239,7 +250,7 @@ func (w *worker) child(n *node, a, i int) *node {
 }
 
 func (n *node) bounds() Bounds {
-	n.Lock()
+	acquire(&n.Mutex)
 	defer n.Unlock()
 	return Bounds{n.lower, n.upper}
 }
@@ -256,11 +267,7 @@ func (g *graph) snapshot() *tabular.Policy { return g.policy(g.lower.vectors()) 
 
 // untidy reports whether the bounds have grown enough to be worth pruning.
 func (g *graph) untidy() bool {
-	g.lower.Lock()
-	defer g.lower.Unlock()
-	g.upper.Lock()
-	defer g.upper.Unlock()
-	return g.lower.size > g.vectors*3/2+64 || g.upper.size > g.points*3/2+256
+	return g.lower.size.Load() > g.vectors*3/2+64 || g.upper.size.Load() > g.points*3/2+256
 }
 
 // tidy prunes both bounds. A vector stays if it is the best at some node, or
@@ -288,7 +295,7 @@ func (g *graph) tidy(ctx context.Context) {
 			}
 		}
 	})
-	g.lower.prune()
-	g.upper.prune(g.nodes)
-	g.vectors, g.points = g.lower.size, g.upper.size
+	g.lower.prune(g.Threads)
+	g.upper.prune(g.Threads, g.nodes)
+	g.vectors, g.points = g.lower.size.Load(), g.upper.size.Load()
 }

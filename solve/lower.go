@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/reckon/reckon/internal/kernel"
+	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -20,10 +21,10 @@ type lowerBound struct {
 	shelves []shelf[alpha]
 	// fallback has a vector for each visible value that is never pruned.
 	fallback []*alpha
-	serial   atomic.Uint32
+	writing  []sync.Mutex // for each shelf
+	size     atomic.Int64
 
-	sync.Mutex // for writing
-	size       int
+	sync.Mutex // for free
 	free       []*alpha
 }
 
@@ -35,7 +36,7 @@ type floor struct {
 }
 
 func newLowerBound(p *problem, blind [][]float64) *lowerBound {
-	l := &lowerBound{shelves: make([]shelf[alpha], p.visible), fallback: make([]*alpha, p.visible)}
+	l := &lowerBound{shelves: make([]shelf[alpha], p.visible), fallback: make([]*alpha, p.visible), writing: make([]sync.Mutex, p.visible)}
 	for x := range l.shelves {
 		l.shelves[x].rows = p.hidden
 		best := math.Inf(-1)
@@ -55,26 +56,28 @@ func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 // blank returns a vector of n stale values.
 func (l *lowerBound) blank(n int) (v *alpha) {
 	l.Lock()
-	defer l.Unlock()
 	if last := len(l.free) - 1; last >= 0 {
 		v, l.free = l.free[last], l.free[:last]
-		return v
 	}
-	return &alpha{Vector: tabular.Vector{Values: make([]float64, n)}}
+	if l.Unlock(); v == nil {
+		v = &alpha{Vector: tabular.Vector{Values: make([]float64, n)}}
+	}
+	return v
 }
 
 func (l *lowerBound) add(v *alpha) {
-	l.Lock()
-	defer l.Unlock()
-	l.shelves[v.Visible].add(v, l.serial.Load()+1, v.Values, 1)
-	l.serial.Add(1)
-	l.size++
+	acquire(&l.writing[v.Visible])
+	defer l.writing[v.Visible].Unlock()
+	shelf := &l.shelves[v.Visible]
+	shelf.add(v, shelf.last.Load()+1, v.Values, 1)
+	l.size.Add(1)
 }
 
 // raise brings f up to date, looking only at the vectors that it has not seen.
 func (w *worker) raise(f *floor, x int, b tabular.Row) {
-	shelf, serial := &w.lower.shelves[x], w.lower.serial.Load()
-	if shelf.last.Load() <= f.seen {
+	shelf := &w.lower.shelves[x]
+	serial := shelf.last.Load()
+	if serial <= f.seen {
 		return
 	}
 	first, n := w.first(x), len(b.Index)
@@ -172,15 +175,17 @@ func (l *lowerBound) vectors() (vectors []tabular.Vector) {
 }
 
 // prune drops the vectors that are not marked as used, and clears the marks.
-func (l *lowerBound) prune() {
-	l.size = 0
-	for x := range l.shelves {
-		l.size += l.shelves[x].keep(func(v *alpha) bool {
+func (l *lowerBound) prune(threads int) {
+	parallel.For(threads, len(l.shelves), func(_, x int) {
+		l.shelves[x].keep(func(v *alpha) bool {
 			keep := v.used.Swap(false) || v == l.fallback[x]
 			if !keep {
+				l.size.Add(-1)
+				l.Lock()
 				l.free = append(l.free, v)
+				l.Unlock()
 			}
 			return keep
 		})
-	}
+	})
 }

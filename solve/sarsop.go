@@ -99,7 +99,7 @@ func (s *sarsop) trial(ctx context.Context, w *worker, r *reckon.Rand) {
 // descend returns the child of n whose bounds most need tightening, or nil if
 // none do, and the gap that is enough there.
 func (w *worker) descend(n *node, enough float64, greedy bool, r *reckon.Rand) (*node, float64) {
-	n.Lock()
+	acquire(&n.Mutex)
 	defer n.Unlock()
 	var a int
 	if greedy {

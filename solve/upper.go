@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/reckon/reckon/internal/kernel"
+	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -23,7 +24,8 @@ type upperBound struct {
 	serial   atomic.Uint32
 
 	sync.Mutex // for writing
-	size       int
+	all        []*support
+	size       atomic.Int64
 }
 
 // support holds the points whose beliefs have the same states.
@@ -74,7 +76,7 @@ func signature(states []int32) (bits uint64) {
 }
 
 func (u *upperBound) support(states []int32) *support {
-	u.Lock()
+	acquire(&u.Mutex)
 	defer u.Unlock()
 	head, bits := &u.supports[states[0]], signature(states)
 	for s := head.Load(); s != nil; s = s.next {
@@ -85,16 +87,17 @@ func (u *upperBound) support(states []int32) *support {
 	s := &support{signature: bits, next: head.Load(), states: append(make([]int32, 0, padded(len(states))), states...)}
 	s.points.rows = cap(s.states)
 	head.Store(s)
+	u.all = append(u.all, s)
 	return s
 }
 
 // add makes a point of n's bounds, which are lower by gain than the corners'.
 func (u *upperBound) add(p *point, gain float64) {
-	u.Lock()
+	acquire(&u.Mutex)
 	defer u.Unlock()
 	p.node.support.points.add(p, u.serial.Load()+1, p.node.belief.P, 1/gain)
 	u.serial.Add(1)
-	u.size++
+	u.size.Add(1)
 }
 
 // cornered returns each action's bound from the corners alone, in w's scratch.
@@ -168,13 +171,11 @@ func (w *worker) search(c *ceiling, b tabular.Row) (best *point) {
 
 // prune drops each point that a newer one of its node replaces, and moves the
 // bounds of beliefs that are certain into the corners.
-func (u *upperBound) prune(nodes []*node) {
-	u.size = 0
-	for i := range u.supports {
-		for s := u.supports[i].Load(); s != nil; s = s.next {
-			u.size += s.points.keep(func(p *point) bool { return p.node.point.Load() == p })
-		}
-	}
+func (u *upperBound) prune(threads int, nodes []*node) {
+	u.size.Store(0)
+	parallel.For(threads, len(u.all), func(_, i int) {
+		u.size.Add(int64(u.all[i].points.keep(func(p *point) bool { return p.node.point.Load() == p })))
+	})
 	for _, n := range nodes {
 		if len(n.belief.Index) == 1 {
 			for a := range n.arms {
