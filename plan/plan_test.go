@@ -48,7 +48,7 @@ func TestTiger(t *testing.T) {
 			Upper: despot.Constant[int](200), Lambda: 0.1,
 		})),
 		"despot, constants": testkit.Must(despot.New(m, despot.Config[int, int]{
-			Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200), Lambda: 0.1, Steps: 50_000,
+			Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200), Lambda: 0.1, Scenarios: 1000, Steps: 200_000,
 		})),
 		"despot, mdp": testkit.Must(despot.New(m, despot.Config[int, int]{
 			Upper: func(s int) float64 { return mdp.Values[s] }, Default: mdp.Policy.Planner,
@@ -56,7 +56,7 @@ func TestTiger(t *testing.T) {
 	} {
 		for lead, want := range map[int]int{
 			0: classic.Listen, 1: classic.Listen, -1: classic.Listen,
-			5: classic.OpenRight, -5: classic.OpenLeft,
+			4: classic.OpenRight, -4: classic.OpenLeft,
 		} {
 			odds := math.Pow(0.85/0.15, float64(lead))
 			for seed := range uint64(5) {

@@ -170,10 +170,21 @@ func (w *writer) distribution(suffix, parents string, cases func(visit func(give
 				w.row(given, w.within(row, xs.Index[0]), w.ys, xs.P[0])
 				return
 			}
-			// Visible values that cannot occur need a distribution too.
-			w.entry(given+" *", w.ys[0], 1)
+			// Visible values that cannot occur need a distribution too. In the
+			// start belief APPL adds up entries that overlap, so none do there.
+			start := given == ""
+			if !start {
+				w.entry(given+" *", w.ys[0], 1)
+			}
+			for x := 0; start && x < len(w.xs); x++ {
+				if xs.At(x) == 0 {
+					w.entry(w.xs[x], w.ys[0], 1)
+				}
+			}
 			for i, x := range xs.Index {
-				w.entry(given+" "+w.xs[x], w.ys[0], 0)
+				if !start {
+					w.entry(given+" "+w.xs[x], w.ys[0], 0)
+				}
 				w.row(given+" "+w.xs[x], w.within(row, x), w.ys, xs.P[i])
 			}
 		})
