@@ -48,7 +48,7 @@ func TestTiger(t *testing.T) {
 			Upper: despot.Constant[int](200), Lambda: 0.1,
 		})),
 		"despot, constants": testkit.Must(despot.New(m, despot.Config[int, int]{
-			Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200), Lambda: 0.1, Steps: 50_000,
+			Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200), Lambda: 0.1, Scenarios: 1000, Steps: 200_000,
 		})),
 		"despot, mdp": testkit.Must(despot.New(m, despot.Config[int, int]{
 			Upper: func(s int) float64 { return mdp.Values[s] }, Default: mdp.Policy.Planner,

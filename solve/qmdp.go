@@ -1,4 +1,3 @@
-// Package solve computes policies for tabular models, offline.
 package solve
 
 import (
@@ -55,11 +54,11 @@ func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
 		converged = mdp.Residual < c.Residual || ctx.Err() != nil
 	}
 
-	q, rise := make([]float64, states.Len*actions.Len), 0.0
-	for s, v := range mdp.Values {
-		for a := range actions.Len {
-			q[s*actions.Len+a] = m.Backup(s, a, mdp.Values)
-			rise = max(rise, q[s*actions.Len+a]-v)
+	q, rise := make([][]float64, actions.Len), 0.0
+	for a := range q {
+		q[a] = backups(m, a, mdp.Values)
+		for s, v := range mdp.Values {
+			rise = max(rise, q[a][s]-v)
 		}
 	}
 	// If no backup raises a value by more than rise, all further backups
@@ -72,8 +71,27 @@ func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
 		}
 	}
 	var err error
-	mdp.Policy, err = tabular.NewPolicy(m.Actions(), q)
+	mdp.Policy, err = policyOf(m, q)
 	return mdp, err
+}
+
+// backups returns the value of taking a in each state, given the next states' values.
+func backups(m *tabular.Model, a int, values []float64) []float64 {
+	q := make([]float64, len(values))
+	m.Backups(0, a, values, q)
+	return q
+}
+
+// policyOf returns the policy that has each action's values in every state.
+func policyOf(m *tabular.Model, q [][]float64) (*tabular.Policy, error) {
+	visible, hidden := m.Visible()
+	vectors := make([]tabular.Vector, 0, len(q)*visible.Len)
+	for x := range visible.Len {
+		for a, values := range q {
+			vectors = append(vectors, tabular.Vector{Action: a, Visible: x, Values: values[x*hidden:][:hidden]})
+		}
+	}
+	return tabular.NewPolicy(visible.Len, vectors)
 }
 
 // sweep backs up every state in place and returns the largest change.

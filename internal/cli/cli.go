@@ -33,7 +33,10 @@ func Main() int {
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), driveCommand(), checkCommand(), walkCommand(), learnCommand(), predictCommand(), reproduceCommand())
+	root.AddCommand(
+		runCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
+		walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
+	)
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0
