@@ -3,9 +3,9 @@ package learn
 import (
 	"context"
 	"math"
-	"sync"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/learn/internal/chmm"
 )
 
@@ -26,28 +26,25 @@ func trainHMM(ctx context.Context, d *data, c Config, p *parameters) {
 			counts[s.Symbol]++
 		}
 	}
-	var wg sync.WaitGroup
-	models := make([]*chmm.Model, 27)
-	runs := 0
-	for spent := 0.0; runs < len(models) && (runs < 5 || spent < effort); runs++ {
-		config := chmm.Config{Iterations: 200, Tolerance: 1e-3, Rand: reckon.NewRand(c.Seed).Fork(uint64(runs))}
-		plenty, cost := [...]float64{2, 1, 3, 1.5}[runs%4], 0.0
-		if small := [...]float64{0.03, 0.1, 0.3}; runs < len(small) {
-			plenty = small[runs] // in a noisy world, more clones only learn the noise
+	var runs []chmm.Config
+	for spent := 0.0; len(runs) < 27 && (len(runs) < 5 || spent < effort); {
+		run := len(runs)
+		config := chmm.Config{Iterations: 200, Tolerance: 1e-3, Rand: reckon.NewRand(c.Seed).Fork(uint64(run))}
+		plenty, cost := [...]float64{2, 1, 3, 1.5}[run%4], 0.0
+		if small := [...]float64{0.03, 0.1, 0.3}; run < len(small) {
+			plenty = small[run] // in a noisy world, more clones only learn the noise
 		}
 		for ; cost == 0 || cost > effort/2 && plenty > 1e-3; plenty /= 2 {
 			config.Clones, cost = clones(steps, counts, plenty)
 		}
-		spent += cost
-		model := &models[runs]
-		wg.Go(func() {
-			if *model, _ = chmm.Train(ctx, steps, config); c.Progress != nil {
-				c.Progress()
-			}
-		})
+		runs, spent = append(runs, config), spent+cost
 	}
-	wg.Wait()
-	p.HMMs = models[:runs]
+	p.HMMs = make([]*chmm.Model, len(runs))
+	parallel.For(0, len(runs), func(_, run int) {
+		if p.HMMs[run], _ = chmm.Train(ctx, steps, runs[run]); c.Progress != nil {
+			c.Progress()
+		}
+	})
 }
 
 // clones gives each symbol clones by the root of its count, and returns what an

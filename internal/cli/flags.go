@@ -77,6 +77,11 @@ func gridSize(to *[3]int) *value {
 	}}
 }
 
+func mazeFlags(cmd *cobra.Command, o *registry.Options) {
+	cmd.Flags().Var(number(0, func(cm float64) { o.OdometryError = &cm }), "odometry-error", "maze: the most that a cell of 33 cm is misread by, in cm (default 8)")
+	cmd.Flags().Var(number(0, func(share float64) { o.WallErrors = &share }), "wall-errors", "maze: the share of steps in which one wall is misread, such as 0.02")
+}
+
 func gridFlag(cmd *cobra.Command, to *[3]int) {
 	cmd.Flags().Var(gridSize(to), "grid", "points in x, y and heading of a room's grid, such as 100x100x20")
 }
@@ -118,6 +123,7 @@ func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 		return err
 	})
 	gridFlag(cmd, &o.Grid)
+	mazeFlags(cmd, o)
 	f.Var(count(&o.Depth, 10_000), "depth", "forward, pomcp, despot: steps to look ahead")
 	f.Var(number(1e-9, func(c float64) { o.Exploration = c }), "exploration", "pomcp: the constant c of UCB1")
 	f.BoolVar(&o.Discrete, "discrete", false, "pomcp: search the room's grid, not the continuous room")

@@ -37,6 +37,9 @@ func runCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
+			if summary.HasGoal && summary.Success.Value == 0 && summary.Steps.Value == float64(config.Steps) {
+				cmd.PrintErrf("reckon: every episode was cut at %d steps; a slow robot needs more --steps, and a discount closer to 1\n", config.Steps)
+			}
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(runFields(summary))
 			}

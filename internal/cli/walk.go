@@ -12,14 +12,13 @@ import (
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/internal/suggest"
-	"github.com/reckon/reckon/world/maze"
 )
 
 func walkCommand() *cobra.Command {
 	var (
 		flags           common
 		steps           = 1000
-		noise           = maze.PaperNoise
+		sensors         registry.Options
 		output, explore string
 	)
 	const aMaze = "a maze file, cubicle1 or cubicle2"
@@ -43,9 +42,9 @@ anew after each, and the log has a reward and an episode column.`,
 			if !ok {
 				return fmt.Errorf("%s is not a maze; give %s", args[0], aMaze)
 			}
-			noisy, err := m.WithNoise(noise)
+			noisy, err := m.With(sensors)
 			if err != nil {
-				return registry.Usage(err)
+				return err
 			}
 			if err := atomicfile.Check(output, args...); err != nil {
 				return err
@@ -58,8 +57,7 @@ anew after each, and the log has a reward and an episode column.`,
 	f.StringVarP(&output, "output", "o", "", "the `LOG` to write")
 	f.Var(count(&steps, steplog.MaxCells/8), "steps", "steps to take")
 	f.StringVar(&explore, "explore", "random", "the `WAY` to choose among the open actions")
-	f.Float64Var(&noise.Odometry, "odometry-error", noise.Odometry, "the most that a cell of 33 cm is misread by, in `CM`")
-	f.Float64Var(&noise.Walls, "wall-errors", 0, "the `SHARE` of steps in which one wall is misread, such as 0.02")
+	mazeFlags(cmd, &sensors)
 	flags.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd

@@ -50,3 +50,21 @@ func Mix(table []Wide, rows []int32, weights []float64, out *Wide) {
 		mixGo(table, rows, weights, out)
 	}
 }
+
+// Combine sets dst to scale times the sum of the rows, each times its weight,
+// and returns the sum of dst. Its rows are too short to gain from AVX-512.
+func Combine(dst, weights, rows []float32, scale float32) float32 {
+	if chosen == portable {
+		return combineGo(dst, weights, rows, scale)
+	}
+	return combineAVX2(&dst[0], &weights[0], &rows[0], len(weights), len(dst), scale)
+}
+
+// Accumulate adds to each of the rows its weight times scale times row.
+func Accumulate(rows, weights, row []float32, scale float32) {
+	if chosen == portable {
+		accumulateGo(rows, weights, row, scale)
+	} else {
+		accumulateAVX2(&rows[0], &weights[0], &row[0], len(weights), len(row), scale)
+	}
+}

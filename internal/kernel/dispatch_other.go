@@ -9,4 +9,7 @@ var (
 	Dots  = dotsGo
 	Peaks = peaksGo
 	Mix   = mixGo
+
+	Combine    = combineGo
+	Accumulate = accumulateGo
 )

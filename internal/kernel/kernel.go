@@ -1,4 +1,4 @@
-// Package kernel holds the solvers' inner loops, in AVX-512, in AVX2 and in
+// Package kernel holds the solvers' and learners' inner loops, in AVX-512, in AVX2 and in
 // plain Go. The fastest that the CPU has is chosen at run time, unless the
 // build has the tag purego.
 //

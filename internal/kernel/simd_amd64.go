@@ -21,3 +21,9 @@ func peaksAVX512(tile *[16]float32, states *int32, weights *float32, n int, limi
 
 //go:noescape
 func mixAVX512(table *[8]float64, rows *int32, weights *float64, n int, out *[8]float64)
+
+//go:noescape
+func combineAVX2(dst *float32, weights *float32, rows *float32, n int, width int, scale float32) float32
+
+//go:noescape
+func accumulateAVX2(rows *float32, weights *float32, row *float32, n int, width int, scale float32)

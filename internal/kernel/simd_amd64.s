@@ -251,3 +251,212 @@ one:
 	VMOVUPS      Z0, (AX)
 	VZEROUPPER
 	RET
+
+// func combineAVX2(dst *float32, weights *float32, rows *float32, n int, width int, scale float32) float32
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·combineAVX2(SB), NOSPLIT, $0-52
+	MOVQ         rows+16(FP), AX
+	MOVQ         weights+8(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         width+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVSS        scale+40(FP), X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         SI, DI
+
+strip4:
+	CMPQ   DI, $0x00000080
+	JB     strip4_done
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   AX, R8
+	XORQ   R9, R9
+
+strip4_row:
+	VBROADCASTSS (CX)(R9*4), Y6
+	VFMADD231PS  (R8), Y6, Y2
+	VFMADD231PS  32(R8), Y6, Y3
+	VFMADD231PS  64(R8), Y6, Y4
+	VFMADD231PS  96(R8), Y6, Y5
+	ADDQ         SI, R8
+	INCQ         R9
+	CMPQ         R9, BX
+	JB           strip4_row
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (DX)
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(DX)
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 64(DX)
+	VADDPS       Y4, Y1, Y1
+	VMULPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 96(DX)
+	VADDPS       Y5, Y1, Y1
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000080, DI
+	JMP          strip4
+
+strip4_done:
+strip2:
+	CMPQ   DI, $0x00000040
+	JB     strip2_done
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	XORQ   R9, R9
+
+strip2_row:
+	VBROADCASTSS (CX)(R9*4), Y4
+	VFMADD231PS  (R8), Y4, Y2
+	VFMADD231PS  32(R8), Y4, Y3
+	ADDQ         SI, R8
+	INCQ         R9
+	CMPQ         R9, BX
+	JB           strip2_row
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (DX)
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(DX)
+	VADDPS       Y3, Y1, Y1
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000040, DI
+	JMP          strip2
+
+strip2_done:
+strip1:
+	CMPQ   DI, $0x00000020
+	JB     strip1_done
+	VXORPS Y2, Y2, Y2
+	MOVQ   AX, R8
+	XORQ   R9, R9
+
+strip1_row:
+	VBROADCASTSS (CX)(R9*4), Y3
+	VFMADD231PS  (R8), Y3, Y2
+	ADDQ         SI, R8
+	INCQ         R9
+	CMPQ         R9, BX
+	JB           strip1_row
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (DX)
+	VADDPS       Y2, Y1, Y1
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000020, DI
+	JMP          strip1
+
+strip1_done:
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X1, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+48(FP)
+	RET
+
+// func accumulateAVX2(rows *float32, weights *float32, row *float32, n int, width int, scale float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·accumulateAVX2(SB), NOSPLIT, $0-44
+	MOVQ         rows+0(FP), AX
+	MOVQ         weights+8(FP), CX
+	MOVQ         row+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         width+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVSS        scale+40(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         SI, DI
+
+strip4:
+	CMPQ   DI, $0x00000080
+	JB     strip4_done
+	VMULPS (DX), Y0, Y1
+	VMULPS 32(DX), Y0, Y2
+	VMULPS 64(DX), Y0, Y3
+	VMULPS 96(DX), Y0, Y4
+	MOVQ   AX, R8
+	XORQ   R9, R9
+
+strip4_row:
+	VBROADCASTSS (CX)(R9*4), Y5
+	VMOVUPS      (R8), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      32(R8), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      64(R8), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      96(R8), Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      Y6, 96(R8)
+	ADDQ         SI, R8
+	INCQ         R9
+	CMPQ         R9, BX
+	JB           strip4_row
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000080, DI
+	JMP          strip4
+
+strip4_done:
+strip2:
+	CMPQ   DI, $0x00000040
+	JB     strip2_done
+	VMULPS (DX), Y0, Y1
+	VMULPS 32(DX), Y0, Y2
+	MOVQ   AX, R8
+	XORQ   R9, R9
+
+strip2_row:
+	VBROADCASTSS (CX)(R9*4), Y3
+	VMOVUPS      (R8), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      32(R8), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 32(R8)
+	ADDQ         SI, R8
+	INCQ         R9
+	CMPQ         R9, BX
+	JB           strip2_row
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000040, DI
+	JMP          strip2
+
+strip2_done:
+strip1:
+	CMPQ   DI, $0x00000020
+	JB     strip1_done
+	VMULPS (DX), Y0, Y1
+	MOVQ   AX, R8
+	XORQ   R9, R9
+
+strip1_row:
+	VBROADCASTSS (CX)(R9*4), Y2
+	VMOVUPS      (R8), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, (R8)
+	ADDQ         SI, R8
+	INCQ         R9
+	CMPQ         R9, BX
+	JB           strip1_row
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000020, DI
+	JMP          strip1
+
+strip1_done:
+	VZEROUPPER
+	RET

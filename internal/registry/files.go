@@ -102,22 +102,10 @@ func Table(name string, w World, grid [3]int) (*tabular.Model, error) {
 // CheckOutput refuses, before any work is done, a path that cannot be written
 // or that would replace the input.
 func CheckOutput(path, input string) error {
-	paths := []string{path}
 	if IsGraph(path) {
-		paths = append(paths, alphaOf(path))
+		return cmp.Or(atomicfile.Check(path, input), atomicfile.Check(alphaOf(path), input))
 	}
-	source, _ := os.Stat(input) // nil for a built-in world
-	for _, path := range paths {
-		if target, err := os.Stat(path); err == nil && os.SameFile(source, target) {
-			return Usage(fmt.Errorf("%s is the input; choose another name for the output", path))
-		} else if err == nil && !target.Mode().IsRegular() {
-			return fmt.Errorf("cannot write %s: it is not a plain file", path)
-		}
-	}
-	if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
-		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
-	}
-	return nil
+	return atomicfile.Check(path, input)
 }
 
 // CheckPolicyPath refuses a path whose format cannot hold a policy for m.

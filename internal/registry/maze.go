@@ -54,8 +54,22 @@ func (m Maze) Facts() []Fact {
 
 type mazeSetup = setup[maze.State, maze.Action, maze.Observation]
 
+// With returns the maze with the sensors of some options.
+func (m Maze) With(o Options) (Maze, error) {
+	noisy, err := m.WithNoise(maze.Noise{Odometry: *cmp.Or(o.OdometryError, &maze.PaperNoise.Odometry), Walls: *cmp.Or(o.WallErrors, &maze.PaperNoise.Walls)})
+	if err != nil {
+		return m, Usage(err)
+	}
+	return Maze{noisy}, nil
+}
+
 // Prepare implements [World].
 func (m Maze) Prepare(ctx context.Context, o Options) (Player, error) {
+	m, err := m.With(o)
+	if err != nil {
+		return nil, err
+	}
+	o.OdometryError, o.WallErrors = nil, nil
 	w := &world[maze.State, maze.Action, maze.Observation]{model: m.Maze, codec: mazeCodec{}, auto: "despot", configure: m.configure}
 	_, goals, _ := m.Size()
 	if goals == 0 && cmp.Or(o.Planner, "auto") == "auto" {

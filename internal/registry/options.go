@@ -19,6 +19,8 @@ type Options struct {
 	reckon.Effort
 	Particles int
 	Override  *bool
+	// OdometryError and WallErrors are those of a maze's sensors.
+	OdometryError, WallErrors *float64
 
 	Depth          int
 	Exploration    float64

@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -88,7 +87,7 @@ func Open(name string) (World, error) {
 				return w, err
 			}
 		}
-		if slices.Contains(k.suffixes, strings.ToLower(filepath.Ext(name))) {
+		if slices.Contains(k.suffixes, suffix(name)) {
 			read = k.read
 		}
 	}

@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -67,6 +68,9 @@ func (w *world[S, A, O]) Prepare(ctx context.Context, o Options) (Player, error)
 	}
 	if !ok {
 		return nil, Usage(suggest.Unknown("planner for this world", o.Planner, slices.Sorted(maps.Keys(known))))
+	}
+	if o.OdometryError != nil || o.WallErrors != nil {
+		return nil, Usage(errors.New("--odometry-error and --wall-errors apply to mazes only"))
 	}
 	if err := o.check(p.takes); err != nil {
 		return nil, err

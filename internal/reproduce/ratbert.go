@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/mazefile"
 	"github.com/reckon/reckon/internal/mazelog"
+	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/world/maze"
 )
@@ -115,17 +114,13 @@ func Ratbert(ctx context.Context, walks int, seed uint64, progress func()) (poin
 		if err != nil {
 			return points, err
 		}
-		trials, errs := make([][][]float64, walks), make([]error, runtime.GOMAXPROCS(0))
-		var wg sync.WaitGroup
-		for thread := range errs {
-			wg.Go(func() {
-				for i := thread; i < walks && errs[thread] == nil && ctx.Err() == nil; i += len(errs) {
-					trials[i], errs[thread] = s.trial(ctx, m, reckon.NewRand(seed).Fork(uint64(i)))
-					progress()
-				}
-			})
-		}
-		wg.Wait()
+		trials, errs := make([][][]float64, walks), make([]error, walks)
+		parallel.For(0, walks, func(_, i int) {
+			if ctx.Err() == nil {
+				trials[i], errs[i] = s.trial(ctx, m, reckon.NewRand(seed).Fork(uint64(i)))
+				progress()
+			}
+		})
 		if err := cmp.Or(ctx.Err(), cmp.Or(errs...)); err != nil {
 			return points, err
 		}

@@ -145,7 +145,7 @@ func (t *tree[S, A, O]) trial(root *node, open []A) {
 			enough = t.config.Xi * (root.mu - root.lower) / k
 		}
 		child := t.mostUncertain(e, enough)
-		if t.clock.Poll() || child == nil {
+		if t.clock.Poll() || child == nil || t.clock.Steps()/2 >= t.config.Steps {
 			break
 		}
 		stored, fresh := t.scenariosOf(e)

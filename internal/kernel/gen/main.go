@@ -1,5 +1,5 @@
-// Gen writes the kernels' assembly. Each kernel is written once, for registers
-// of any width: a tile's row is one AVX-512 register, or two of AVX2.
+// Gen writes the kernels' assembly. Each kernel on tiles is written once, for
+// registers of any width: a tile's row is one AVX-512 register, or two of AVX2.
 package main
 
 import (
@@ -23,6 +23,8 @@ func main() {
 		is.peaks()
 		is.mix()
 	}
+	combine()
+	accumulate()
 	Generate()
 }
 

@@ -11,6 +11,8 @@ package chmm
 import (
 	"errors"
 	"slices"
+
+	"github.com/reckon/reckon/internal/kernel"
 )
 
 // Step is an action and the symbol that followed it. A negative action begins
@@ -26,7 +28,7 @@ type Model struct {
 	Clones []int32
 	Links  []Link
 	// Counts has the expected number of each transition: a block for each link,
-	// with a row for each clone that is padded to a multiple of lanes.
+	// with a row for each clone that is padded to a multiple of kernel.Stride.
 	Counts []float32
 
 	offsets []int32            // of each link's block, and then the end
@@ -43,7 +45,7 @@ type exit struct {
 // MaxClones is the most clones of one symbol.
 const MaxClones = 256
 
-func padded(n int32) int32 { return (n + lanes - 1) / lanes * lanes }
+func padded(n int32) int32 { return (n + kernel.Stride - 1) / kernel.Stride * kernel.Stride }
 
 // shape returns the rows, columns and row stride of a block.
 func (m *Model) shape(block int32) (rows, columns, stride int32) {

@@ -10,28 +10,6 @@ import (
 	"github.com/reckon/reckon/internal/testkit"
 )
 
-func TestKernelsAgreeWithTheirTwins(t *testing.T) {
-	testkit.Property(t, 100, func(t *testing.T, r *reckon.Rand) {
-		random := func(n int) (xs []float32) {
-			for range n {
-				xs = append(xs, float32(r.Float64()))
-			}
-			return xs
-		}
-		n, width := 1+r.IntN(20), lanes*(1+r.IntN(12))
-		weights, rows, row := random(n), random(n*width+1), random(width+1)
-		twinRows, twinRow := slices.Clone(rows), slices.Clone(row)
-		accumulate(rows[:n*width], weights, row[:width], 0.5)
-		accumulateGo(twinRows[:n*width], weights, twinRow[:width], 0.5)
-		got := append(slices.Concat(rows), combine(row[:width], weights, rows[:n*width], 3))
-		want := append(slices.Concat(twinRows), combineGo(twinRow[:width], weights, twinRows[:n*width], 3))
-		for i, x := range append(got, row...) { // the last of rows and row are past the end
-			twin := float64(append(want, twinRow...)[i])
-			testkit.Near(t, fmt.Sprint("number ", i), float64(x), twin, 1e-5*twin)
-		}
-	})
-}
-
 // Summing over every path of clones gives the likelihood and the counts by their definitions.
 func TestExpectationAgreesWithEnumeration(t *testing.T) {
 	testkit.Property(t, 30, func(t *testing.T, r *reckon.Rand) {

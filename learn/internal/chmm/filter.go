@@ -1,6 +1,10 @@
 package chmm
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/reckon/reckon/internal/kernel"
+)
 
 // Filter tracks the hidden state of a Model. What the model has never seen
 // falls to a simpler predictor of the caller's, whose chance of each symbol is
@@ -83,7 +87,7 @@ func (f *Filter) reach(symbol int32) float64 {
 
 func (f *Filter) through(block int32) float64 {
 	rows, _, stride := f.m.shape(block)
-	return float64(combine(f.next[:stride], f.weights[:rows], f.m.in(f.m.Counts, block), 1))
+	return float64(kernel.Combine(f.next[:stride], f.weights[:rows], f.m.in(f.m.Counts, block), 1))
 }
 
 // Probability returns the chance of a symbol, which is negative if unknown,

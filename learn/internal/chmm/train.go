@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/kernel"
 )
 
 // Config says how to train.
@@ -138,7 +139,7 @@ func (t *trainer) expect() (logLikelihood float64) {
 			continue
 		}
 		last := &t.moves[i-1]
-		p := combine(alpha, t.alphas[last.alpha:][:last.clones], t.forward[m.block:][:last.clones*m.stride], t.scales[i-1])
+		p := kernel.Combine(alpha, t.alphas[last.alpha:][:last.clones], t.forward[m.block:][:last.clones*m.stride], t.scales[i-1])
 		t.scales[i] = 1 / p
 		if product *= float64(p); product < 1e-200 {
 			logLikelihood, product = logLikelihood+math.Log(product), 1
@@ -155,8 +156,8 @@ func (t *trainer) expect() (logLikelihood float64) {
 		if ends = m.block < 0; ends {
 			continue
 		}
-		accumulate(t.Counts[m.block:][:last.clones*m.stride], t.alphas[last.alpha:][:last.clones], beta[:m.stride], t.scales[i-1]*t.scales[i])
-		combine(spare[:last.stride], beta[:m.clones], t.backward[m.transposed:][:m.clones*last.stride], t.scales[i])
+		kernel.Accumulate(t.Counts[m.block:][:last.clones*m.stride], t.alphas[last.alpha:][:last.clones], beta[:m.stride], t.scales[i-1]*t.scales[i])
+		kernel.Combine(spare[:last.stride], beta[:m.clones], t.backward[m.transposed:][:m.clones*last.stride], t.scales[i])
 		beta, spare = spare, beta
 	}
 	// Every step of a block has the same factor of its probabilities.

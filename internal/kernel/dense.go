@@ -1,10 +1,8 @@
-package chmm
+package kernel
 
-// lanes is what the length of a row is a multiple of.
-const lanes = 8
+// Stride is what the length of a row must be a multiple of, for Combine and Accumulate.
+const Stride = 8
 
-// combineGo sets dst to scale times the sum of the rows, each times its
-// weight, and returns the sum of dst.
 func combineGo(dst, weights, rows []float32, scale float32) (total float32) {
 	clear(dst)
 	for i, w := range weights {
@@ -19,7 +17,6 @@ func combineGo(dst, weights, rows []float32, scale float32) (total float32) {
 	return total
 }
 
-// accumulateGo adds to each of the rows its weight times scale times row.
 func accumulateGo(rows, weights, row []float32, scale float32) {
 	for i, w := range weights {
 		w, dst := w*scale, rows[i*len(row):][:len(row)]

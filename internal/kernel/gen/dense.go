@@ -1,8 +1,4 @@
-// Command gen writes the cloned HMM's AVX2 kernels, whose portable twins are in
-// kernel.go. It is a module of its own, to keep avo out of reckon's go.mod.
 package main
-
-//go:generate go run . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg chmm
 
 import (
 	"fmt"
@@ -12,25 +8,17 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func main() {
-	ConstraintExpr("!purego")
-	combine()
-	accumulate()
-	Generate()
-}
-
-// matrix is the arguments that both kernels have: n rows of width floats, a
+// matrix is the arguments that both dense kernels have: n rows of width floats, a
 // weight for each row, and a vector as long as a row.
 type matrix struct {
 	rows, weights, vector, n, stride reg.Register
 	scale                            reg.VecVirtual
 }
 
-func load(vector string) matrix {
-	Pragma("noescape")
+func loadMatrix(vector string) matrix {
 	m := matrix{
-		Load(Param("rows"), GP64()), Load(Param("weights"), GP64()), Load(Param(vector), GP64()),
-		Load(Param("n"), GP64()), Load(Param("width"), GP64()), YMM(),
+		load("rows"), load("weights"), load(vector),
+		load("n"), load("width"), YMM(),
 	}
 	SHLQ(Imm(2), m.stride)
 	VBROADCASTSS(Load(Param("scale"), XMM()), m.scale)
@@ -75,8 +63,8 @@ func (m matrix) eachRow(label string, body func(row Mem, weight reg.VecVirtual))
 }
 
 func combine() {
-	TEXT("combineAVX2", NOSPLIT, "func(dst, weights, rows *float32, n, width int, scale float32) float32")
-	m, total := load("dst"), YMM()
+	text("combineAVX2", "func(dst, weights, rows *float32, n, width int, scale float32) float32")
+	m, total := loadMatrix("dst"), YMM()
 	VXORPS(total, total, total)
 	m.strips(func(label string, sums []reg.VecVirtual) {
 		for _, sum := range sums {
@@ -104,8 +92,8 @@ func combine() {
 }
 
 func accumulate() {
-	TEXT("accumulateAVX2", NOSPLIT, "func(rows, weights, row *float32, n, width int, scale float32)")
-	m := load("row")
+	text("accumulateAVX2", "func(rows, weights, row *float32, n, width int, scale float32)")
+	m := loadMatrix("row")
 	m.strips(func(label string, strip []reg.VecVirtual) {
 		for i, x := range strip {
 			VMULPS(Mem{Base: m.vector, Disp: 32 * i}, m.scale, x)
