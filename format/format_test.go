@@ -153,3 +153,13 @@ func TestPeersPoliciesOpen(t *testing.T) {
 	}
 	testPolicy(t, graph(testkit.Corpus(t, "policies/parr95.95")), model("parr95.95.pomdp"), 7.201)
 }
+
+// A coarse precision must not hold the lower bound back: at this gap, on a model
+// with a discount of 0.99, APPL's has reached 546.293.
+func TestLowerBoundKeepsRisingAtACoarsePrecision(t *testing.T) {
+	f := testkit.Must(os.Open(testkit.Corpus(t, "models/query.s3.pomdp")))
+	defer f.Close()
+	if r := testkit.Must(solve.SARSOP(t.Context(), testkit.Must(pomdp.Read("query", f)), solve.Options{Precision: 27, Threads: 1})); r.Lower < 546.293 {
+		t.Errorf("%+v", r.Bounds)
+	}
+}

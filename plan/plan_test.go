@@ -216,3 +216,13 @@ func TestErrorsNameWhatIsMissing(t *testing.T) {
 		}
 	}
 }
+
+// With so loose an upper bound, one trial would expand every level of the tree.
+func TestDESPOTCutsALongTrialShort(t *testing.T) {
+	const steps, expansion = 20_000, 3 * 50 * 100
+	m := classic.Tiger()
+	p := testkit.Must(despot.New(m, despot.Config[int, int]{Upper: despot.Constant[int](1e6), Xi: 1e-9, Scenarios: 50, Depth: 100, Steps: steps}))
+	if choice := p.Plan(t.Context(), start(m)); choice.Iterations != 1 || choice.Steps > 2*steps+expansion {
+		t.Errorf("%+v", choice.Work)
+	}
+}

@@ -73,6 +73,7 @@ type worker struct {
 	follow            [][]float64
 	futures           []future // by state
 	epoch             int
+	work              int64 // in the units of Options.Work
 	path              []*node
 	_                 [64]byte
 }
@@ -163,6 +164,7 @@ func (w *worker) evaluate(n *node, a int) []tabular.Branch {
 	var lower, upper float64
 	for i, b := range branches {
 		e := &arm.edges[i]
+		w.work += 50 + 8*int64(len(b.Belief.Index))
 		w.raise(&e.floor, b.Visible, b.Belief)
 		found := w.search(&e.ceiling, b.Belief)
 		if found != nil || math.IsInf(e.upper, 1) {
@@ -217,7 +219,9 @@ func (w *worker) update(n *node, thorough bool) (moved bool) {
 			best = a
 		}
 	}
-	slack := max(1e-14*math.Abs(n.upper), min(w.Precision, n.upper-n.lower)/(8*(1+w.tail)))
+	// Gains below slack are not worth storing. They add up over the steps to come,
+	// so it must be far below the precision, or the lower bound stalls.
+	slack := max(1e-14*math.Abs(n.upper), min(w.Precision, n.upper-n.lower)/(64*(1+w.tail)))
 	if n.arms[best].lower > n.lower+slack {
 		v := w.backUp(n.visible, best, n.arms[best].edges)
 		w.lower.add(v)

@@ -90,6 +90,7 @@ func (w *worker) raise(f *floor, x int, b tabular.Row) {
 	var best *alpha
 	top := float32(math.Inf(-1))
 	for tile, lanes := range shelf.since(f.seen) {
+		w.work += 10 + int64(n)/2
 		kernel.Dots(tile.rows, rows, weights, lanes, &w.lanes)
 		for lane := lanes - 1; lane >= 0; lane-- {
 			if w.lanes[lane] > top {
@@ -119,6 +120,7 @@ func (w *worker) backUp(x, a int, edges []edge) *alpha {
 	v, first := w.lower.blank(w.hidden), x*w.hidden
 	v.Action, v.Visible = a, x
 	w.epoch++
+	w.work += 20 * int64(w.hidden)
 	loaded := span{1, 0} // the states that w.follow is for
 	for y := range v.Values {
 		row, future := w.Transition(first+y, a), 0.0

@@ -37,7 +37,7 @@ func SARSOP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 	}
 	for r := reckon.NewRand(0); ctx.Err() == nil && s.idle.Load() < mostIdle; {
 		b := s.bounds()
-		if p.report(b, s.snapshot); b.Gap() <= p.Precision {
+		if p.report(b, s.snapshot); b.Gap() <= p.Precision || p.Work > 0 && s.workers[0].work >= p.Work {
 			break
 		}
 		if s.trial(ctx, s.workers[0], &r); s.untidy() {

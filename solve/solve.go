@@ -25,6 +25,9 @@ type Options struct {
 	Horizon int
 	// Points, for PBVI only, is the most beliefs; 1,000 by default.
 	Points int
+	// Work, for SARSOP only, ends the search after so many units of arithmetic, of
+	// a few nanoseconds each. It is counted, not timed, so on one thread it repeats.
+	Work int64
 	// Threads is GOMAXPROCS by default. With one, results repeat exactly.
 	Threads int
 	// Progress, if set, is called often. The policy lasts only for the call.
@@ -43,7 +46,7 @@ type Stop string
 // The reasons to stop.
 const (
 	Converged Stop = "converged" // the gap is within the precision
-	Finished  Stop = "finished"  // the method can do no better
+	Finished  Stop = "finished"  // the method can do no better, or its Work is done
 	Cancelled Stop = "cancelled" // the context ended
 )
 

@@ -143,7 +143,7 @@ func (w *worker) search(c *ceiling, b tabular.Row) (best *point) {
 	serial, missing, ready := w.upper.serial.Load(), ^signature(b.Index), false
 	for _, first := range b.Index {
 		for s := w.upper.supports[first].Load(); s != nil; s = s.next {
-			if s.signature&missing != 0 || s.points.last.Load() <= c.seen || len(s.states) > len(b.Index) {
+			if w.work += 2; s.signature&missing != 0 || s.points.last.Load() <= c.seen || len(s.states) > len(b.Index) {
 				continue
 			}
 			if !ready {
@@ -153,6 +153,7 @@ func (w *worker) search(c *ceiling, b tabular.Row) (best *point) {
 				ready = true
 			}
 			for tile, lanes := range s.points.since(c.seen) {
+				w.work += 10 + int64(len(s.states))/4
 				for below := kernel.Peaks(tile.rows, s.states[:cap(s.states)], w.inverses, lanes, c.peak, &w.lanes); below != 0; below &= below - 1 {
 					if lane := bits.TrailingZeros32(below); w.lanes[lane] < c.peak {
 						best, c.peak = tile.items[lane], w.lanes[lane]

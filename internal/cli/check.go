@@ -17,7 +17,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check FILE",
 		Short: "Validate any file that reckon reads, and summarise it",
 		Example: `  reckon check kitchen.yaml
-  reckon check room1 --json`,
+  reckon check Hallway.pomdp --json`,
 		Args: oneArgument(aWorld),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			world, err := registry.Open(args[0])

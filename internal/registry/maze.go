@@ -70,7 +70,7 @@ func (m Maze) Prepare(ctx context.Context, o Options) (Player, error) {
 		return nil, err
 	}
 	o.OdometryError, o.WallErrors = nil, nil
-	w := &world[maze.State, maze.Action, maze.Observation]{model: m.Maze, codec: mazeCodec{}, auto: "despot", configure: m.configure}
+	w := &world[maze.State, maze.Action, maze.Observation]{model: m.Maze, codec: mazeCodec{}, auto: buildDESPOT[maze.State, maze.Action, maze.Observation], configure: m.configure}
 	_, goals, _ := m.Size()
 	if goals == 0 && cmp.Or(o.Planner, "auto") == "auto" {
 		o.Planner = "random" // no way is better than another

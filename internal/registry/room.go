@@ -55,7 +55,7 @@ func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomMod
 		model: withSensor(rm),
 		codec: codec,
 		facts: roomFacts(rm),
-		auto:  "despot",
+		auto:  buildDESPOT[room.State, room.Action, O],
 		own:   map[string]planner[room.State, room.Action, O]{"baseline": {build: baseline}},
 		configure: func(s *roomSetup[O]) error {
 			believed, escape := rm, rm.Rollout(room.State{Contact: room.Wall}, nil)

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/reckon/reckon/internal/protocol"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/particle"
+	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"
 )
@@ -56,7 +58,7 @@ func tabularWorld(m *tabular.Model, err error) (World, error) {
 			{"discount", m.Discount()},
 			{"values", values},
 		},
-		auto: "despot",
+		auto: buildOffline,
 		configure: func(s *setup[int, int, int]) error {
 			if s.Paper || s.Override != nil || s.Grid != [3]int{} {
 				return Usage(errors.New("--paper, --override and --grid apply to rooms only"))
@@ -73,6 +75,28 @@ func tabularWorld(m *tabular.Model, err error) (World, error) {
 			return nil
 		},
 	}, nil
+}
+
+// buildOffline acts by the policy of a short run of SARSOP, on one thread so
+// that it repeats. An effort for each step
+// asks for a search instead, as does a model that SARSOP cannot solve.
+func buildOffline(ctx context.Context, s *setup[int, int, int]) (factory[int, int], error) {
+	if s.Iterations > 0 || s.Budget > 0 {
+		return buildDESPOT(ctx, s)
+	}
+	abstraction, err := s.abstract()
+	if err != nil {
+		return nil, err
+	}
+	options := solve.Options{Threads: 1, Work: 6e8}
+	if s.Progress != nil {
+		options.Progress = func(solve.Bounds, func() *tabular.Policy) { s.Progress() }
+	}
+	result, err := solve.SARSOP(ctx, abstraction.Model(), options)
+	if errors.Is(err, solve.ErrEndless) {
+		return buildDESPOT(ctx, s)
+	}
+	return func() (reckon.Planner[int, int], error) { return result.Policy.Planner(), nil }, err
 }
 
 // itself is the abstraction of a model that is already tabular.

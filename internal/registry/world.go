@@ -21,8 +21,8 @@ type world[S, A any, O comparable] struct {
 	model reckon.Model[S, A, O]
 	codec protocol.Codec[A, O]
 	facts []Fact
-	// auto names its best planner, and own has those that only it can use.
-	auto string
+	// auto builds its best planner, and own has those that only it can use.
+	auto func(context.Context, *setup[S, A, O]) (factory[S, A], error)
 	own  map[string]planner[S, A, O]
 	// configure fills in what the world knows of a setup.
 	configure func(*setup[S, A, O]) error
@@ -60,7 +60,7 @@ func (w *world[S, A, O]) table(grid [3]int) (*tabular.Model, error) {
 func (w *world[S, A, O]) Prepare(ctx context.Context, o Options) (Player, error) {
 	known := planners[S, A, O]()
 	maps.Copy(known, w.own)
-	known["auto"] = planner[S, A, O]{build: known[w.auto].build}
+	known["auto"] = planner[S, A, O]{build: w.auto}
 	o.Planner = strings.ToLower(cmp.Or(o.Planner, "auto"))
 	p, ok := known[o.Planner]
 	if o.Planner == "auto" && o.Policy != "" {
