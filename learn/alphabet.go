@@ -14,9 +14,15 @@ type percept struct {
 
 func (o *percept) complete() bool { return !slices.Contains(o.levels, missing) }
 
+// agrees reports whether each reading that o has is in the same level as other's.
+func (o *percept) agrees(other *percept) bool {
+	return slices.EqualFunc(o.levels, other.levels, func(have, level int16) bool { return have == missing || have == level })
+}
+
 // alphabet numbers the combinations of levels that a log has.
 type alphabet struct {
 	scales   []Scale
+	tolerant bool // whether any scale compares readings within a tolerance
 	numbers  map[string]int32
 	percepts []percept // of each symbol
 }
@@ -72,7 +78,7 @@ func (a *alphabet) complete(o *percept, t tracker) (likeliest *percept, total fl
 	best, weighed := 0.0, 0
 	for s := 0; s < min(len(a.percepts), 20*most) && weighed < most; s++ {
 		candidate := &a.percepts[s]
-		if !slices.EqualFunc(o.levels, candidate.levels, func(have, level int16) bool { return have == missing || have == level }) {
+		if !o.agrees(candidate) {
 			continue
 		}
 		p := t.probability(candidate)

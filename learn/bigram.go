@@ -12,7 +12,7 @@ type bigram struct {
 }
 
 func buildBigram(d *data, _ *parameters) func() tracker {
-	if d.tolerant() {
+	if d.tolerant {
 		return func() tracker { return &ballot{data: d, memory: newScan(d, 0, true)} }
 	}
 	f := d.text().frequencies()

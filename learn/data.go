@@ -19,6 +19,7 @@ type data struct {
 
 func newData(log *Log, scales []Scale) *data {
 	a := &alphabet{scales: scales, numbers: map[string]int32{}}
+	a.tolerant = slices.ContainsFunc(scales, func(s Scale) bool { return s.Tolerance != Tolerance{} })
 	symbols, partial := make([]int32, log.Len()), false
 	var o percept
 	for step := range symbols {

@@ -25,7 +25,7 @@ type memory interface {
 }
 
 func buildNSMP(d *data, p *parameters) func() tracker {
-	if d.tolerant() {
+	if d.tolerant {
 		return func() tracker { return &ballot{data: d, memory: newScan(d, p.K, false)} }
 	}
 	x := newIndex(d, p.K)
@@ -86,7 +86,7 @@ func (b *ballot) guess() (best *percept) {
 			best, most = n.outcome, share
 		}
 	}
-	if best == nil || !b.tolerant() {
+	if best == nil || !b.tolerant {
 		return best
 	}
 	values := append(b.mean.values[:0], b.percepts[best.symbol].values...)

@@ -4,14 +4,9 @@ import (
 	"slices"
 )
 
-// tolerant reports whether readings are compared within a tolerance.
-func (a *alphabet) tolerant() bool {
-	return slices.ContainsFunc(a.scales, func(s Scale) bool { return s.Tolerance != Tolerance{} })
-}
-
 // equal reports whether two percepts could be of the same thing.
 func (a *alphabet) equal(x, y *percept) bool {
-	if !a.tolerant() {
+	if !a.tolerant {
 		return x.symbol == y.symbol
 	}
 	for i := range a.scales {

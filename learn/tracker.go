@@ -145,7 +145,7 @@ func (m *Model) Score(log *Log) (Score, error) {
 			score.Bits -= math.Log2(max(p, math.SmallestNonzeroFloat64))
 			if guess := t.inner.guess(); guess == nil {
 				paper.Guesses++
-			} else if slices.EqualFunc(o.levels, guess.levels, func(seen, level int16) bool { return seen == missing || seen == level }) {
+			} else if o.agrees(guess) {
 				score.Accuracy++
 			}
 			if isVoter {

@@ -17,7 +17,7 @@ func New(walk iter.Seq[maze.Move]) *learn.Log {
 		Columns: []learn.Column{
 			{Name: "left", Kind: learn.Boolean}, {Name: "front", Kind: learn.Boolean}, {Name: "right", Kind: learn.Boolean}, {Name: "distance"},
 		},
-		ActionNames: []string{maze.Forward.String(), maze.Left.String(), maze.Back.String(), maze.Right.String()},
+		ActionNames: maze.ActionNames(),
 	}
 	var rewards []float64
 	for move := range walk {

@@ -96,8 +96,6 @@ func (m Maze) configure(s *mazeSetup) error {
 
 type mazeCodec struct{}
 
-var mazeActions = []string{maze.Forward.String(), maze.Left.String(), maze.Back.String(), maze.Right.String()}
-
 func (mazeCodec) EncodeAction(a maze.Action) any { return a.String() }
 
 func (mazeCodec) DecodeAction(raw json.RawMessage) (maze.Action, error) {
@@ -105,9 +103,9 @@ func (mazeCodec) DecodeAction(raw json.RawMessage) (maze.Action, error) {
 	if json.Unmarshal(raw, &name) != nil {
 		return 0, fmt.Errorf(`expected a name such as "left", not %.40s`, raw)
 	}
-	i := slices.Index(mazeActions, name)
+	i := slices.Index(maze.ActionNames(), name)
 	if i < 0 {
-		return 0, suggest.Unknown("name", name, mazeActions)
+		return 0, suggest.Unknown("name", name, maze.ActionNames())
 	}
 	return maze.Action(i), nil
 }

@@ -78,8 +78,8 @@ func tabularWorld(m *tabular.Model, err error) (World, error) {
 }
 
 // buildOffline acts by the policy of a short run of SARSOP, on one thread so
-// that it repeats. An effort for each step
-// asks for a search instead, as does a model that SARSOP cannot solve.
+// that it repeats. An effort for each step asks for a search instead, as does a
+// model that SARSOP cannot solve.
 func buildOffline(ctx context.Context, s *setup[int, int, int]) (factory[int, int], error) {
 	if s.Iterations > 0 || s.Budget > 0 {
 		return buildDESPOT(ctx, s)

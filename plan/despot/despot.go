@@ -33,8 +33,9 @@ const DefaultSteps = 250_000
 type Config[S, A any] struct {
 	reckon.Effort
 	// Steps ends the search with the trial that takes it to so many steps of the
-	// model, and cuts that trial short at twice as many. Trials differ a thousandfold in cost, so this bounds the time far
-	// better than Iterations does, and just as repeatably.
+	// model, and cuts that trial short at twice as many. Trials differ a
+	// thousandfold in cost, so this bounds the time far better than Iterations
+	// does, and just as repeatably.
 	Steps int
 	// Actions replaces the model's [reckon.ActionSpace]. Rollouts then pick
 	// among them at random, in place of the model's [reckon.Guided] policy.

@@ -42,7 +42,12 @@ const (
 	Right
 )
 
-func (a Action) String() string { return [...]string{"forward", "left", "back", "right"}[a&3] }
+// ActionNames returns the name of each action, at its own index.
+func ActionNames() []string {
+	return []string{Forward: "forward", Left: "left", Back: "back", Right: "right"}
+}
+
+func (a Action) String() string { return ActionNames()[a&3] }
 
 // State is a stop and a heading: 4·stop + the compass direction.
 type State int32

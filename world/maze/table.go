@@ -11,7 +11,7 @@ type Table struct{ model *tabular.Model }
 func NewTable(m *Maze) (Table, error) {
 	model, err := tabular.New(tabular.Spec{
 		States:       tabular.Set{Len: len(m.runs)},
-		Actions:      tabular.Named(Forward.String(), Left.String(), Back.String(), Right.String()),
+		Actions:      tabular.Named(ActionNames()...),
 		Observations: tabular.Set{Len: 8},
 		Discount:     m.Discount(),
 		Start: func(start *tabular.Outcomes) {
