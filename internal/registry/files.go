@@ -41,7 +41,7 @@ func alphaOf(graph string) string { return strings.TrimSuffix(graph, filepath.Ex
 // IsGraph reports whether path names a policy graph.
 func IsGraph(path string) bool { return suffix(path) == ".pg" }
 
-func readTabular(name string, r io.Reader) (World, error) {
+func readTabular(name string, r io.Reader, _ Files) (World, error) {
 	if format, ok := modelFormats[suffix(name)]; ok {
 		return tabularWorld(format.read(name, r))
 	}

@@ -21,7 +21,7 @@ import (
 var (
 	learned = kind{
 		magic: learn.Magic,
-		read: func(name string, r io.Reader) (World, error) {
+		read: func(name string, r io.Reader, _ Files) (World, error) {
 			m, err := learn.Read(r)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
@@ -31,7 +31,7 @@ var (
 	}
 	logs = kind{
 		suffixes: []string{".csv", ".tsv", ".log", ".data"},
-		read: func(name string, r io.Reader) (World, error) {
+		read: func(name string, r io.Reader, _ Files) (World, error) {
 			log, notes, err := steplog.Read(name, r, learn.Layout{})
 			return logFile{log, notes}, err
 		},

@@ -27,7 +27,7 @@ var mazes = kind{
 	},
 	suffixes: []string{".txt", ".maze"},
 	magic:    "o---",
-	read:     func(name string, r io.Reader) (World, error) { return newMaze(name)(mazefile.Read(name, r)) },
+	read:     func(name string, r io.Reader, _ Files) (World, error) { return newMaze(name)(mazefile.Read(name, r)) },
 }
 
 // Maze is the World of a maze.

@@ -64,8 +64,15 @@ type kind struct {
 	suffixes []string
 	// magic, if set, is how its files begin, whatever their suffix.
 	magic string
-	read  func(name string, r io.Reader) (World, error)
+	// read opens any further file that this one names from files.
+	read func(name string, r io.Reader, files Files) (World, error)
 }
+
+// Files opens files by their paths, as the user or another file gave them.
+type Files func(path string) (io.ReadCloser, error)
+
+// Disk opens this machine's files.
+func Disk(path string) (io.ReadCloser, error) { return os.Open(path) }
 
 var kinds = []kind{rooms, mazes, models, logs, learned}
 
@@ -79,7 +86,11 @@ func Worlds() (names []string) {
 
 // Open returns the built-in world of that name, or else the one in that file.
 // A file with no known suffix is read as a room.
-func Open(name string) (World, error) {
+func Open(name string) (World, error) { return OpenFrom(Disk, name) }
+
+// OpenFrom is Open for a world all of whose files, such as a room's map and
+// the map's image, come from files.
+func OpenFrom(files Files, name string) (World, error) {
 	read := rooms.read
 	for _, k := range kinds {
 		if k.builtin != nil {
@@ -91,7 +102,7 @@ func Open(name string) (World, error) {
 			read = k.read
 		}
 	}
-	f, err := os.Open(name)
+	f, err := files(name)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
 		return nil, fmt.Errorf("no such file, and %w", suggest.Unknown("world", name, Worlds()))
 	}
@@ -105,5 +116,5 @@ func Open(name string) (World, error) {
 			read = k.read
 		}
 	}
-	return read(name, r)
+	return read(name, r, files)
 }

@@ -30,7 +30,7 @@ var rooms = kind{
 		}
 		return roomWorld(roomfile.Builtin(name))
 	},
-	read: func(name string, r io.Reader) (World, error) { return roomWorld(roomfile.Read(name, r)) },
+	read: func(name string, r io.Reader, _ Files) (World, error) { return roomWorld(roomfile.Read(name, r)) },
 }
 
 func roomWorld(rm *room.Room, err error) (World, error) {
