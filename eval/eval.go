@@ -19,6 +19,8 @@ import (
 type Config struct {
 	// Episodes is their number; 100 by default.
 	Episodes int
+	// First is the index of the first, so that a run can be played in parts.
+	First int
 	// Steps is where an episode is cut; 100 by default.
 	Steps int
 	// Seed and its index decide an episode, whichever thread plays it. Agents
@@ -45,8 +47,8 @@ type Episode struct {
 // fails, or ctx ends, it returns the error and a summary of the episodes up to
 // the first that is unfinished.
 func Run[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], newAgent func() (reckon.Agent[A, O], error), c Config) (Summary, error) {
-	if c.Episodes < 0 || c.Steps < 0 || c.Threads < 0 {
-		return Summary{}, errors.New("episodes, steps and threads cannot be negative")
+	if c.Episodes < 0 || c.First < 0 || c.Steps < 0 || c.Threads < 0 {
+		return Summary{}, errors.New("episodes, the first index, steps and threads cannot be negative")
 	}
 	c.Episodes, c.Steps = cmp.Or(c.Episodes, 100), cmp.Or(c.Steps, 100)
 	c.Threads = min(cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), c.Episodes)
@@ -56,39 +58,41 @@ func Run[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], newAgent fun
 	var (
 		claimed atomic.Int64
 		wg      sync.WaitGroup
-		results = collector{each: c.Each, waiting: map[int]Episode{}}
+		results = collector{each: c.Each, next: c.First, waiting: map[int]Episode{}}
 		// Batches spare very short episodes the cost of a lock each.
 		batch = max(1, min(c.Episodes/c.Threads/1024, 64))
 	)
-	for range c.Threads {
-		wg.Go(func() {
-			agent, err := newAgent()
-			if err != nil {
-				fail(err)
+	thread := func() {
+		agent, err := newAgent()
+		if err != nil {
+			fail(err)
+			return
+		}
+		p, played := newPlayer(m, agent), make([]Episode, 0, batch)
+		for ctx.Err() == nil {
+			first := int(claimed.Add(int64(batch))) - batch
+			if first >= c.Episodes {
 				return
 			}
-			p, played := newPlayer(m, agent), make([]Episode, 0, batch)
-			for ctx.Err() == nil {
-				first := int(claimed.Add(int64(batch))) - batch
-				if first >= c.Episodes {
-					return
+			for i := c.First + first; i < c.First+min(first+batch, c.Episodes) && err == nil; i++ {
+				var e Episode
+				if e, err = p.play(ctx, c, i); err == nil {
+					played = append(played, e)
+				} else {
+					fail(fmt.Errorf("episode %d, step %d: %w", i, e.Steps, err))
 				}
-				for i := first; i < min(first+batch, c.Episodes) && err == nil; i++ {
-					var e Episode
-					if e, err = p.play(ctx, c, i); err == nil {
-						played = append(played, e)
-					} else {
-						fail(fmt.Errorf("episode %d, step %d: %w", i, e.Steps, err))
-					}
-				}
-				results.add(played)
-				played = played[:0]
 			}
-		})
+			results.add(played)
+			played = played[:0]
+		}
 	}
+	for range c.Threads - 1 {
+		wg.Go(thread)
+	}
+	thread() // so that the caller of a run on one thread can recover from a panic
 	wg.Wait()
 	_, hasGoal := m.(reckon.Goal[S])
-	summary := results.tally.summary(hasGoal)
+	summary := results.tally.Summary(hasGoal)
 	if summary.Episodes < c.Episodes {
 		return summary, context.Cause(ctx)
 	}
@@ -101,7 +105,8 @@ type collector struct {
 	sync.Mutex
 	each    func(Episode)
 	waiting map[int]Episode
-	tally   tally
+	next    int
+	tally   Tally
 }
 
 func (c *collector) add(episodes []Episode) {
@@ -111,12 +116,13 @@ func (c *collector) add(episodes []Episode) {
 		c.waiting[e.Index] = e
 	}
 	for {
-		e, ok := c.waiting[c.tally.n]
+		e, ok := c.waiting[c.next]
 		if !ok {
 			return
 		}
 		delete(c.waiting, e.Index)
-		if c.tally.add(e); c.each != nil {
+		c.next++
+		if c.tally.Add(e); c.each != nil {
 			c.each(e)
 		}
 	}

@@ -118,3 +118,13 @@ func TestAnAgentsErrorEndsTheRun(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARunCanBePlayedInParts(t *testing.T) {
+	play := func(first, n int) (list []eval.Episode) {
+		testkit.Must(eval.Run(t.Context(), lottery{0.5}, newIdle, eval.Config{First: first, Episodes: n, Each: func(e eval.Episode) { list = append(list, e) }}))
+		return list
+	}
+	if whole, parts := play(0, 10), slices.Concat(play(0, 3), play(3, 7)); len(whole) != 10 || !slices.Equal(whole, parts) {
+		t.Errorf("the whole is %v, and the parts are %v", whole, parts)
+	}
+}

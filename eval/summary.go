@@ -29,10 +29,12 @@ type Summary struct {
 	Stats reckon.Stats
 }
 
-// moments keeps a running mean and variance by Welford's method.
-type moments struct{ n, mean, squares float64 }
+// Moments keeps a running mean and variance by Welford's method. The zero value
+// has no samples.
+type Moments struct{ n, mean, squares float64 }
 
-func (m *moments) add(x float64) {
+// Add adds a sample.
+func (m *Moments) Add(x float64) {
 	m.n++
 	d := x - m.mean
 	m.mean += d / m.n
@@ -40,22 +42,23 @@ func (m *moments) add(x float64) {
 }
 
 // variance returns the variance of the mean.
-func (m moments) variance() float64 {
+func (m Moments) variance() float64 {
 	if m.n < 2 {
 		return 0
 	}
 	return m.squares / (m.n - 1) / m.n
 }
 
-func (m moments) estimate() Estimate { return interval(m.mean, m.variance(), m.n) }
+// Estimate returns the mean, with Student's interval.
+func (m Moments) Estimate() Estimate { return interval(m.mean, m.variance(), m.n) }
 
 // Mean returns the mean of some samples, with Student's interval.
 func Mean(samples []float64) Estimate {
-	var m moments
+	var m Moments
 	for _, x := range samples {
-		m.add(x)
+		m.Add(x)
 	}
-	return m.estimate()
+	return m.Estimate()
 }
 
 // interval returns Student's interval for a value estimated from n samples.
@@ -75,30 +78,32 @@ func wilson(successes, n float64) Estimate {
 	return Estimate{p, min(p, max(0, centre-half)), max(p, min(1, centre+half))}
 }
 
-// tally accumulates episodes in constant memory.
-type tally struct {
+// Tally accumulates episodes in constant memory. The zero value has none.
+type Tally struct {
 	n                         int
-	reward, discounted, steps moments
-	won                       moments // the rewards of the successes
+	reward, discounted, steps Moments
+	won                       Moments // the rewards of the successes
 	stats                     reckon.Stats
 }
 
-func (t *tally) add(e Episode) {
+// Add adds an episode.
+func (t *Tally) Add(e Episode) {
 	t.n++
-	t.reward.add(e.Reward)
-	t.discounted.add(e.Return)
-	t.steps.add(float64(e.Steps))
+	t.reward.Add(e.Reward)
+	t.discounted.Add(e.Return)
+	t.steps.Add(float64(e.Steps))
 	if e.Success {
-		t.won.add(e.Reward)
+		t.won.Add(e.Reward)
 	}
 	t.stats.Add(e.Stats.Work)
 	t.stats.Recoveries += e.Stats.Recoveries
 }
 
-func (t *tally) summary(hasGoal bool) Summary {
+// Summary describes the episodes so far, of a model that is a [reckon.Goal] or not.
+func (t *Tally) Summary(hasGoal bool) Summary {
 	s := Summary{
 		Episodes: t.n, HasGoal: hasGoal, Stats: t.stats,
-		Reward: t.reward.estimate(), Return: t.discounted.estimate(), Steps: t.steps.estimate(),
+		Reward: t.reward.Estimate(), Return: t.discounted.Estimate(), Steps: t.steps.Estimate(),
 	}
 	if !hasGoal || t.n == 0 {
 		return s
@@ -110,7 +115,7 @@ func (t *tally) summary(hasGoal bool) Summary {
 	// from collapsing when every episode succeeds.
 	p, mean := s.Success.Value, t.won.mean
 	score := p * p * mean
-	byReward := p * p * (t.won.estimate().High - mean)
+	byReward := p * p * (t.won.Estimate().High - mean)
 	fewer, more := s.Success.Low*s.Success.Low*mean-score, s.Success.High*s.Success.High*mean-score
 	s.Score = Estimate{score, score - math.Hypot(min(fewer, more), byReward), score + math.Hypot(max(fewer, more), byReward)}
 	return s
