@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,21 +40,21 @@ func alphaOf(graph string) string { return strings.TrimSuffix(graph, filepath.Ex
 // IsGraph reports whether path names a policy graph.
 func IsGraph(path string) bool { return suffix(path) == ".pg" }
 
-func readTabular(name string, r io.Reader, _ Files) (World, error) {
+func readTabular(name string, r io.Reader, files Files) (World, error) {
 	if format, ok := modelFormats[suffix(name)]; ok {
 		return tabularWorld(format.read(name, r))
 	}
-	p, err := readPolicy(name, r)
+	p, err := readPolicy(name, r, files)
 	return policyFile{name, p}, err
 }
 
 // readPolicy takes any other suffix for APPL's format, as APPL does.
-func readPolicy(name string, r io.Reader) (*tabular.Policy, error) {
+func readPolicy(name string, r io.Reader, files Files) (*tabular.Policy, error) {
 	switch suffix(name) {
 	case ".alpha":
 		return policy.ReadAlpha(name, r)
 	case ".pg":
-		alpha, err := openPolicy(alphaOf(name))
+		alpha, err := OpenPolicy(files, alphaOf(name))
 		if err != nil {
 			return nil, fmt.Errorf("%s needs its vectors, which say where to start: %w", name, err)
 		}
@@ -64,13 +63,17 @@ func readPolicy(name string, r io.Reader) (*tabular.Policy, error) {
 	return policy.ReadAPPL(name, r)
 }
 
-func openPolicy(path string) (*tabular.Policy, error) {
-	f, err := os.Open(path)
+// OpenPolicy reads a saved policy from files or, if that is nil, from [Disk].
+func OpenPolicy(files Files, path string) (*tabular.Policy, error) {
+	if files == nil {
+		files = Disk
+	}
+	f, err := files(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return readPolicy(path, f)
+	return readPolicy(path, f, files)
 }
 
 // policyFile is a policy that was opened in place of a world.

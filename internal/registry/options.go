@@ -31,6 +31,10 @@ type Options struct {
 	Lower, Upper   string
 	Grid           [3]int
 
+	// Files, if set, opens the Policy in place of [Disk].
+	Files Files
+	// CheckOnly makes Prepare return before its work, with no Player to use.
+	CheckOnly bool
 	// Progress, if set, is called now and then during offline work.
 	Progress func()
 }

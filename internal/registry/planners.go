@@ -73,7 +73,7 @@ func lift[S, A any](p reckon.Planner[int, int], abstraction tabular.Abstraction[
 
 // saved opens the policy of the options, which is for the world's tabular form.
 func (s *setup[S, A, O]) saved() (*tabular.Policy, tabular.Abstraction[S, A], error) {
-	policy, err := openPolicy(s.Policy)
+	policy, err := OpenPolicy(s.Files, s.Policy)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -76,7 +76,7 @@ func (w *world[S, A, O]) Prepare(ctx context.Context, o Options) (Player, error)
 		return nil, err
 	}
 	s := &setup[S, A, O]{Options: o, model: w.model}
-	if err := w.configure(s); err != nil {
+	if err := w.configure(s); err != nil || o.CheckOnly {
 		return nil, err
 	}
 	newPlanner, err := p.build(ctx, s)
