@@ -6,6 +6,7 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/registry"
+	"github.com/reckon/reckon/internal/table"
 )
 
 var rooms = [...]string{"room1", "room2", "room3"}
@@ -73,18 +74,18 @@ func Escape(play Play) (results Escaped, err error) {
 	return results, nil
 }
 
-func (results Escaped) table() table {
-	t := table{columns: []column{
-		{"planner", "planner", ""}, {"room", "room", ""}, {"episodes", "episodes", ""},
-		{"success_rate", "success", "%.0f%%"}, {"paper_success_rate", "paper", "%.0f%%"},
-		{"score", "score", "%.2f"}, {"paper_score", "paper", "%g"}, {"mean_reward", "mean reward", "%.1f"},
+func (results Escaped) table() table.Table {
+	t := table.Table{Columns: []table.Column{
+		table.Col("planner", "planner", ""), table.Col("room", "room", ""), table.Col("episodes", "episodes", ""),
+		table.Col("success_rate", "success", "%.0f%%"), table.Col("paper_success_rate", "paper", "%.0f%%"),
+		table.Col("score", "score", "%.2f"), table.Col("paper_score", "paper", "%g"), table.Col("mean_reward", "mean reward", "%.1f"),
 	}}
 	for _, r := range results {
 		var success, score any
 		if r.paper != nil {
 			success, score = r.paper.success, r.paper.score
 		}
-		t.rows = append(t.rows, []any{r.Planner, r.Room, r.Episodes, r.Success, success, r.Score, score, r.Reward})
+		t.Rows = append(t.Rows, []any{r.Planner, r.Room, r.Episodes, r.Success, success, r.Score, score, r.Reward})
 	}
 	return t
 }

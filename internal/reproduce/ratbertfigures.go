@@ -7,13 +7,14 @@ import (
 
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/chart"
+	"github.com/reckon/reckon/internal/table"
 )
 
-func (points Predicted) table() table {
-	t := table{columns: []column{
-		{"experiment", "experiment", ""}, {"x", "training steps, k or aliasing", "%.3g"}, {"learner", "learner", ""}, {"walks", "walks", ""},
-		{"prediction_rate", "prediction rate", "%.1f%%"}, {"paper_prediction_rate", "paper", "about %.0f%%"},
-		{"bits_per_step", "bits a step", "%.2f"}, {"paper_cross_entropy", "cross-entropy, as in the paper", "%.2f"},
+func (points Predicted) table() table.Table {
+	t := table.Table{Columns: []table.Column{
+		table.Col("experiment", "experiment", ""), table.Col("x", "training steps, k or aliasing", "%.3g"), table.Col("learner", "learner", ""), table.Col("walks", "walks", ""),
+		table.Col("prediction_rate", "prediction rate", "%.1f%%"), table.Col("paper_prediction_rate", "paper", "about %.0f%%"),
+		table.Col("bits_per_step", "bits a step", "%.2f"), table.Col("paper_cross_entropy", "cross-entropy, as in the paper", "%.2f"),
 	}}
 	cell := func(e *eval.Estimate) any {
 		if e == nil {
@@ -26,7 +27,7 @@ func (points Predicted) table() table {
 		if p.experiment == "cubicle2" && p.x == 200 && p.contestant == paperNSMP.name {
 			paper = 0.75 // the one figure in its text
 		}
-		t.rows = append(t.rows, []any{p.experiment, p.x, p.contestant, p.walks, p.rate, paper, cell(p.bits), cell(p.crossEntropy)})
+		t.Rows = append(t.Rows, []any{p.experiment, p.x, p.contestant, p.walks, p.rate, paper, cell(p.bits), cell(p.crossEntropy)})
 	}
 	return t
 }

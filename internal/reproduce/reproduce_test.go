@@ -43,7 +43,7 @@ func TestFigure7(t *testing.T) {
 func TestAnInterruptedRunStillReports(t *testing.T) {
 	results, err := Escape(fake(8))
 	var csv strings.Builder
-	if !errors.Is(err, errStop) || len(results) != 8 || errors.Join(Write(t.TempDir(), results), results.table().csv(&csv)) != nil {
+	if !errors.Is(err, errStop) || len(results) != 8 || errors.Join(Write(t.TempDir(), results), results.table().CSV(&csv)) != nil {
 		t.Fatalf("%d results, and %v", len(results), err)
 	}
 	if want := "\nQMDP,room2,10,0.5,0.25,0.75,0.84,1,0.7,1.3,0.674,0,0,0\n"; !strings.HasSuffix(csv.String(), want) {

@@ -1,0 +1,121 @@
+// Package table writes results with their intervals as Markdown, CSV and JSON.
+package table
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/reckon/reckon/eval"
+)
+
+// Table has cells that are nil, text, counts, numbers or estimates.
+type Table struct {
+	Columns []Column
+	Rows    [][]any
+}
+
+// Column has a key for programs, and a title and a format for people. A format
+// that ends in % shows a share as a percentage.
+type Column struct{ key, title, format string }
+
+// Col returns a Column.
+func Col(key, title, format string) Column { return Column{key, title, format} }
+
+// Text returns a CSV cell that a spreadsheet does not take for a formula.
+func Text(s string) string {
+	if strings.IndexAny(s, "=+-@\t\r") == 0 {
+		return "'" + s
+	}
+	return s
+}
+
+// plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
+var plain = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "\t", " ", "\n", " ", "\r", " ")
+
+func (c Column) text(cell any) string {
+	switch v := cell.(type) {
+	case nil:
+		return ""
+	case eval.Estimate:
+		return fmt.Sprintf("%s (%s to %s)", c.text(v.Value), c.text(v.Low), c.text(v.High))
+	case float64:
+		if strings.HasSuffix(c.format, "%") {
+			v *= 100
+		}
+		return fmt.Sprintf(c.format, v)
+	default:
+		return fmt.Sprint(v)
+	}
+}
+
+// Markdown writes it aligned, so that it reads well as text too.
+func (t Table) Markdown(w io.Writer) error {
+	var text strings.Builder
+	line := func(cell func(i int, c Column) string) {
+		for i, c := range t.Columns {
+			fmt.Fprintf(&text, "| %s\t", cell(i, c))
+		}
+		text.WriteString("|\n")
+	}
+	line(func(_ int, c Column) string { return c.title })
+	line(func(int, Column) string { return "---" })
+	for _, row := range t.Rows {
+		line(func(i int, c Column) string { return plain.Replace(c.text(row[i])) })
+	}
+	aligned := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
+	if _, err := fmt.Fprintf(aligned, "%s\nBrackets are 95%% intervals.\n", &text); err != nil {
+		return err
+	}
+	return aligned.Flush()
+}
+
+// CSV writes it with the ends of each interval in columns of their own.
+func (t Table) CSV(w io.Writer) error {
+	lines := make([][]string, len(t.Rows)+1)
+	for i, c := range t.Columns {
+		lines[0] = append(lines[0], c.key)
+		estimates := slices.ContainsFunc(t.Rows, func(row []any) bool {
+			_, ok := row[i].(eval.Estimate)
+			return ok
+		})
+		if estimates {
+			lines[0] = append(lines[0], c.key+"_low", c.key+"_high")
+		}
+		for k, row := range t.Rows {
+			cells := []any{row[i]}
+			if e, ok := row[i].(eval.Estimate); ok {
+				cells = []any{e.Value, e.Low, e.High}
+			} else if s, ok := row[i].(string); ok {
+				cells = []any{Text(s)}
+			} else if estimates {
+				cells = []any{row[i], nil, nil}
+			}
+			for _, cell := range cells {
+				lines[k+1] = append(lines[k+1], Column{format: "%.6g"}.text(cell))
+			}
+		}
+	}
+	return csv.NewWriter(w).WriteAll(lines)
+}
+
+// JSON writes it as one object.
+func (t Table) JSON(w io.Writer) error {
+	results := []map[string]any{}
+	for _, row := range t.Rows {
+		fields := map[string]any{}
+		for i, c := range t.Columns {
+			if e, ok := row[i].(eval.Estimate); ok {
+				fields[c.key], fields[c.key+"_ci95"] = e.Value, [2]float64{e.Low, e.High}
+			} else if row[i] != nil {
+				fields[c.key] = row[i]
+			}
+		}
+		results = append(results, fields)
+	}
+	return json.NewEncoder(w).Encode(map[string]any{"results": results})
+}
