@@ -55,6 +55,8 @@ type State int32
 // Maze is a [reckon.Model]. Arriving at a goal pays 1 and ends the episode.
 type Maze struct {
 	noise  Noise
+	plan   Plan
+	places [][2]int // the row and column of each stop
 	stops  []Cell
 	runs   []run   // from each stop, in each compass direction
 	starts []State // as if just arrived at a stop that is no goal
@@ -82,6 +84,7 @@ func New(plan Plan) (*Maze, error) {
 			stopAt[p], places, m.stops = State(4*len(places)), append(places, p), append(m.stops, c)
 		}
 	}
+	m.plan, m.places = plan, places
 	for stop, from := range places {
 		c := m.stops[stop]
 		if c.Goal {
