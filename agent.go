@@ -35,6 +35,7 @@ type BeliefAgent[S, A, O any] struct {
 	rand    Rand
 	step    int
 	stats   Stats
+	choice  Choice[A]
 }
 
 // NewAgent joins a belief and a planner. Reset the agent before use.
@@ -45,7 +46,7 @@ func NewAgent[S, A, O any](b Belief[S, A, O], p Planner[S, A]) *BeliefAgent[S, A
 // Reset implements [Agent].
 func (g *BeliefAgent[S, A, O]) Reset(r Rand) {
 	g.belief.Reset(r.Fork(0))
-	g.rand, g.step, g.stats = r.Fork(1), 0, Stats{}
+	g.rand, g.step, g.stats, g.choice = r.Fork(1), 0, Stats{}, Choice[A]{}
 }
 
 // Sense implements [Agent].
@@ -53,14 +54,14 @@ func (g *BeliefAgent[S, A, O]) Sense(o O) error { return g.count(g.belief.Sense(
 
 // Act implements [Agent]. It never fails, and asking twice changes nothing.
 func (g *BeliefAgent[S, A, O]) Act(ctx context.Context, open []A) (A, error) {
-	c := g.planner.Plan(ctx, Decision[S, A]{
+	g.choice = g.planner.Plan(ctx, Decision[S, A]{
 		Belief: g.belief.Distribution(),
 		Open:   open,
 		Step:   g.step,
 		Rand:   g.rand.Fork(uint64(g.step)),
 	})
-	g.stats.Add(c.Work)
-	return c.Action, nil
+	g.stats.Add(g.choice.Work)
+	return g.choice.Action, nil
 }
 
 // Observe implements [Agent]. The reward is not taken as evidence.
@@ -74,6 +75,12 @@ func (g *BeliefAgent[S, A, O]) Observe(a A, o O, _ float64) error {
 
 // Predict returns the likeliest observation after a, and its probability.
 func (g *BeliefAgent[S, A, O]) Predict(a A) (O, float64) { return g.belief.Predict(a) }
+
+// Belief returns what the agent believes, valid until it is next told anything.
+func (g *BeliefAgent[S, A, O]) Belief() Distribution[S] { return g.belief.Distribution() }
+
+// Choice returns the planner's answer to the latest Act, valid until the next.
+func (g *BeliefAgent[S, A, O]) Choice() Choice[A] { return g.choice }
 
 // Stats implements [Reporter].
 func (g *BeliefAgent[S, A, O]) Stats() Stats { return g.stats }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -47,6 +46,15 @@ type Episode struct {
 // fails, or ctx ends, it returns the error and a summary of the episodes up to
 // the first that is unfinished.
 func Run[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], newAgent func() (reckon.Agent[A, O], error), c Config) (Summary, error) {
+	return Watch(ctx, m, func() (Seat[S, A, O], error) {
+		agent, err := newAgent()
+		return Seat[S, A, O]{Agent: agent}, err
+	}, c)
+}
+
+// Watch is Run with a Seat on each thread, from which the episodes can be
+// followed step by step. Watching alone changes no result.
+func Watch[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], newSeat func() (Seat[S, A, O], error), c Config) (Summary, error) {
 	if c.Episodes < 0 || c.First < 0 || c.Steps < 0 || c.Threads < 0 {
 		return Summary{}, errors.New("episodes, the first index, steps and threads cannot be negative")
 	}
@@ -63,12 +71,12 @@ func Run[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], newAgent fun
 		batch = max(1, min(c.Episodes/c.Threads/1024, 64))
 	)
 	thread := func() {
-		agent, err := newAgent()
+		seat, err := newSeat()
 		if err != nil {
 			fail(err)
 			return
 		}
-		p, played := newPlayer(m, agent), make([]Episode, 0, batch)
+		p, played := newPlayer(m, seat), make([]Episode, 0, batch)
 		for ctx.Err() == nil {
 			first := int(claimed.Add(int64(batch))) - batch
 			if first >= c.Episodes {
@@ -126,68 +134,4 @@ func (c *collector) add(episodes []Episode) {
 			c.each(e)
 		}
 	}
-}
-
-// player is the only place where an agent and a true state meet.
-type player[S, A, O any] struct {
-	model reckon.Model[S, A, O]
-	agent reckon.Agent[A, O]
-	// These are nil if the model or the agent lacks them.
-	sensor     reckon.Sensor[S, O]
-	goal       reckon.Goal[S]
-	restricted reckon.Restricted[S, A]
-	reporter   reckon.Reporter
-
-	actions, open []A
-	rand          reckon.Rand
-}
-
-func newPlayer[S, A, O any](m reckon.Model[S, A, O], agent reckon.Agent[A, O]) *player[S, A, O] {
-	p := &player[S, A, O]{model: m, agent: agent}
-	p.sensor, _ = m.(reckon.Sensor[S, O])
-	p.goal, _ = m.(reckon.Goal[S])
-	p.restricted, _ = m.(reckon.Restricted[S, A])
-	p.reporter, _ = agent.(reckon.Reporter)
-	if space, ok := m.(reckon.ActionSpace[A]); ok {
-		p.actions = space.Actions()
-	}
-	return p
-}
-
-func (p *player[S, A, O]) play(ctx context.Context, c Config, index int) (Episode, error) {
-	e, seed := Episode{Index: index}, reckon.NewRand(c.Seed).Fork(uint64(index))
-	p.rand = seed.Fork(0)
-	p.agent.Reset(seed.Fork(1))
-	s := p.model.Initial(&p.rand)
-	if p.sensor != nil {
-		if err := p.agent.Sense(p.sensor.Sense(s, &p.rand)); err != nil {
-			return e, err
-		}
-	}
-	for weight, discount := 1.0, p.model.Discount(); e.Steps < c.Steps; weight *= discount {
-		if p.restricted != nil {
-			p.open = reckon.OpenActions(p.open[:0], p.restricted, p.actions, s)
-		}
-		a, err := p.agent.Act(ctx, p.open)
-		// An action from a search that was cut short is not the agent's own.
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return e, err
-		}
-		next, o, reward, done := p.model.Step(s, a, &p.rand)
-		if math.IsNaN(reward) || math.IsInf(reward, 0) {
-			return e, fmt.Errorf("the model gave the reward %v", reward)
-		}
-		s, e.Steps, e.Reward, e.Return = next, e.Steps+1, e.Reward+reward, e.Return+weight*reward
-		if done {
-			break
-		}
-		if err := p.agent.Observe(a, o, reward); err != nil {
-			return e, err
-		}
-	}
-	e.Success = p.goal != nil && p.goal.AtGoal(s)
-	if p.reporter != nil {
-		e.Stats = p.reporter.Stats()
-	}
-	return e, nil
 }

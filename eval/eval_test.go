@@ -128,3 +128,37 @@ func TestARunCanBePlayedInParts(t *testing.T) {
 		t.Errorf("the whole is %v, and the parts are %v", whole, parts)
 	}
 }
+
+func TestWatchShowsEveryMomentAndChangesNothing(t *testing.T) {
+	tiger := classic.Tiger()
+	config := eval.Config{Episodes: 2, Steps: 3, Threads: 1}
+	var seen []eval.Moment[int, int, int]
+	seat := eval.Seat[int, int, int]{Agent: idle{}, Watch: func(m *eval.Moment[int, int, int]) error {
+		seen = append(seen, *m)
+		return nil
+	}}
+	watched := testkit.Must(eval.Watch(t.Context(), tiger, func() (eval.Seat[int, int, int], error) { return seat, nil }, config))
+	if plain := testkit.Must(eval.Run(t.Context(), tiger, newIdle, config)); watched != plain || len(seen) != 8 {
+		t.Fatalf("%d moments, and %+v in place of %+v", len(seen), watched, plain)
+	}
+	for i, m := range seen {
+		if e := m.Episode; e.Index != i/4 || e.Steps != i%4 || e.Reward != -float64(i%4) || m.Last != (i%4 == 3) || m.Done {
+			t.Errorf("moment %d is %+v", i, m)
+		}
+	}
+}
+
+func TestAWatcherCanPlaceAndSteer(t *testing.T) {
+	tiger := classic.Tiger()
+	for start := range 2 {
+		const door = 1
+		seat := eval.Seat[int, int, int]{Agent: idle{}, Start: &start, Watch: func(m *eval.Moment[int, int, int]) error {
+			m.Next = door
+			return nil
+		}}
+		s := testkit.Must(eval.Watch(t.Context(), tiger, func() (eval.Seat[int, int, int], error) { return seat, nil }, eval.Config{Steps: 1, Threads: 1}))
+		if want := tiger.Reward(start, door); s.Reward != (eval.Estimate{want, want, want}) {
+			t.Errorf("from state %d the door pays %v, want %v", start, s.Reward, want)
+		}
+	}
+}
