@@ -4,7 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
+	"strings"
+"sync"
 	"testing"
 	"time"
 
@@ -50,13 +51,23 @@ func paperDESPOT(e reckon.Effort, steps int) planner {
 var stepper model
 
 // Random actions from a random start, until the episode ends.
-func BenchmarkStep(b *testing.B) {
-	stepper = room1()
+func BenchmarkStep(b *testing.B) { step(b, room1(), actions) }
+
+// The same on the Willow Garage map, for a robot of radius 0.1 m at 1 m/s.
+func BenchmarkStepWillow(b *testing.B) {
+	text := fmt.Sprintf("map: %q\n", testkit.Corpus(b, "maps/willow/willow-2010-02-18-0.10.yaml")) +
+		"goals: {centre: [21, 22], radius: 0.5}\nrobot: {radius: 0.1, max_speed: 1, max_turn_rate: 1.5}"
+	rm := testkit.Must(roomfile.Read("willow.yaml", strings.NewReader(text)))
+	step(b, room.Bumper{Room: rm}, rm.Actions())
+}
+
+func step(b *testing.B, m model, actions []action) {
+	stepper = m
 	r := new(reckon.NewRand(1))
 	s := stepper.Initial(r)
-	for b.Loop() {
+	for i := 1; b.Loop(); i++ {
 		var done bool
-		if s, _, _, done = stepper.Step(s, actions[r.IntN(len(actions))], r); done {
+		if s, _, _, done = stepper.Step(s, actions[r.IntN(len(actions))], r); done || i%512 == 0 {
 			s = stepper.Initial(r)
 		}
 	}

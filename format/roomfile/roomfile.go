@@ -4,19 +4,20 @@ package roomfile
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"os"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/reckon/reckon/format/rosmap"
+	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/world/room"
 )
 
 // MaxBytes is the size of the largest room file.
-const MaxBytes = 2 << 20
+const MaxBytes = yamlfile.MaxBytes
 
 //go:embed rooms/*.yaml
 var builtin embed.FS
@@ -33,90 +34,95 @@ func Builtin(name string) (*room.Room, error) {
 	return Read(name, bytes.NewReader(data))
 }
 
-// Read reads a room file. Its errors begin with name and the line at fault.
+// Read reads a room file. Its errors begin with name and the line at fault. A
+// map that it names is read from the disk, by a path from name's folder.
 func Read(name string, r io.Reader) (*room.Room, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	return ReadFrom(name, r, func(path string) (io.ReadCloser, error) { return os.Open(path) })
+}
+
+// ReadFrom is Read with the files of a map taken from open.
+func ReadFrom(name string, r io.Reader, open rosmap.Opener) (*room.Room, error) {
+	f, err := yamlfile.Parse(name, r, "room", "walls: [[0, 0], [8, 0], [8, 5]]")
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("%s: a room file can have at most %d MB", name, MaxBytes>>20)
+	d := decoder{File: f, keys: map[string]string{}}
+	spec, mapPath, err := d.spec()
+	if err == nil && mapPath != "" {
+		spec.Map, err = d.readMap(rosmap.Beside(name, mapPath), open)
 	}
-	top, err := document(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	d := decoder{lines: map[string]int{}}
-	spec, err := d.spec(top)
-	var rm *room.Room
-	if err == nil {
-		rm, err = room.New(spec)
-	}
+	rm, err := room.New(spec)
 	if fault, ok := errors.AsType[*room.SpecError](err); ok {
-		if line := d.lines[fault.Key]; line > 0 {
-			name = fmt.Sprintf("%s:%d", name, line)
-		}
-		return nil, fmt.Errorf("%s: %w", name, err)
+		fault.Key = cmp.Or(d.keys[fault.Key], fault.Key)
+		return nil, fmt.Errorf("%s: %w", f.Where(fault.Key), fault)
 	}
 	return rm, err
 }
 
-// document returns the one YAML mapping in data.
-func document(data []byte) (top *yaml.Node, err error) {
-	for d := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var doc yaml.Node
-		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("not valid YAML: %s (check the brackets, indent with spaces, and begin a title or comment with #)",
-				strings.TrimPrefix(err.Error(), "yaml: "))
-		}
-		switch n := doc.Content[0]; {
-		case null(n):
-		case n.Kind != yaml.MappingNode:
-			return nil, fmt.Errorf("line %d: not a room file, which has lines such as \"walls: [[0, 0], [8, 0], [8, 5]]\"", n.Line)
-		case top != nil:
-			return nil, fmt.Errorf("line %d: a second room begins after ---; give each its own file", n.Line)
-		default:
-			top = n
-		}
+func (d *decoder) readMap(path string, open rosmap.Opener) (*room.Map, error) {
+	if d.Has("walls") || d.Has("obstacles") {
+		return nil, d.Errorf("map", "it takes the place of walls and obstacles; give one or the other")
 	}
-	if top == nil {
-		return nil, errors.New("the file is empty; a room needs walls and goals")
+	file, err := open(path)
+	if err != nil {
+		return nil, d.Errorf("map", "%w; its path counts from this file's folder", err)
 	}
-	return top, nil
+	defer file.Close()
+	m, err := rosmap.Read(path, file, open)
+	if err != nil {
+		return nil, d.Errorf("map", "%w", err)
+	}
+	return m, nil
 }
 
-func (d *decoder) spec(top *yaml.Node) (room.Spec, error) {
-	s := room.DefaultSpec()
+func (d *decoder) spec() (s room.Spec, mapPath string, err error) {
+	const ofRobot, ofLidar = "it belongs under robot", "it belongs under lidar"
+	d.Hints = map[string]string{
+		"radius": ofRobot, "max_speed": ofRobot, "max_turn_rate": ofRobot, "beams": ofLidar, "max_range": ofLidar,
+		"image": "to use a ROS map, write a room file with the lines \"map: its.yaml\" and \"goals: ...\"",
+	}
+	s, key := room.DefaultSpec(), yamlfile.Key
 	var x, y [2]float64
-	err := d.mapping(
-		field{"walls", d.points(&s.Walls)},
-		field{"obstacles", d.shapes(&s.Obstacles)},
-		field{"goals", d.shapes(&s.Goals)},
-		field{"stairs", d.shapes(&s.Stairs)},
-		field{"robot", d.mapping(
-			field{"radius", d.number(&s.Robot.Radius)},
-			field{"max_speed", d.number(&s.Robot.MaxSpeed)},
-			field{"max_turn_rate", d.number(&s.Robot.MaxTurnRate)})},
-		field{"sensor", d.word((*string)(&s.Sensor))},
-		field{"dt", d.number(&s.DT)},
-		field{"rewards", d.mapping(
-			field{"step", d.number(&s.Rewards.Step)},
-			field{"bump", d.number(&s.Rewards.Bump)},
-			field{"goal", d.number(&s.Rewards.Goal)},
-			field{"stairs", d.number(&s.Rewards.Stairs)})},
-		field{"discount", d.number(&s.Discount)},
-		field{"noise", d.mapping(
-			field{"speed", d.number(&s.Noise.V)},
-			field{"turn_rate", d.number(&s.Noise.Omega)})},
-		field{"start", d.mapping(
-			field{"region", d.points(&s.Start.Region)},
-			field{"heading", d.interval(&s.Start.Heading)})},
-		field{"grid", d.mapping(
-			field{"x", d.interval(&x)},
-			field{"y", d.interval(&y)})},
-	)("", top)
+	err = d.Mapping(
+		key("walls", d.points(&s.Walls)),
+		key("obstacles", d.shapes(d.line(&s.Obstacles))),
+		key("map", d.Text(&mapPath)),
+		d.endings("goals", "goal_zones", &s.Goals, &s.GoalZones),
+		d.endings("stairs", "stair_zones", &s.Stairs, &s.StairZones),
+		key("robot", d.Mapping(
+			key("radius", d.Number(&s.Robot.Radius)),
+			key("max_speed", d.Number(&s.Robot.MaxSpeed)),
+			key("max_turn_rate", d.Number(&s.Robot.MaxTurnRate)))),
+		key("sensor", d.Word((*string)(&s.Sensor))),
+		key("lidar", d.Mapping(
+			key("beams", d.Whole(&s.Lidar.Count)),
+			key("field_of_view", d.Number(&s.Lidar.Field)),
+			key("noise", d.Number(&s.Lidar.Noise)),
+			key("max_range", d.Number(&s.Lidar.MaxRange)))),
+		key("dt", d.Number(&s.DT)),
+		key("rewards", d.Mapping(
+			key("step", d.Number(&s.Rewards.Step)),
+			key("bump", d.Number(&s.Rewards.Bump)),
+			key("goal", d.Number(&s.Rewards.Goal)),
+			key("stairs", d.Number(&s.Rewards.Stairs)))),
+		key("discount", d.Number(&s.Discount)),
+		key("noise", d.Mapping(
+			key("speed", d.Number(&s.Noise.V)),
+			key("turn_rate", d.Number(&s.Noise.Omega)),
+			key("relative", d.Number(&s.Slip)))),
+		key("start", d.Mapping(
+			key("region", d.points(&s.Start.Region)),
+			key("heading", d.interval(&s.Start.Heading)))),
+		key("grid", d.Mapping(
+			key("x", d.interval(&x)),
+			key("y", d.interval(&y)))),
+	)("", d.Top)
+	if d.Has("lidar") && !d.Has("sensor") {
+		s.Sensor = room.LidarSensor
+	}
 	s.Grid = room.Box{Min: room.Point{X: x[0], Y: y[0]}, Max: room.Point{X: x[1], Y: y[1]}}
-	return s, err
+	return s, mapPath, err
 }

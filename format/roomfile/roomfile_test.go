@@ -22,14 +22,16 @@ const (
 
 func read(text string) (*room.Room, error) { return roomfile.Read("r.yaml", strings.NewReader(text)) }
 
-const everyKey = clean + `obstacles: [[[2, 2], [3, 2], [3, 3]]]
-stairs: [[[0, 1], [0, 0], [1, 0]]]
+const everyKey = walls + `goals: [{centre: [8, 5], radius: 0.5}, [[10, 1], [10, 3]]]
+obstacles: [[[2, 2], [3, 2], [3, 3]]]
+stairs: [[[0, 1], [0, 0], [1, 0]], {region: [[4, 4], [5, 4], [5, 5]]}]
 robot: {radius: 0.2, max_speed: 1, max_turn_rate: 2}
 sensor: lidar
+lidar: {beams: 5, field_of_view: 3, noise: 0.02, max_range: 8}
 dt: 0.25
 rewards: {step: -1, bump: -2, goal: 30, stairs: -40}
 discount: 0.9
-noise: {speed: 0.1, turn_rate: 0.3}
+noise: {speed: 0.1, turn_rate: 0.3, relative: 0.05}
 start: {region: [[5, 1], [7, 1], [7, 4]], heading: 1.5}
 grid: {x: [-1, 11], y: [-2, 7]}
 `
@@ -47,7 +49,9 @@ func TestEveryKey(t *testing.T) {
 		Robot: room.Robot{Radius: 0.2, MaxSpeed: 1, MaxTurnRate: 2}, Sensor: room.LidarSensor, DT: 0.25,
 		Rewards: room.Rewards{Step: -1, Bump: -2, Goal: 30, Stairs: -40}, Discount: 0.9, Noise: room.Action{V: 0.1, Omega: 0.3},
 		Start: room.Start{Region: points(5, 1, 7, 1, 7, 4), Heading: [2]float64{1.5, 1.5}},
-		Grid:  room.Box{Min: room.Point{X: -1, Y: -2}, Max: room.Point{X: 11, Y: 7}},
+		Lidar: room.Beams{Count: 5, Field: 3, Noise: 0.02, MaxRange: 8}, Slip: 0.05,
+		GoalZones: []room.Zone{{Centre: room.Point{X: 8, Y: 5}, Radius: 0.5}}, StairZones: []room.Zone{{Polygon: points(4, 4, 5, 4, 5, 5)}},
+		Grid: room.Box{Min: room.Point{X: -1, Y: -2}, Max: room.Point{X: 11, Y: 7}},
 	}
 	if got := testkit.Must(read(everyKey)).Spec(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)

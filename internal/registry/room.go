@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/roomfile"
+	"github.com/reckon/reckon/format/rosmap"
 	"github.com/reckon/reckon/internal/protocol"
+	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/room"
@@ -30,12 +33,23 @@ var rooms = kind{
 		}
 		return roomWorld(roomfile.Builtin(name))
 	},
-	read: func(name string, r io.Reader, _ Files) (World, error) { return roomWorld(roomfile.Read(name, r)) },
+	read: func(name string, r io.Reader, files Files) (World, error) {
+		var text bytes.Buffer
+		f, err := yamlfile.Parse(name, io.TeeReader(r, &text), "room", "")
+		if r = io.MultiReader(&text, r); err == nil && yamlfile.Holds(f.Top, "image") {
+			m, err := rosmap.Read(name, r, files)
+			return mapFile{name, m}, err
+		}
+		return roomWorld(roomfile.ReadFrom(name, r, files))
+	},
 }
 
 func roomWorld(rm *room.Room, err error) (World, error) {
 	if err != nil {
 		return nil, err
+	}
+	if beams := rm.Spec().Lidar.Count; rm.Spec().Sensor == room.LidarSensor && beams > 1 {
+		return sensedRoom(rm, func(rm *room.Room) roomModel[room.Scan] { return room.Scanner{Room: rm} }, scanCodec{beams: beams}), nil
 	}
 	if rm.Spec().Sensor == room.LidarSensor {
 		return sensedRoom(rm, func(rm *room.Room) roomModel[room.Range] { return room.Lidar{Room: rm} }, lidarCodec{}), nil
@@ -116,22 +130,4 @@ func usePaper[O comparable](s *roomSetup[O]) {
 		}
 	}
 	s.Override = cmp.Or(s.Override, new(true))
-}
-
-func roomFacts(rm *room.Room) []Fact {
-	spec := rm.Spec()
-	return []Fact{
-		{"kind", "room"},
-		{"corners", len(spec.Walls)},
-		{"obstacles", len(spec.Obstacles)},
-		{"goals", len(spec.Goals)},
-		{"stairs", len(spec.Stairs)},
-		{"free_area", rm.Area()},
-		{"sensor", spec.Sensor},
-		{"radius", spec.Robot.Radius},
-		{"max_speed", spec.Robot.MaxSpeed},
-		{"max_turn_rate", spec.Robot.MaxTurnRate},
-		{"dt", spec.DT},
-		{"discount", spec.Discount},
-	}
 }

@@ -62,14 +62,47 @@ func (bumperCodec) EncodeObservation(o room.Bump) any {
 type lidarCodec struct{ roomActions }
 
 func (lidarCodec) DecodeObservation(raw json.RawMessage) (room.Range, error) {
-	switch metres, err := reading[room.Range](raw, "range", "a number", `{"range":3.2}`); {
-	case metres == nil || err != nil:
+	metres, err := reading[room.Range](raw, "range", "a number", `{"range":3.2}`)
+	if err != nil {
 		return room.MissingRange, err
-	case *metres < 0:
-		return room.MissingRange, fmt.Errorf(`"range" cannot be negative, as %g is; send null if there was no reading`, *metres)
-	default:
-		return *metres, nil
 	}
+	return beam("range", metres)
+}
+
+func beam(key string, metres *room.Range) (room.Range, error) {
+	switch {
+	case metres == nil:
+		return room.MissingRange, nil
+	case *metres < 0:
+		return room.MissingRange, fmt.Errorf("%q cannot be negative, as %g is; send null if there was no reading", key, *metres)
+	}
+	return *metres, nil
 }
 
 func (lidarCodec) EncodeObservation(o room.Range) any { return map[string]room.Range{"range": o} }
+
+type scanCodec struct {
+	roomActions
+	beams int
+}
+
+func (c scanCodec) DecodeObservation(raw json.RawMessage) (o room.Scan, err error) {
+	ranges, err := reading[[]*room.Range](raw, "ranges", "a list of numbers", `{"ranges":[3.2,null,0.8]}`)
+	if err != nil {
+		return o, err
+	}
+	if ranges == nil {
+		ranges = new(make([]*room.Range, c.beams))
+	}
+	if len(*ranges) != c.beams {
+		return o, fmt.Errorf(`"ranges" has %d readings, but the room's lidar has %d beams`, len(*ranges), c.beams)
+	}
+	for k := 0; k < c.beams && err == nil; k++ {
+		o[k], err = beam("ranges", (*ranges)[k])
+	}
+	return o, err
+}
+
+func (c scanCodec) EncodeObservation(o room.Scan) any {
+	return map[string][]room.Range{"ranges": o[:c.beams]}
+}

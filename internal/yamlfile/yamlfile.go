@@ -43,6 +43,8 @@ type File struct {
 	Top *Node
 	// Hints has advice for unknown keys that are no slips of spelling.
 	Hints map[string]string
+	// Lenient lets unknown keys pass.
+	Lenient bool
 
 	name  string
 	lines map[string]int
@@ -173,7 +175,9 @@ func (f *File) Mapping(fields ...Field) Reader {
 		for pair := range slices.Chunk(n.Content, 2) {
 			name, value := resolve(pair[0]), resolve(pair[1])
 			i := slices.Index(names, normal(name))
-			if i < 0 {
+			if i < 0 && f.Lenient {
+				continue
+			} else if i < 0 {
 				return f.ErrorAt(parent, name, "%v%s", suggest.Unknown("key", name.Value, names), f.hint(normal(name)))
 			}
 			key := strings.TrimPrefix(parent+"."+names[i], ".")

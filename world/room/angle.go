@@ -32,6 +32,5 @@ func direction(theta float64) Point {
 	d := compass[math.Float64bits(k)%sectors]
 	x := theta - (k-round)*(2*math.Pi/sectors)
 	x2 := x * x
-	sin, cos := x-x*x2*(1.0/6), 1+x2*(x2*(1.0/24)-0.5)
-	return Point{d.X*cos - d.Y*sin, d.Y*cos + d.X*sin}
+	return d.turn(Point{1 + x2*(x2*(1.0/24)-0.5), x - x*x2*(1.0/6)})
 }

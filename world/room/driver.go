@@ -30,6 +30,9 @@ type line struct {
 }
 
 func newDriver(f *floor, radius float64) driver {
+	if len(f.walls) > fewWalls {
+		return driver{f, radius, nil}
+	}
 	dr := driver{f, radius, make([]cell, len(f.lists))}
 	for i := range dr.cells {
 		c, centre, k := &dr.cells[i], f.centre(i%f.columns, i/f.columns), 0

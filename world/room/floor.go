@@ -42,6 +42,11 @@ type floor struct {
 	lists         []int32 // where each cell's list starts in nearby
 	nearby        []neighbour
 	bands         [][]int32 // the walls that cross each row of cells
+
+	// A sweep tests the walls along a leg at a time. Where legs are short, it
+	// leaps as far as a cell is clear of all walls.
+	leg   float64
+	clear []float32
 }
 
 // neighbour is a wall that no point of a cell is closer to than distance. An
@@ -59,7 +64,7 @@ func newFloor(walls []wall, box Box, radius float64) floor {
 		mostEntries  = 4 << 20 // in all lists
 	)
 	size := box.size()
-	cells := min(cellsPerWall*float64(len(walls)), 1<<16)
+	cells := min(cellsPerWall*float64(len(walls)), 1<<19)
 	side := max(math.Sqrt(size.X*size.Y/cells), max(size.X, size.Y)/cells, radius/2)
 	entries := func(side, reach float64) (n float64) {
 		for i := range walls {
@@ -72,11 +77,48 @@ func newFloor(walls []wall, box Box, radius float64) floor {
 	}
 	f := floor{walls: walls, box: box, perMetre: 1 / side, columns: int(size.X/side) + 1, rows: int(size.Y/side) + 1}
 	f.reach = 2*radius + 2*side
-	for f.reach < 2*size.norm() && entries(side, 2*f.reach) <= listLength*float64(f.columns*f.rows) {
+	for f.reach < 2*size.norm() && entries(side, 2*f.reach) <= listLength*float64(f.columns*f.rows) && len(walls) <= fewWalls {
 		f.reach *= 2
 	}
 	f.index()
+	if f.leg = math.Inf(1); len(walls) > fewWalls {
+		f.leg = 2 * side
+		f.measure()
+	}
 	return f
+}
+
+// fewWalls is the most walls for which one look at a cell's list settles most moves.
+const fewWalls = 200
+
+// measure finds how far each cell is clear. Past the lists' reach, a chamfer
+// transform does that.
+func (f *floor) measure() {
+	side := float32(1 / f.perMetre)
+	f.clear = make([]float32, len(f.lists))
+	for i, first := range f.lists {
+		f.clear[i] = f.nearby[first].distance
+	}
+	chamfer := slices.Clone(f.clear)
+	for _, way := range [...]int{1, -1} {
+		for k := range chamfer {
+			i := k
+			if way < 0 {
+				i = len(chamfer) - 1 - k
+			}
+			for _, from := range [...][2]int{{-1, 0}, {-1, -1}, {0, -1}, {1, -1}} {
+				if column, row := i%f.columns+way*from[0], i/f.columns+way*from[1]; uint(column) < uint(f.columns) && uint(row) < uint(f.rows) {
+					chamfer[i] = min(chamfer[i], chamfer[row*f.columns+column]+side*(1+(math.Sqrt2-1)*float32(from[0]&from[1]&1)))
+				}
+			}
+		}
+	}
+	for i, d := range f.clear {
+		if d > math.MaxFloat32 {
+			// It is up to 8.3% too long, and ends at a cell's centre, not at the wall.
+			f.clear[i] = max(float32(f.reach)*0.999, chamfer[i]/1.083-1.5*side)
+		}
+	}
 }
 
 func (f *floor) index() {
@@ -160,8 +202,19 @@ func (f *floor) fits(p Point, radius float64) bool {
 // has gone the given distance. It returns how far it went and what it touches.
 // A radius of 0 casts a ray.
 func (f *floor) sweep(p, d Point, distance, radius float64) (float64, Contact) {
-	leg := 0.9973 * (f.reach - radius) // nearly as far as one cell's list is complete
+	leg := 0.9973 * min(f.reach-radius, f.leg) // nearly as far as one cell's list is complete
 	for gone := 0.0; ; gone += leg {
+		for f.clear != nil {
+			q := p.add(d.scale(gone))
+			leap := float64(f.clear[f.row(q.Y)*f.columns+f.column(q.X)]) - radius
+			if gone+leap > distance {
+				return distance, Clear
+			}
+			if leap < leg/2 {
+				break
+			}
+			gone += leap
+		}
 		if distance-gone <= leg {
 			t, contact := f.sweepNear(p.add(d.scale(gone)), d, distance-gone, radius)
 			return gone + t, contact

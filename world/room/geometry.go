@@ -19,6 +19,9 @@ func (p Point) cross(q Point) float64    { return p.X*q.Y - p.Y*q.X }
 func (p Point) norm() float64            { return math.Sqrt(p.dot(p)) }
 func (p Point) distance(q Point) float64 { return p.sub(q).norm() }
 
+// turn returns p turned by the angle of the unit vector q.
+func (p Point) turn(q Point) Point { return Point{p.X*q.X - p.Y*q.Y, p.Y*q.X + p.X*q.Y} }
+
 // Box is a rectangle along the axes.
 type Box struct{ Min, Max Point }
 
@@ -31,6 +34,8 @@ func boxOf(points ...Point) Box {
 }
 
 func (b Box) size() Point { return b.Max.sub(b.Min) }
+
+func (b Box) corners() []Point { return []Point{b.Min, {b.Max.X, b.Min.Y}, b.Max, {b.Min.X, b.Max.Y}} }
 
 func (b Box) contains(p Point) bool {
 	return p.X >= b.Min.X && p.X <= b.Max.X && p.Y >= b.Min.Y && p.Y <= b.Max.Y

@@ -180,7 +180,7 @@ func (g *Grid) State(i int) State {
 // StateIndex implements [tabular.Abstraction].
 func (g *Grid) StateIndex(s State) int {
 	if s.Contact > Wall {
-		return len(g.sites)*g.headings + int(s.Contact-Goal)
+		return len(g.sites)*g.headings + int(s.Contact&1)
 	}
 	x, y, heading := g.coordinates(s)
 	column, row := int(x+0.5), int(y+0.5)

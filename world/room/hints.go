@@ -37,7 +37,7 @@ func (rm *Room) UpperBound(s State) float64 {
 	forever := step / (1 - spec.Discount)
 	// An ending after n more steps is worth forever + γⁿ·(ending - γ·forever).
 	gain := func(ending float64) float64 { return max(0, ending-spec.Discount*forever) }
-	n := math.Ceil((rm.goalDistance(s.position())-spec.Robot.Radius-touch)/(spec.Robot.MaxSpeed*spec.DT)) - 1
+	n := math.Ceil((rm.goalDistance(s.position())-touch)/(spec.Robot.MaxSpeed*spec.DT*(1+4*spec.Slip))) - 1
 	return forever + max(math.Pow(spec.Discount, max(0, n))*gain(spec.Rewards.Goal), gain(spec.Rewards.Stairs))
 }
 
@@ -47,7 +47,7 @@ func (rm *Room) Scatter(r *reckon.Rand) State {
 	s := State{X: p.X, Y: p.Y, Theta: wrap(2 * math.Pi * r.Float64())}
 	if r.IntN(2) == 0 {
 		d := direction(wrap(2 * math.Pi * r.Float64()))
-		if gone, contact := rm.floor.sweep(p, d, rm.floor.box.size().norm(), rm.spec.Robot.Radius); contact == Wall {
+		if gone, contact := rm.floor.sweep(p, d, rm.floor.box.size().norm(), rm.spec.Robot.Radius); rm.ending(p, p.add(d.scale(gone)), contact) == Wall {
 			s.X, s.Y, s.Contact = p.X+gone*d.X, p.Y+gone*d.Y, Wall
 		}
 	}
@@ -70,7 +70,7 @@ func (rm *Room) Jitter(s State, r *reckon.Rand) State {
 		d = w.along.scale(math.Copysign(1, d.X))
 	}
 	// A sweep cannot jump through a thin wall.
-	if gone, contact := rm.floor.sweep(s.position(), d, distance, radius); contact == s.Contact {
+	if gone, contact := rm.floor.sweep(s.position(), d, distance, radius); rm.ending(s.position(), s.position().add(d.scale(gone)), contact) == s.Contact {
 		s.X, s.Y = s.X+gone*d.X, s.Y+gone*d.Y
 	}
 	return s

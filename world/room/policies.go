@@ -26,11 +26,16 @@ func (b Baseline) Plan(_ context.Context, d reckon.Decision[State, Action]) reck
 			position, heading = position.add(s.position().scale(p)), heading.add(direction(s.Theta).scale(p))
 		}
 		way := Point{math.Inf(1), 0}
-		for i := range b.Room.goals {
-			goal := &b.Room.goals[i]
-			if to := goal.at(goal.length / 2).sub(position); to.norm() < way.norm() {
+		try := func(middle Point) {
+			if to := middle.sub(position); to.norm() < way.norm() {
 				way = to
 			}
+		}
+		for _, goal := range b.Room.goals {
+			try(goal.at(goal.length / 2))
+		}
+		for _, goal := range b.Room.goalZones {
+			try(goal.middle())
 		}
 		want.Omega = clamp(math.Atan2(heading.cross(way), heading.dot(way)), -limit, limit)
 	}

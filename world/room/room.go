@@ -2,13 +2,16 @@
 // Escaping a Room Using POMDPs": a disc-shaped robot that knows the floor plan
 // but not its place in it must touch a goal and avoid the stairs.
 //
-// A [Room] moves the robot. [Bumper] and [Lidar] add a sensor to make it a
-// [reckon.Model], and a [Grid] makes it a tabular one. [Baseline] and
+// A [Room] moves the robot. [Bumper], [Lidar] and [Scanner] add a sensor to make
+// it a [reckon.Model], and a [Grid] makes it a tabular one. [Baseline] and
 // [Override] are the paper's two hand-made policies.
 package room
 
 import (
+	"cmp"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/reckon/reckon"
 )
@@ -21,16 +24,18 @@ type State struct {
 
 func (s State) position() Point { return Point{s.X, s.Y} }
 
-// Contact is what the robot touches. Of two things at once, the later in this
-// list counts.
+// Contact is what the robot touches, or the zone that it has entered.
 type Contact uint8
 
-// Goal and Stairs end the episode.
+// All but Clear and Wall end the episode. Of two walls at once, the later in
+// this list counts.
 const (
 	Clear Contact = iota
 	Wall
 	Goal
 	Stairs
+	InGoal
+	InStairs
 )
 
 // Action is a speed and an anticlockwise turn rate. The robot turns by
@@ -41,13 +46,18 @@ type Action struct{ V, Omega float64 }
 // Room is a floor plan with a robot and rewards: all of a model but the
 // sensor. It is immutable.
 type Room struct {
-	spec    Spec
-	floor   *floor
-	driver  driver
-	noisy   bool
-	rewards [2][4]float64 // by whether the step began in contact, and how it ends
-	actions []Action
-	goals   []segment
+	spec                  Spec
+	floor                 *floor
+	driver                driver
+	noisy                 bool
+	rewards               [2][8]float64 // by whether the step began in contact, and how it ends
+	actions               []Action
+	goals                 []segment
+	goalZones, stairZones []zone
+	zoned                 bool
+	field                 func() *field // made on first use
+	beams                 []Point
+	sight                 float64 // how far a beam reaches
 	// The robot may be anywhere in the first, and starts in the second.
 	anywhere, start *space
 }
@@ -55,10 +65,24 @@ type Room struct {
 // New checks a spec and builds its room. Its errors are of type *[SpecError].
 // The room keeps the spec's slices.
 func New(spec Spec) (*Room, error) {
+	if spec.Map != nil {
+		spec.Walls, spec.Obstacles = nil, nil
+	}
+	if spec.Lidar == (Beams{}) {
+		spec.Lidar = DefaultSpec().Lidar
+	}
 	if err := spec.checkNumbers(); err != nil {
 		return nil, err
 	}
-	walls, err := spec.walls()
+	goalZones, err := newZones("goal_zones", spec.GoalZones)
+	if err != nil {
+		return nil, err
+	}
+	stairZones, err := newZones("stair_zones", spec.StairZones)
+	if err != nil {
+		return nil, err
+	}
+	walls, err := spec.walls(goalZones)
 	if err != nil {
 		return nil, err
 	}
@@ -69,27 +93,35 @@ func New(spec Spec) (*Room, error) {
 		return nil, faultf("grid", "it must span the walls, from %v to %v", box.Min, box.Max)
 	}
 	f := newFloor(walls, box, radius)
-	rm := &Room{spec: spec, floor: &f, driver: newDriver(&f, radius), noisy: spec.Noise != Action{}, actions: spec.actions()}
+	rm := &Room{
+		spec: spec, floor: &f, driver: newDriver(&f, radius), noisy: spec.Noise != Action{} || spec.Slip > 0, actions: spec.actions(),
+		goalZones: goalZones, stairZones: stairZones, zoned: len(goalZones)+len(stairZones) > 0,
+		beams: spec.Lidar.directions(), sight: cmp.Or(spec.Lidar.MaxRange, box.size().norm()),
+	}
+	rm.field = sync.OnceValue(rm.newField)
 	for from := range rm.rewards {
-		for to, extra := range [...]float64{Goal: spec.Rewards.Goal, Stairs: spec.Rewards.Stairs} {
+		for to, extra := range [...]float64{Goal: spec.Rewards.Goal, Stairs: spec.Rewards.Stairs, InGoal: spec.Rewards.Goal, InStairs: spec.Rewards.Stairs} {
 			rm.rewards[from][to] = spec.Rewards.Step + extra
-			if Contact(from) == Clear && Contact(to) != Clear {
+			if Contact(from) == Clear && feel(State{Contact: Contact(to)}) == Pressed {
 				rm.rewards[from][to] += spec.Rewards.Bump
 			}
 		}
 	}
-	if err := rm.findSpace(); err != nil {
-		return nil, err
-	}
-	if err := rm.findGoals(); err != nil {
+	unreachable := rm.findGoals()
+	if err := cmp.Or(rm.findSpace(unreachable == nil), unreachable); err != nil {
 		return nil, err
 	}
 	return rm, nil
 }
 
-func (rm *Room) findSpace() error {
+func (rm *Room) findSpace(reachable bool) error {
 	radius, ok := rm.spec.Robot.Radius, false
-	if rm.anywhere, ok = newSpace(rm.floor, radius, nil); !ok {
+	all := space{floor: rm.floor, radius: radius, zones: slices.Concat(rm.goalZones, rm.stairZones)}
+	// A map is full of nooks that its maker saw into, and no robot can enter.
+	if rm.spec.Map != nil && reachable {
+		all.field = rm.field()
+	}
+	if rm.anywhere, ok = all.within(nil); !ok {
 		return faultf("walls", "there is no space for a robot of radius %g m; widen the room or lower robot.radius", radius)
 	}
 	if rm.start = rm.anywhere; rm.spec.Start.Region == nil {
@@ -104,7 +136,7 @@ func (rm *Room) findSpace() error {
 		walls[i].segment = side
 	}
 	region := newFloor(walls, boxOf(rm.spec.Start.Region...), 0)
-	if rm.start, ok = newSpace(rm.floor, radius, &region); !ok {
+	if rm.start, ok = all.within(&region); !ok {
 		return faultf("start.region", "there is no space in it for a robot of radius %g m", radius)
 	}
 	return nil
@@ -127,8 +159,16 @@ func (rm *Room) findGoals() error {
 			}
 		}
 	}
+	for i := range rm.goalZones {
+		z := &rm.goalZones[i]
+		const tries = 64
+		for k := 0; k < tries*tries && !touchable; k++ {
+			p := z.box.Min.add(Point{z.box.size().X * (float64(k%tries) + 0.5), z.box.size().Y * (float64(k/tries) + 0.5)}.scale(1.0 / tries))
+			touchable = z.holds(p) && rm.floor.fits(p, radius)
+		}
+	}
 	if !touchable {
-		return faultf("goals", "a robot of radius %g m cannot touch any goal: other walls are in the way", radius)
+		return faultf("goals", "a robot of radius %g m cannot touch any goal: walls are in the way", radius)
 	}
 	return nil
 }
@@ -143,7 +183,7 @@ func (rm *Room) Area() float64 { return rm.anywhere.area }
 // that should doubt the robot's odometry.
 func (rm *Room) WithNoise(noise Action) *Room {
 	noisy := *rm
-	noisy.spec.Noise, noisy.noisy = noise, noise != Action{}
+	noisy.spec.Noise, noisy.spec.Slip, noisy.noisy = noise, 0, noise != Action{}
 	return &noisy
 }
 
@@ -161,6 +201,7 @@ func (rm *Room) Place(x, y, theta float64) (State, bool) {
 			s.Contact = max(s.Contact, w.contactAt(clamp(w.foot(s.position()), 0, w.length)))
 		}
 	}
+	s.Contact = rm.ending(s.position(), s.position(), s.Contact)
 	return s, true
 }
 
@@ -179,33 +220,43 @@ func (rm *Room) Move(s State, a Action, r *reckon.Rand) (next State, reward floa
 		return s, 0, true
 	}
 	spec := &rm.spec
+	robot := &spec.Robot
 	if rm.noisy {
-		bits := r.Uint64() // its halves, signed, are two uniform numbers
-		a.V += spec.Noise.V * 0x1p-31 * float64(int32(bits))
-		a.Omega += spec.Noise.Omega * 0x1p-31 * float64(int32(bits>>32))
+		a = rm.disturb(a, r)
+	} else {
+		a = Action{clamp(a.V, 0, robot.MaxSpeed), clamp(a.Omega, -robot.MaxTurnRate, robot.MaxTurnRate)}
 	}
-	theta := s.Theta + clamp(a.Omega, -spec.Robot.MaxTurnRate, spec.Robot.MaxTurnRate)*spec.DT
+	theta := s.Theta + a.Omega*spec.DT
 	p, contact := s.position(), s.Contact
 	if a.V > 0 {
-		p, contact = rm.driver.drive(p, direction(theta), clamp(a.V, 0, spec.Robot.MaxSpeed)*spec.DT)
+		if p, contact = rm.driver.drive(p, direction(theta), a.V*spec.DT); rm.zoned {
+			contact = rm.ending(s.position(), p, contact)
+		}
 	}
-	return State{p.X, p.Y, wrap(theta), contact}, rm.rewards[s.Contact&1][contact&3], contact > Wall
+	return State{p.X, p.Y, wrap(theta), contact}, rm.rewards[s.Contact&1][contact&7], contact > Wall
 }
 
-// Range returns the distance from the robot's centre to the wall ahead.
-func (rm *Room) Range(s State) float64 {
-	distance, _ := rm.floor.sweep(s.position(), direction(s.Theta), rm.floor.box.size().norm(), 0)
-	return distance
+// disturb returns what the robot does when it is asked for a.
+func (rm *Room) disturb(a Action, r *reckon.Rand) Action {
+	spec := &rm.spec
+	bits := r.Uint64() // its halves, signed, are two uniform numbers
+	a.V = clamp(a.V+spec.Noise.V*0x1p-31*float64(int32(bits)), 0, spec.Robot.MaxSpeed)
+	a.Omega = clamp(a.Omega+spec.Noise.Omega*0x1p-31*float64(int32(bits>>32)), -spec.Robot.MaxTurnRate, spec.Robot.MaxTurnRate)
+	if spec.Slip > 0 {
+		a.V *= 1 + spec.Slip*r.NormFloat64()
+		a.Omega *= 1 + spec.Slip*r.NormFloat64()
+	}
+	return a
 }
 
 // AtGoal implements [reckon.Goal].
-func (rm *Room) AtGoal(s State) bool { return s.Contact == Goal }
+func (rm *Room) AtGoal(s State) bool { return s.Contact == Goal || s.Contact == InGoal }
 
-// goalDistance returns how far p is from the nearest goal, as the crow flies.
+// goalDistance returns how far the robot at p is from a goal, as the crow flies.
 func (rm *Room) goalDistance(p Point) float64 {
-	least := math.Inf(1)
+	least := -zoneDepth(rm.goalZones, p)
 	for i := range rm.goals {
-		least = min(least, rm.goals[i].distance(p))
+		least = min(least, rm.goals[i].distance(p)-rm.spec.Robot.Radius)
 	}
 	return least
 }

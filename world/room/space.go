@@ -6,13 +6,16 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// space is the set of positions where the robot fits, perhaps within a region.
-// It is covered by equal squares, made small enough that a point in one is
+// space is the set of positions where the robot fits and is in no zone. It is
+// covered by equal squares, made small enough that a point in one is
 // often in the space, so that sampling is quick however tight the room.
 type space struct {
 	floor  *floor
 	radius float64
-	region *floor // nil for anywhere
+	zones  []zone
+	// If these are set, it holds only what is in the one and has a way in the other.
+	region *floor
+	field  *field
 
 	side    float64
 	squares []square
@@ -24,19 +27,20 @@ type square struct {
 	whole  bool // all of it is in the space
 }
 
-// newSpace returns the space, or false if it finds no position in it.
-func newSpace(f *floor, radius float64, region *floor) (*space, bool) {
+// within returns the part of the space that is in a region, or all of it for
+// nil. It returns false if it finds no position there.
+func (s space) within(region *floor) (*space, bool) {
 	const mostSquares = 1 << 18
-	box := f.box
+	box := s.floor.box
 	if region != nil {
 		box = region.box
 	}
-	s := &space{floor: f, radius: radius, region: region, side: max(box.size().X, box.size().Y), squares: []square{{corner: box.Min}}}
+	s.region, s.side, s.squares = region, max(box.size().X, box.size().Y), []square{{corner: box.Min}}
 	for {
 		hits := s.split()
 		// Once most squares are whole, sampling rarely needs geometry.
-		if n := len(s.squares); n == 0 || n > mostSquares || s.side < radius/1e4 || n >= 2048 && hits > n/4 {
-			return s, hits > n/1000
+		if n := len(s.squares); n == 0 || n > mostSquares || s.side < s.radius/1e4 || n >= 2048 && hits > n/4 {
+			return &s, hits > n/1000
 		}
 	}
 }
@@ -50,11 +54,15 @@ func (s *space) split() (hits int) {
 	for _, sq := range s.squares {
 		for _, offset := range [...]Point{{0, 0}, {1, 0}, {0, 1}, {1, 1}} {
 			corner, depth := sq.corner.add(offset.scale(s.side)), math.Inf(1)
+			centre := corner.add(Point{s.side / 2, s.side / 2})
 			if !sq.whole {
-				depth = s.depth(corner.add(Point{s.side / 2, s.side / 2}))
+				depth = s.depth(centre)
 			}
 			if depth > -half {
 				kept = append(kept, square{corner, depth > half})
+			}
+			if !s.reaches(centre) {
+				continue
 			}
 			if depth > touch {
 				hits++
@@ -66,10 +74,12 @@ func (s *space) split() (hits int) {
 	return hits
 }
 
+func (s *space) reaches(p Point) bool { return s.field == nil || s.field.reaches(p) }
+
 // depth is positive within the space and negative outside it, and its size is
 // at most the distance to the space's edge.
 func (s *space) depth(p Point) float64 {
-	depth := s.floor.depth(p) - s.radius
+	depth := min(s.floor.depth(p)-s.radius, -zoneDepth(s.zones, p))
 	if s.region != nil {
 		depth = min(depth, s.region.depth(p))
 	}
@@ -89,7 +99,7 @@ func (f *floor) depth(p Point) float64 {
 func (s *space) draw(r *reckon.Rand) Point {
 	for {
 		sq := &s.squares[r.IntN(len(s.squares))]
-		if p := sq.corner.add(Point{r.Float64(), r.Float64()}.scale(s.side)); sq.whole || s.depth(p) > touch {
+		if p := sq.corner.add(Point{r.Float64(), r.Float64()}.scale(s.side)); s.reaches(p) && (sq.whole || s.depth(p) > touch) {
 			return p
 		}
 	}

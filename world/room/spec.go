@@ -27,9 +27,16 @@ type Spec struct {
 	Obstacles [][]Point
 	// Goals and Stairs are stretches of wall, each given by two or more points.
 	Goals, Stairs [][]Point
+	// GoalZones and StairZones are regions of floor.
+	GoalZones, StairZones []Zone
+	// Map, if set, replaces Walls and Obstacles: [New] traces them round the
+	// free cells that connect to the GoalZones.
+	Map *Map
 
-	Robot   Robot
-	Sensor  Sensor
+	Robot  Robot
+	Sensor Sensor
+	// Lidar is for the LidarSensor.
+	Lidar   Beams
 	DT      float64
 	Rewards Rewards
 	// Discount is for planners. Episodes are scored without it.
@@ -37,6 +44,9 @@ type Spec struct {
 	// Noise is the most that is added to or taken from each part of an action,
 	// uniformly, before it is clamped.
 	Noise Action
+	// Slip is the deviation of normal noise on each part of an action, as a
+	// share of that part after it is clamped.
+	Slip  float64
 	Start Start
 	// Grid is the box that a [Grid] spans. The zero Box is that of the walls.
 	Grid Box
@@ -48,7 +58,7 @@ type Robot struct{ Radius, MaxSpeed, MaxTurnRate float64 }
 // Sensor names what a robot observes.
 type Sensor string
 
-// The sensors, whose models are [Bumper] and [Lidar].
+// The sensors, whose models are [Bumper], and [Lidar] or [Scanner].
 const (
 	BumperSensor Sensor = "bumper"
 	LidarSensor  Sensor = "lidar"
@@ -75,6 +85,7 @@ func DefaultSpec() Spec {
 	return Spec{
 		Robot:    Robot{Radius: 0.5, MaxSpeed: 10, MaxTurnRate: 1},
 		Sensor:   BumperSensor,
+		Lidar:    Beams{Count: 1, Field: 2 * math.Pi, Noise: 0.1},
 		DT:       0.5,
 		Rewards:  Rewards{Step: -0.1, Bump: -1, Goal: 10, Stairs: -10},
 		Discount: 0.95,
@@ -98,6 +109,16 @@ func faultf(key, format string, args ...any) error {
 
 func nth(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i+1) }
 
+// corners returns the points that were given for zones.
+func corners(zones []Zone) (points []Point) {
+	for _, z := range zones {
+		if points = append(points, z.Polygon...); z.Polygon == nil {
+			points = append(points, z.Centre)
+		}
+	}
+	return points
+}
+
 // checkNumbers checks all that needs no geometry.
 func (s *Spec) checkNumbers() error {
 	const most = MaxCoordinate
@@ -116,6 +137,11 @@ func (s *Spec) checkNumbers() error {
 		{"discount", s.Discount, 0, 0.9999},
 		{"noise.speed", s.Noise.V, 0, most},
 		{"noise.turn_rate", s.Noise.Omega, 0, most},
+		{"noise.relative", s.Slip, 0, 1},
+		{"lidar.beams", float64(s.Lidar.Count), 1, MaxBeams},
+		{"lidar.field_of_view", s.Lidar.Field, 0, 2*math.Pi + 0.02},
+		{"lidar.noise", s.Lidar.Noise, smallest, 1},
+		{"lidar.max_range", s.Lidar.MaxRange, 0, most},
 		{"start.heading", s.Start.Heading[0], -2 * math.Pi, 2 * math.Pi},
 		{"start.heading", s.Start.Heading[1], s.Start.Heading[0], s.Start.Heading[0] + 2*math.Pi + 0.02},
 	} {
@@ -126,6 +152,9 @@ func (s *Spec) checkNumbers() error {
 	if s.Sensor != BumperSensor && s.Sensor != LidarSensor {
 		return faultf("sensor", "is %q, but must be %s or %s", s.Sensor, BumperSensor, LidarSensor)
 	}
+	if len(s.GoalZones)+len(s.StairZones) > MaxZones {
+		return faultf("goals", "a room can have at most %d zones", MaxZones)
+	}
 	total := 0
 	for _, part := range []struct {
 		key    string
@@ -133,8 +162,8 @@ func (s *Spec) checkNumbers() error {
 	}{
 		{"walls", s.Walls},
 		{"obstacles", slices.Concat(s.Obstacles...)},
-		{"goals", slices.Concat(s.Goals...)},
-		{"stairs", slices.Concat(s.Stairs...)},
+		{"goals", append(slices.Concat(s.Goals...), corners(s.GoalZones)...)},
+		{"stairs", append(slices.Concat(s.Stairs...), corners(s.StairZones)...)},
 		{"start.region", s.Start.Region},
 		{"grid", []Point{s.Grid.Min, s.Grid.Max}},
 	} {

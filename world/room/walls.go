@@ -10,16 +10,29 @@ import (
 // one on a slanted wall is when typed to the centimetre.
 func (s *Spec) typed() float64 { return min(0.01, s.Robot.Radius/4) }
 
-// walls checks the spec's polygons and turns them into walls.
-func (s *Spec) walls() ([]wall, error) {
-	if len(s.Walls) == 0 {
-		return nil, faultf("walls", "missing; a room needs its outline, such as [[0, 0], [8, 0], [8, 5], [0, 5]]")
+// rings checks the spec's polygons and returns their sides. For a map it first
+// traces them.
+func (s *Spec) rings(goals []zone) (rings [][]segment, err error) {
+	if len(s.Walls) == 0 && s.Map == nil {
+		return nil, faultf("walls", "missing; a room needs its outline, such as [[0, 0], [8, 0], [8, 5], [0, 5]], or a map")
+	}
+	if s.Map != nil {
+		if len(goals) == 0 {
+			return nil, faultf("goals", "missing; a map needs a region of floor as its goal, such as [{centre: [4, 7.5], radius: 0.5}]")
+		}
+		if err = s.Map.check(); err == nil {
+			s.Walls, s.Obstacles, err = s.Map.trace(goals)
+		}
+		for _, points := range append([][]Point{s.Walls}, s.Obstacles...) {
+			rings = append(rings, edges(points))
+		}
+		return rings, err
 	}
 	outline, err := polygon("walls", s.Walls, true)
 	if err != nil {
 		return nil, err
 	}
-	rings := [][]segment{outline}
+	rings = append(rings, outline)
 	for i, points := range s.Obstacles {
 		obstacle, err := polygon(nth("obstacles", i), points, false)
 		if err != nil {
@@ -30,11 +43,20 @@ func (s *Spec) walls() ([]wall, error) {
 		}
 		rings = append(rings, obstacle)
 	}
+	return rings, nil
+}
+
+// walls turns the spec's polygons into walls.
+func (s *Spec) walls(goals []zone) ([]wall, error) {
+	rings, err := s.rings(goals)
+	if err != nil {
+		return nil, err
+	}
 	var walls []wall
 	for _, side := range slices.Concat(rings...) {
 		walls = append(walls, wall{segment: side})
 	}
-	if len(s.Goals) == 0 {
+	if len(s.Goals)+len(goals) == 0 {
 		return nil, faultf("goals", "missing; a room needs at least one stretch of wall as its goal, such as [[[8, 0], [8, 5]]]")
 	}
 	if err := s.mark(walls, "goals", s.Goals, Goal); err != nil {

@@ -1,0 +1,135 @@
+package rosmap_test
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/png"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/image/bmp"
+
+	"github.com/reckon/reckon/format/rosmap"
+	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/world/room"
+)
+
+const (
+	yaml = "image: m.img\nresolution: 0.05\norigin: [-1, 2, 0.5]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+	pgm  = "P5\n# CREATOR: a saver\n3 2\n255\n\x00\xfe\xcd\x64\xff\x59"
+
+	free, occupied, partial, unknown, unmapped = room.Free, room.Occupied, room.Partial, room.Unknown, room.Unmapped
+)
+
+func read(text, picture string) (*room.Map, error) {
+	return rosmap.Read("m.yaml", strings.NewReader(text), func(path string) (io.ReadCloser, error) {
+		if path != "m.img" {
+			return nil, fs.ErrNotExist
+		}
+		return io.NopCloser(strings.NewReader(picture)), nil
+	})
+}
+
+func encoded(encode func(io.Writer, image.Image) error, picture interface {
+	image.Image
+	Set(x, y int, c color.Color)
+}) string {
+	for i, grey := range []byte(pgm[len(pgm)-6:]) {
+		picture.Set(i%3, i/3, color.Gray{grey})
+	}
+	var b bytes.Buffer
+	if err := encode(&b, picture); err != nil {
+		panic(err)
+	}
+	return b.String()
+}
+
+func TestCells(t *testing.T) {
+	box, with := image.Rect(0, 0, 3, 2), func(old, next string) string { return strings.Replace(yaml, old, next, 1) }
+	clean := []room.Occupancy{unknown, free, occupied, occupied, free, unknown}
+	greys := color.Palette{color.Gray{0xff}, color.Gray{0x59}, color.Gray{0xcd}, color.Gray{0}, color.Gray{0x64}, color.Gray{0xfe}}
+	seeThrough := func(w io.Writer, m image.Image) error {
+		m.(*image.NRGBA).Set(1, 0, color.NRGBA{254, 254, 254, 254})
+		return png.Encode(w, m)
+	}
+	for name, c := range map[string]struct {
+		yaml, picture string
+		want          []room.Occupancy
+	}{
+		"binary PGM":    {yaml, pgm, clean},
+		"plain PGM":     {yaml, "P2\r\n3 # wide\r\n2\r\n255\r\n0 254 205\r\n100 255 89", clean},
+		"16-bit PGM":    {yaml, "P5 3 2 65535\n\x00\x00\xfe\xfe\xcd\xcd\x64\x64\xff\xff\x59\x59", clean},
+		"RGBA PNG":      {yaml, encoded(png.Encode, image.NewNRGBA(box)), clean},
+		"palette PNG":   {yaml, encoded(png.Encode, image.NewPaletted(box, greys)), clean},
+		"16-bit PNG":    {yaml, encoded(png.Encode, image.NewGray16(box)), clean},
+		"BMP":           {yaml, encoded(bmp.Encode, image.NewRGBA(box)), clean},
+		"as saved":      {"\ufeff# A map\r\n" + strings.ReplaceAll(yaml+"Mode: Trinary\nmaker: me\n", "\n", "\r\n"), pgm, clean},
+		"negated":       {with("negate: 0", "negate: true"), "P5 3 2 255 \xff\x01\x32\x9b\x00\xa6", clean},
+		"not opaque":    {yaml, encoded(seeThrough, image.NewNRGBA(box)), []room.Occupancy{unknown, free, occupied, occupied, unknown, unknown}},
+		"205 as free":   {with("0.196", "0.25"), pgm, []room.Occupancy{unknown, free, occupied, occupied, free, unmapped}},
+		"on thresholds": {strings.Replace(with("0.196", "0"), "0.65", "1", 1), pgm, []room.Occupancy{unknown, free, unknown, occupied, unknown, unknown}},
+		"scale":         {yaml + "mode: scale", pgm, []room.Occupancy{partial, free, occupied, occupied, free, partial}},
+		"raw":           {yaml + "mode: raw", pgm, []room.Occupancy{occupied, unknown, partial, free, unknown, unknown}},
+	} {
+		m, err := read(c.yaml, c.picture)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if !slices.Equal(m.Cells, c.want) || m.Columns != 3 || m.Resolution != 0.05 || m.Origin != (room.Point{X: -1, Y: 2}) || m.Yaw != 0.5 {
+			t.Errorf("%s: got %+v, want the cells %v", name, m, c.want)
+		}
+	}
+}
+
+func TestErrorsNameTheCause(t *testing.T) {
+	with := func(old, next string) string { return strings.Replace(yaml, old, next, 1) }
+	for _, c := range [][3]string{
+		{with("m.img", "~/m.pgm"), pgm, "m.yaml:1: image: file does not exist; its path counts from this file's folder"},
+		{with("resolution: 0.05\n", ""), pgm, "resolution: missing"},
+		{with("0.05", "NaN"), pgm, "m.yaml:2: resolution: it must be"},
+		{with(", 0.5]", "]"), pgm, "origin: expected [x, y, yaw]"},
+		{with("0.5]", "inf]"), pgm, "origin: it must be"},
+		{with("0.196", "0.7"), pgm, "free_thresh: it must be"},
+		{with("0.65", "65"), pgm, "occupied_thresh: it must be"},
+		{with("negate: 0", "negate: 2"), pgm, "negate: it must be 0 or 1"},
+		{yaml + "mode: binary", pgm, "mode: it must be"},
+		{yaml, "GIF89a", "not a PGM, PNG, BMP or JPEG picture"},
+		{yaml, pgm[:len(pgm)-1], "cut short"},
+		{yaml, "P5 0 0 255 ", "0×0 pixels"},
+		{yaml, "P5 1 1 0 x", "its white is 0"},
+		{yaml, "P5 900000 900000 255 ", "900000×900000 pixels"},
+	} {
+		if _, err := read(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("got %v\nwant %s", err, c[2])
+		}
+	}
+}
+
+// The counts are those of the files' bytes 254 and 0.
+func TestPublicMaps(t *testing.T) {
+	for name, want := range map[string][2]int{"turtlebot3_world/map.yaml": {7939, 795}, "nav2_depot/depot.yaml": {170587, 5947}} {
+		path := testkit.Corpus(t, "maps/"+name)
+		m := testkit.Must(rosmap.Read(path, bytes.NewReader(testkit.Must(os.ReadFile(path))), func(path string) (io.ReadCloser, error) { return os.Open(path) }))
+		var got [unmapped + 1]int
+		for _, cell := range m.Cells {
+			got[cell]++
+		}
+		if [2]int(got[:2]) != want {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(yaml, pgm)
+	f.Add(yaml+"mode: scale", encoded(png.Encode, image.NewNRGBA(image.Rect(0, 0, 3, 2))))
+	f.Fuzz(func(t *testing.T, text, picture string) {
+		if m, err := read(text, picture); err == nil && (len(m.Cells) == 0 || len(m.Cells) != m.Columns*m.Rows) {
+			t.Fatalf("%d cells in %d×%d", len(m.Cells), m.Columns, m.Rows)
+		}
+	})
+}
