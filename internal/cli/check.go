@@ -24,11 +24,18 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnIfCut(cmd, world)
 			return printFacts(cmd, args[0]+" is valid", world.Facts(), asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
+}
+
+func warnIfCut(cmd *cobra.Command, world registry.World) {
+	if t, ok := world.(registry.Trace); ok && t.Cut {
+		cmd.PrintErrln("reckon:", t.Warning())
+	}
 }
 
 // printFacts prints a title and an aligned list, or one JSON object.

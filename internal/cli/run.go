@@ -19,6 +19,7 @@ func runCommand() *cobra.Command {
 		options registry.Options
 		config  = eval.Config{Episodes: 20, Steps: 100}
 		asJSON  bool
+		files   recording
 	)
 	cmd := &cobra.Command{
 		Use:   "run WORLD",
@@ -26,12 +27,13 @@ func runCommand() *cobra.Command {
 		Long:  "Play episodes in simulation and report how well a planner does.\n\nWORLD is " + aWorld + ".",
 		Example: `  reckon run room1
   reckon run room2 --planner pomcp --paper --episodes 1000
-  reckon run kitchen.yaml --budget 20ms --json`,
+  reckon run kitchen.yaml --budget 20ms --json
+  reckon run room1 --trace room1.trace --gif room1.gif`,
 		Args: oneArgument(aWorld),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := interruptible(cmd)
 			config.Seed, config.Threads = flags.seed, flags.limitThreads()
-			summary, err := play(ctx, args[0], options, config, "episodes")
+			summary, err := files.play(ctx, cmd, args[0], options, config)
 			if ctx.Err() != nil && summary.Episodes > 0 {
 				cmd.PrintErrf("reckon: interrupted; these are the first %d episodes of %d\n", summary.Episodes, config.Episodes)
 			} else if err != nil {
@@ -49,6 +51,8 @@ func runCommand() *cobra.Command {
 	cmd.Flags().Var(count(&config.Episodes, 1e9), "episodes", "episodes to play")
 	cmd.Flags().Var(count(&config.Steps, 1e9), "steps", "steps after which an episode is cut")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.Flags().StringVar(&files.trace, "trace", "", "save the episodes in `FILE`, for reckon view")
+	cmd.Flags().StringVar(&files.gif, "gif", "", "draw the first episode in `FILE`")
 	flags.register(cmd)
 	plannerFlags(cmd, &options)
 	return cmd
@@ -60,6 +64,10 @@ func prepare(ctx context.Context, name string, options registry.Options) (regist
 	if err != nil {
 		return nil, err
 	}
+	return prepareIn(ctx, world, options)
+}
+
+func prepareIn(ctx context.Context, world registry.World, options registry.Options) (registry.Player, error) {
 	bar := newProgress("preparing", -1)
 	defer bar.end()
 	options.Progress = bar.step
@@ -67,16 +75,32 @@ func prepare(ctx context.Context, name string, options registry.Options) (regist
 }
 
 // play runs episodes under a progress bar.
-func play(ctx context.Context, world string, options registry.Options, config eval.Config, label string) (eval.Summary, error) {
-	// Episodes share nothing, so they get the threads first.
-	options.Threads = config.Threads / min(config.Threads, config.Episodes)
-	player, err := prepare(ctx, world, options)
+func play(ctx context.Context, name string, options registry.Options, config eval.Config, label string) (eval.Summary, error) {
+	world, err := registry.Open(name)
 	if err != nil {
 		return eval.Summary{}, err
 	}
-	bar := newProgress(label, config.Episodes)
+	return playIn(ctx, world, options, config, label, nil)
+}
+
+// playIn is play in a world that is open, with a watcher or nil.
+func playIn(ctx context.Context, world registry.World, options registry.Options, config eval.Config, label string, w *registry.Watcher) (eval.Summary, error) {
+	// Episodes share nothing, so they get the threads first.
+	options.Threads = config.Threads / min(config.Threads, config.Episodes)
+	player, err := prepareIn(ctx, world, options)
+	if err != nil {
+		return eval.Summary{}, err
+	}
+	bar, each := newProgress(label, config.Episodes), config.Each
 	defer bar.end()
-	config.Each = func(eval.Episode) { bar.step() }
+	config.Each = func(e eval.Episode) {
+		if bar.step(); each != nil {
+			each(e)
+		}
+	}
+	if w != nil {
+		return registry.Watch(ctx, player, config, *w)
+	}
 	return player.Run(ctx, config)
 }
 
@@ -114,15 +138,19 @@ func runFields(s eval.Summary) map[string]any {
 	return fields
 }
 
-func printSummary(w io.Writer, world string, o registry.Options, seed uint64, s eval.Summary) error {
-	var text strings.Builder
+func plannerTitle(o registry.Options) string {
 	if o.Policy != "" && o.Planner == "auto" {
 		o.Planner = o.Policy
 	}
 	if o.Paper {
 		o.Planner += " with the paper's settings"
 	}
-	fmt.Fprintf(&text, "%s, planner %s, seed %d\n\n%-22s %8d   95%% interval\n", world, o.Planner, seed, "episodes", s.Episodes)
+	return o.Planner
+}
+
+func printSummary(w io.Writer, world string, o registry.Options, seed uint64, s eval.Summary) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s, planner %s, seed %d\n\n%-22s %8d   95%% interval\n", world, plannerTitle(o), seed, "episodes", s.Episodes)
 	for _, m := range measures(s) {
 		figure := func(x float64) string { return fmt.Sprintf(m.format, x*m.scale) }
 		interval := figure(m.Low) + " to " + figure(m.High)

@@ -74,7 +74,7 @@ type Files func(path string) (io.ReadCloser, error)
 // Disk opens this machine's files.
 func Disk(path string) (io.ReadCloser, error) { return os.Open(path) }
 
-var kinds = []kind{rooms, mazes, models, logs, learned}
+var kinds = []kind{rooms, mazes, models, logs, learned, traces}
 
 // Worlds lists the built-in worlds.
 func Worlds() (names []string) {
@@ -87,6 +87,23 @@ func Worlds() (names []string) {
 // Open returns the built-in world of that name, or else the one in that file.
 // A file with no known suffix is read as a room.
 func Open(name string) (World, error) { return OpenFrom(Disk, name) }
+
+// OpenNoting is Open, and also returns the paths of the files that it read, in order.
+func OpenNoting(name string) (w World, paths []string, err error) {
+	w, err = OpenFrom(func(path string) (io.ReadCloser, error) {
+		paths = append(paths, path)
+		return Disk(path)
+	}, name)
+	return w, paths, err
+}
+
+// PolicyFiles returns the paths that a policy is read from.
+func PolicyFiles(path string) []string {
+	if IsGraph(path) {
+		return []string{path, alphaOf(path)}
+	}
+	return []string{path}
+}
 
 // OpenFrom is Open for a world all of whose files, such as a room's map and
 // the map's image, come from files.

@@ -57,17 +57,25 @@ func (w *world[S, A, O]) table(grid [3]int) (*tabular.Model, error) {
 	return abstraction.Model(), nil
 }
 
-func (w *world[S, A, O]) Prepare(ctx context.Context, o Options) (Player, error) {
+func (w *world[S, A, O]) simulated() any { return w.model }
+
+func (w *world[S, A, O]) known() map[string]planner[S, A, O] {
 	known := planners[S, A, O]()
 	maps.Copy(known, w.own)
 	known["auto"] = planner[S, A, O]{build: w.auto}
+	return known
+}
+
+func (w *world[S, A, O]) plannerNames() []string { return slices.Sorted(maps.Keys(w.known())) }
+
+func (w *world[S, A, O]) Prepare(ctx context.Context, o Options) (Player, error) {
 	o.Planner = strings.ToLower(cmp.Or(o.Planner, "auto"))
-	p, ok := known[o.Planner]
+	p, ok := w.known()[o.Planner]
 	if o.Planner == "auto" && o.Policy != "" {
 		o.Planner, p = "that follows a policy", planner[S, A, O]{buildSaved[S, A, O], []string{"policy", "grid"}}
 	}
 	if !ok {
-		return nil, Usage(suggest.Unknown("planner for this world", o.Planner, slices.Sorted(maps.Keys(known))))
+		return nil, Usage(suggest.Unknown("planner for this world", o.Planner, w.plannerNames()))
 	}
 	if o.OdometryError != nil || o.WallErrors != nil {
 		return nil, Usage(errors.New("--odometry-error and --wall-errors apply to mazes only"))

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/picture"
+	"github.com/reckon/reckon/internal/registry"
+	"github.com/reckon/reckon/internal/trace"
+)
+
+// recording has the paths of the files that a run is to leave, if any.
+type recording struct{ trace, gif string }
+
+// check refuses, before any work, what could not be written.
+func (r recording) check(config eval.Config, inputs []string) error {
+	if config.Steps > trace.MaxSteps {
+		return registry.Usage(fmt.Errorf("--trace and --gif take at most %d --steps", trace.MaxSteps))
+	}
+	if r.trace != "" && config.Episodes > trace.MaxEpisodes {
+		return registry.Usage(fmt.Errorf("--trace takes at most %d --episodes", trace.MaxEpisodes))
+	}
+	written := map[string]bool{}
+	for _, path := range []string{r.trace, r.gif} {
+		if path == "" {
+			continue
+		}
+		absolute, err := filepath.Abs(path)
+		if err = cmp.Or(err, atomicfile.Check(path, inputs...)); err != nil {
+			return err
+		}
+		if written[absolute] {
+			return registry.Usage(errors.New("--trace and --gif need a file each"))
+		}
+		written[absolute] = true
+	}
+	return nil
+}
+
+// play runs episodes, and writes the files from those that were finished.
+func (r recording) play(ctx context.Context, cmd *cobra.Command, name string, options registry.Options, config eval.Config) (summary eval.Summary, err error) {
+	if r == (recording{}) {
+		return play(ctx, name, options, config, "episodes")
+	}
+	world, inputs, err := registry.OpenNoting(name)
+	if err = cmp.Or(err, r.check(config, append(inputs, registry.PolicyFiles(options.Policy)...))); err != nil {
+		return summary, err
+	}
+	scene, err := registry.Scene(world)
+	if err != nil {
+		return summary, fmt.Errorf("%s: %w", name, err)
+	}
+	var (
+		film    = picture.NewFilm(scene)
+		writer  *trace.Writer
+		watcher = registry.Watcher{Frame: func(f *trace.Frame) error {
+			if r.gif != "" && f.Episode == 0 {
+				film.Add(f)
+			}
+			if writer == nil {
+				return nil
+			}
+			return writer.Add(f)
+		}}
+	)
+	run := func() error {
+		summary, err = playIn(ctx, world, options, config, "episodes", &watcher)
+		if ctx.Err() != nil && summary.Episodes > 0 {
+			return nil
+		}
+		return err
+	}
+	var failure error
+	if r.trace == "" {
+		watcher.Episodes = 1
+		failure = run()
+	} else {
+		failure = atomicfile.Write(r.trace, func(w io.Writer) error {
+			writer = trace.NewWriter(w, trace.Header{World: name, Planner: plannerTitle(options), Seed: config.Seed, Scene: scene})
+			config.Each = func(e eval.Episode) { writer.Commit(e.Index) }
+			if err := run(); err != nil {
+				return err
+			}
+			kept, err := writer.Close()
+			if err == nil && kept < summary.Episodes {
+				cmd.PrintErrf("reckon: %s holds the first %d episodes, which fill a trace's %d GB\n", r.trace, kept, trace.MaxBytes>>30)
+			}
+			return err
+		})
+	}
+	if failure == nil && r.gif != "" {
+		failure = atomicfile.Write(r.gif, film.WriteGIF)
+	}
+	if failure != nil {
+		return eval.Summary{}, cmp.Or(err, failure) // the run's own error is no fault of the file
+	}
+	return summary, err
+}

@@ -1,0 +1,181 @@
+package registry
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/trace"
+	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/maze"
+	"github.com/reckon/reckon/world/room"
+)
+
+// stage shows a model's states. It keeps scratch memory, so each thread has its own.
+type stage[S any] interface {
+	truth(f *trace.Frame, s S)
+	belief(d reckon.Distribution[S]) trace.Belief
+}
+
+// The most of a belief that a frame holds. These bound the cost of a frame,
+// whatever the size of the belief.
+const (
+	shownPoses = 2000
+	shownNames = 32
+)
+
+// stageOf returns the stage for a model, or nil.
+func stageOf(model any) any {
+	switch m := model.(type) {
+	case sensed:
+		return &roomStage{room: m, scene: roomScene(m.Spec())}
+	case *maze.Maze:
+		return &mazeStage{maze: m, scene: mazeBox(m.Plan())}
+	case *tabular.Model:
+		return modelStage{m}
+	}
+	return nil
+}
+
+// sensed is a room with any sensor.
+type sensed interface {
+	Spec() room.Spec
+	Place(x, y, theta float64) (room.State, bool)
+}
+
+// modelOf returns the model that a world simulates, or nil.
+func modelOf(w World) any {
+	switch w := w.(type) {
+	case Maze:
+		return w.Maze
+	case interface{ simulated() any }:
+		return w.simulated()
+	}
+	return nil
+}
+
+// Scene returns what a world looks like.
+func Scene(w World) (trace.Scene, error) {
+	switch m := modelOf(w).(type) {
+	case sensed:
+		return roomScene(m.Spec()), nil
+	case *maze.Maze:
+		return mazeScene(m.Plan()), nil
+	case *tabular.Model:
+		return trace.Scene{Kind: trace.Model}, nil
+	}
+	return trace.Scene{}, errNoScene
+}
+
+type roomStage struct {
+	room   sensed
+	scene  trace.Scene
+	sample []room.State
+	poses  []byte
+}
+
+func (*roomStage) truth(f *trace.Frame, s room.State) { f.Pose = &trace.Pose{s.X, s.Y, s.Theta} }
+
+func (g *roomStage) belief(d reckon.Distribution[room.State]) trace.Belief {
+	g.sample = slices.Grow(g.sample[:0], shownPoses)[:min(len(d.States), shownPoses)]
+	d.Draw(g.sample, new(reckon.Rand))
+	g.poses = g.poses[:0]
+	for i := range g.sample {
+		s := &g.sample[i]
+		g.poses = g.scene.AppendPose(g.poses, trace.Pose{s.X, s.Y, s.Theta})
+	}
+	return trace.Belief{Size: len(d.States), Poses: g.poses}
+}
+
+func (g *roomStage) place(p trace.Pose) (room.State, error) {
+	s, fits := g.room.Place(p[0], p[1], p[2])
+	if !fits || s.Contact > room.Wall {
+		return s, errors.New("the robot cannot start there: it needs open floor, clear of walls, goals and stairs")
+	}
+	return s, nil
+}
+
+type mazeStage struct {
+	maze  *maze.Maze
+	scene trace.Scene
+}
+
+func (g *mazeStage) pose(s maze.State) trace.Pose {
+	row, column, heading := g.maze.Place(s)
+	return trace.Pose{float64(column) + 0.5, g.scene.Box[1][1] - float64(row) - 0.5, math.Remainder(float64(heading), 4) * math.Pi / 2}
+}
+
+func (g *mazeStage) truth(f *trace.Frame, s maze.State) { f.Pose = new(g.pose(s)) }
+
+func (g *mazeStage) belief(d reckon.Distribution[maze.State]) (b trace.Belief) {
+	var states []maze.State
+	states, b.P, b.Size = likeliest(d, shownPoses)
+	for _, s := range states {
+		b.Poses = g.scene.AppendPose(b.Poses, g.pose(s))
+	}
+	return b
+}
+
+// reading has no distance before the first move.
+func (*mazeStage) reading(o maze.Observation) any {
+	reading := map[string]any{"left": o.Left == maze.Open, "front": o.Front == maze.Open, "right": o.Right == maze.Open}
+	if o.Distance != maze.MissingDistance {
+		reading["distance"] = o.Distance
+	}
+	return reading
+}
+
+type modelStage struct{ model *tabular.Model }
+
+func (g modelStage) truth(f *trace.Frame, s int) {
+	states, _, _ := g.model.Sets()
+	f.State = states.Name(s)
+}
+
+func (g modelStage) belief(d reckon.Distribution[int]) (b trace.Belief) {
+	var states []int
+	states, b.P, b.Size = likeliest(d, shownNames)
+	names, _, _ := g.model.Sets()
+	for _, s := range states {
+		b.Names = append(b.Names, names.Name(s))
+	}
+	return b
+}
+
+// reading has both parts of what is seen, where a prediction has only one.
+func (g modelStage) reading(seen int) any {
+	_, _, observations := g.model.Sets()
+	visible, _ := g.model.Visible()
+	switch x, o := g.model.Split(seen); {
+	case x == tabular.Missing && o == tabular.Missing:
+		return nil
+	case x == tabular.Missing:
+		return observations.Name(o)
+	case o == tabular.Missing:
+		return map[string]string{"visible": visible.Name(x)}
+	default:
+		return map[string]string{"visible": visible.Name(x), "observation": observations.Name(o)}
+	}
+}
+
+// likeliest returns at most n states, in their own order and with their
+// probabilities, and how many different states d has in all.
+func likeliest[S cmp.Ordered](d reckon.Distribution[S], n int) (states []S, p []float32, size int) {
+	sums := make(map[S]float64, min(len(d.States), 1024))
+	for i, s := range d.States {
+		sums[s] += d.P(i)
+	}
+	states = slices.AppendSeq(make([]S, 0, len(sums)), maps.Keys(sums))
+	if len(states) > n {
+		slices.SortFunc(states, func(a, b S) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) })
+		states = states[:n]
+	}
+	slices.Sort(states)
+	for _, s := range states {
+		p = append(p, float32(sums[s]))
+	}
+	return states, p, len(sums)
+}
