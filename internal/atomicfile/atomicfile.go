@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Check reports, before any long work, that path cannot be written or is one
@@ -29,11 +30,25 @@ func Check(path string, inputs ...string) error {
 	return nil
 }
 
+// prefix begins the name of a file that is being written.
+const prefix = ".reckon-"
+
+// Clean removes what writers that were killed have left in a folder, in which
+// none may be at work.
+func Clean(dir string) {
+	entries, _ := os.ReadDir(dir) // what stays only takes up room
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), prefix) {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+}
+
 // Write replaces the file at path with what write produces. If anything fails,
 // an earlier file there stays as it was.
 func Write(path string, write func(io.Writer) error) error {
 	// Not os.CreateTemp, whose files only their owner can read.
-	temporary := filepath.Join(filepath.Dir(path), ".reckon-"+rand.Text())
+	temporary := filepath.Join(filepath.Dir(path), prefix+rand.Text())
 	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {
 		w := bufio.NewWriter(f)

@@ -23,6 +23,29 @@ type Chart struct {
 	Title  string
 	X, Y   Axis
 	Series []Series
+	// rows name the places on the Y axis, from the top.
+	rows []string
+}
+
+// AddRow adds a named place on the Y axis, below the others, and marks x on it
+// unless that is nil.
+func (c *Chart) AddRow(name string, x *eval.Estimate) {
+	if y := -float64(len(c.rows)); x != nil {
+		c.Series = append(c.Series, Series{Points: []Point{{*x, eval.Estimate{Value: y, Low: y, High: y}}}})
+	} else {
+		c.Series = append(c.Series, Series{}) // so that a row has one colour in all charts
+	}
+	c.rows = append(c.rows, Short(name))
+	c.Y.Min, c.Y.Max = 0.5-float64(len(c.rows)), 0.5
+}
+
+// Short cuts the middle out of a name that is too long for a chart.
+func Short(name string) string {
+	const half = 24
+	if r := []rune(name); len(r) > 2*half+1 {
+		return string(r[:half]) + "…" + string(r[len(r)-half:])
+	}
+	return name
 }
 
 // Axis spans at least Min to Max.
@@ -67,9 +90,16 @@ var (
 
 // Save writes charts side by side as a PNG file. They share the first one's legend.
 func Save(path string, charts ...Chart) error {
-	const width, height, margin = 400, 330, 10
+	const margin = 10
+	width, height, names := vg.Length(400), vg.Length(330), vg.Length(0)
 	legend, legendWidth := plot.NewLegend(), vg.Length(0)
 	legend.Top, legend.Left, legend.Padding, legend.TextStyle.Font.Variant = true, true, 4, "Sans"
+	if rows := charts[0].rows; rows != nil {
+		width, height = 280, 90+22*vg.Length(len(rows))
+		for _, name := range rows {
+			names = max(names, legend.TextStyle.Width(name))
+		}
+	}
 	var plots []*plot.Plot
 	for _, c := range charts {
 		p := c.frame()
@@ -78,7 +108,7 @@ func Save(path string, charts ...Chart) error {
 			if err != nil {
 				return err
 			}
-			if plots == nil {
+			if plots == nil && s.Name != "" {
 				legend.Add(s.Name, marks...)
 				legendWidth = max(legendWidth, legend.TextStyle.Width(s.Name)+legend.ThumbnailWidth+16)
 			}
@@ -87,12 +117,15 @@ func Save(path string, charts ...Chart) error {
 	}
 
 	// The legend stands beside the plots, where it can hide nothing.
-	across := width * vg.Length(len(plots))
+	across := names + width*vg.Length(len(plots))
 	image := vgimg.NewWith(vgimg.UseWH(across+legendWidth, height), vgimg.UseDPI(144))
 	canvas := draw.New(image)
 	for i, p := range plots {
-		left := width * vg.Length(i)
-		p.Draw(draw.Crop(canvas, left+margin, left+width-margin-across-legendWidth, margin, -margin))
+		left, right := names+width*vg.Length(i), names+width*vg.Length(i+1)
+		if i == 0 {
+			left = 0
+		}
+		p.Draw(draw.Crop(canvas, left+margin, right-margin-across-legendWidth, margin, -margin))
 	}
 	legend.Draw(draw.Crop(canvas, across, 0, 0, -50))
 	return atomicfile.Write(path, func(w io.Writer) error {
@@ -109,6 +142,13 @@ func (c Chart) frame() *plot.Plot {
 		style.Font.Variant = "Sans"
 	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(ticks), plot.TickerFunc(ticks)
+	if c.rows != nil {
+		var named plot.ConstantTicks
+		for i, name := range c.rows {
+			named = append(named, plot.Tick{Value: -float64(i), Label: name + " "}) // one without a label gets no line
+		}
+		p.Y.Tick.Marker = named
+	}
 	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{220}, color.Gray{220}
 	p.Add(grid)
 	return p

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -28,14 +29,17 @@ func Col(key, title, format string) Column { return Column{key, title, format} }
 
 // Text returns a CSV cell that a spreadsheet does not take for a formula.
 func Text(s string) string {
-	if strings.IndexAny(s, "=+-@\t\r") == 0 {
-		return "'" + s
+	if strings.IndexAny(s, "=+-@\t\r") != 0 {
+		return s
 	}
-	return s
+	if _, err := strconv.ParseFloat(s, 64); err == nil && !strings.ContainsAny(s, "iIxX_") {
+		return s // a plain number, such as -9
+	}
+	return "'" + s
 }
 
-// plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
-var plain = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "\t", " ", "\n", " ", "\r", " ")
+// Plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
+var Plain = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "\t", " ", "\n", " ", "\r", " ").Replace
 
 func (c Column) text(cell any) string {
 	switch v := cell.(type) {
@@ -65,7 +69,7 @@ func (t Table) Markdown(w io.Writer) error {
 	line(func(_ int, c Column) string { return c.title })
 	line(func(int, Column) string { return "---" })
 	for _, row := range t.Rows {
-		line(func(i int, c Column) string { return plain.Replace(c.text(row[i])) })
+		line(func(i int, c Column) string { return Plain(c.text(row[i])) })
 	}
 	aligned := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
 	if _, err := fmt.Fprintf(aligned, "%s\nBrackets are 95%% intervals.\n", &text); err != nil {
@@ -105,6 +109,11 @@ func (t Table) CSV(w io.Writer) error {
 
 // JSON writes it as one object.
 func (t Table) JSON(w io.Writer) error {
+	return json.NewEncoder(w).Encode(map[string]any{"results": t.Objects()})
+}
+
+// Objects returns its rows as JSON has them.
+func (t Table) Objects() []map[string]any {
 	results := []map[string]any{}
 	for _, row := range t.Rows {
 		fields := map[string]any{}
@@ -117,5 +126,5 @@ func (t Table) JSON(w io.Writer) error {
 		}
 		results = append(results, fields)
 	}
-	return json.NewEncoder(w).Encode(map[string]any{"results": results})
+	return results
 }
