@@ -1,0 +1,229 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/build"
+)
+
+// Folder is a sweep's results so far. Only one process has it open, and its
+// methods may be called from any thread.
+type Folder struct {
+	Dir string
+	// Progress, if set, is told how many more episodes were played or failed.
+	Progress func(n int)
+
+	store
+	lock *flock.Flock
+
+	mu sync.Mutex
+	// A place is settled once it is done or has failed. Failures are forgotten
+	// when the folder is closed, so that a later run tries them again.
+	done, settled bitset
+	left          int // places that are not settled
+	cursor        int // the first place that no job has been cut from
+	cells         []cellState
+
+	syncing *time.Timer // set while there are writes that the disk may not have
+	syncErr error
+}
+
+type cellState struct {
+	played int
+	took   time.Duration
+	failed int
+	cause  string // of the first failure
+}
+
+// Open makes a folder for a shard of a sweep, or resumes the one that is there.
+// inputs are the files that its results must not replace.
+func Open(dir string, s Sweep, shard Shard, inputs ...string) (*Folder, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	for _, name := range append(s.reportFiles(), manifestFile, recordsFile) {
+		if err := atomicfile.Check(filepath.Join(dir, name), inputs...); err != nil {
+			return nil, err
+		}
+	}
+	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, ".lock"), flock.SetPermissions(0o666))}
+	if locked, err := f.lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
+	} else if !locked {
+		return nil, fmt.Errorf("another sweep is writing to %s; wait for it, or give each sweep or shard a folder of its own", dir)
+	}
+	if err := f.load(s, shard); err != nil {
+		_ = f.Close() // the first error is the one to report
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Folder) load(s Sweep, shard Shard) error {
+	m, err := readManifest(f.Dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if _, err := os.Stat(filepath.Join(f.Dir, recordsFile)); err == nil {
+			return fmt.Errorf("%s has an %s but no %s to say of what; choose another folder", f.Dir, recordsFile, manifestFile)
+		}
+		m = Manifest{Format, shard, []build.Origin{}, s}
+		if err := m.write(f.Dir); err != nil {
+			return err
+		}
+	case err != nil:
+		return err
+	case s.change(m.Sweep) != "":
+		return fmt.Errorf("%s holds another sweep: %s; choose another folder, or delete this one", f.Dir, s.change(m.Sweep))
+	case shard != m.Shard:
+		return fmt.Errorf("%s is for %v, not %v; give each a folder of its own, and join shards with reckon merge", f.Dir, m.Shard, shard)
+	default:
+		atomicfile.Clean(f.Dir)
+	}
+	if f.store, err = openStore(f.Dir, m, os.O_RDWR|os.O_CREATE); err != nil {
+		return err
+	}
+	f.done, f.left, f.cells = newBitset(f.size()), f.size(), make([]cellState, f.Cells())
+	var b block
+	err = f.blocks(func(j Job) error {
+		err := f.read(j, &b)
+		for r := range b.all {
+			f.left -= f.done.add(f.place(r.cell, r.Index))
+		}
+		return err
+	})
+	f.settled = slices.Clone(f.done)
+	return err
+}
+
+// Close leaves the records on the disk, and the folder free for another process.
+func (f *Folder) Close() (err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.syncing != nil {
+		f.syncing.Stop()
+	}
+	if f.file != nil {
+		err = errors.Join(f.syncErr, f.file.Sync(), f.file.Close())
+	}
+	return errors.Join(Unwritable(err), f.lock.Close())
+}
+
+// Unwritable adds the remedy to an error in writing to a folder, if there is one.
+func Unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; if the disk is full, make room and run the same command again, which goes on from the episodes that were saved", err)
+}
+
+// Record stores a result. Episodes that the folder already has are dropped.
+func (f *Folder) Record(r Result) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	j, left := f.clip(r.Job), f.left
+	if j.Len() == 0 {
+		return nil
+	}
+	cell := &f.cells[j.Cell]
+	if r.Cause == "" {
+		if err := f.put(block{r.Job, r.Records}, r.Origin); err != nil {
+			return Unwritable(err)
+		}
+		cell.played, cell.took = cell.played+j.Len(), cell.took+r.Took
+	} else {
+		for i := j.First; i < j.End; i++ {
+			f.left -= f.settled.add(f.place(j.Cell, i))
+		}
+		if cell.failed += left - f.left; cell.cause == "" {
+			cell.cause = r.Cause
+		}
+	}
+	if f.Progress != nil {
+		f.Progress(left - f.left)
+	}
+	return nil
+}
+
+// put writes each run of new records in b.
+func (f *Folder) put(b block, origins ...build.Origin) error {
+	isNew := func(i int) bool {
+		_, whole := b.at(i)
+		return whole && !f.done.has(f.place(b.Cell, i))
+	}
+	j := f.clip(b.Job)
+	for first, end := j.First, 0; first < j.End; first = end + 1 {
+		for end = first; end < j.End && isNew(end); {
+			end++
+		}
+		if end == first {
+			continue
+		}
+		if err := f.note(origins); err != nil {
+			return err
+		}
+		run := b.data[(first-b.First)*recordSize : (end-b.First)*recordSize]
+		if _, err := f.file.WriteAt(run, int64(f.place(b.Cell, first))*recordSize); err != nil {
+			return err
+		}
+		for place := f.place(b.Cell, first); place < f.place(b.Cell, end); place++ {
+			f.done.add(place)
+			f.left -= f.settled.add(place)
+		}
+		if f.syncing == nil {
+			f.syncing = time.AfterFunc(time.Second/2, f.sync)
+		}
+	}
+	return f.syncErr
+}
+
+// note adds origins to the manifest, before any of their records is written.
+func (f *Folder) note(origins []build.Origin) error {
+	for _, o := range origins {
+		if !slices.Contains(f.Origins, o) {
+			m := f.Manifest
+			m.Origins = append(m.Origins, o)
+			if err := m.write(f.Dir); err != nil {
+				return err
+			}
+			f.Origins = m.Origins
+		}
+	}
+	return nil
+}
+
+// sync guards against a loss of power. A write already outlives its process.
+func (f *Folder) sync() {
+	f.mu.Lock()
+	f.syncing = nil
+	f.mu.Unlock()
+	if err := f.file.Sync(); err != nil {
+		f.mu.Lock()
+		f.syncErr = err
+		f.mu.Unlock()
+	}
+}
+
+type bitset []uint64
+
+func newBitset(n int) bitset { return make(bitset, (n+63)/64) }
+
+func (b bitset) has(i int) bool { return b[i/64]>>(i%64)&1 != 0 }
+
+// add returns 1 if i is new, and 0 if not.
+func (b bitset) add(i int) int {
+	if b.has(i) {
+		return 0
+	}
+	b[i/64] |= 1 << (i % 64)
+	return 1
+}
