@@ -94,6 +94,10 @@ type common struct {
 
 func (c *common) register(cmd *cobra.Command) {
 	cmd.Flags().Uint64Var(&c.seed, "seed", 1, "the seed `N`, which decides every result unless there is a --budget")
+	c.registerThreads(cmd)
+}
+
+func (c *common) registerThreads(cmd *cobra.Command) {
 	cmd.Flags().Var(count(&c.threads, 4096), "threads", "threads to use (default all cores)")
 }
 
@@ -107,6 +111,13 @@ func effortFlags(cmd *cobra.Command, e *reckon.Effort) {
 	cmd.Flags().Var(count(&e.Iterations, 1e9), "iterations", "search effort a step: POMCP's simulations, DESPOT's trials")
 	cmd.Flags().Var(duration(&e.Budget), "budget", "search time a step, such as 50ms, in place of --iterations")
 	cmd.MarkFlagsMutuallyExclusive("iterations", "budget")
+}
+
+// Settings is the [sweep.Flags] of this command line.
+func Settings(o *registry.Options) *cobra.Command {
+	cmd := new(cobra.Command)
+	plannerFlags(cmd, o)
+	return cmd
 }
 
 func plannerFlags(cmd *cobra.Command, o *registry.Options) {

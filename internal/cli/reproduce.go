@@ -10,33 +10,47 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/internal/reproduce"
 	"github.com/reckon/reckon/internal/suggest"
+	"github.com/reckon/reckon/internal/sweep"
 )
 
 func reproduceCommand() *cobra.Command {
 	var (
 		flags    common
+		out      output
 		effort   reckon.Effort
 		episodes = 100
-		dir      string
-		asJSON   bool
 	)
-	papers := map[string]func(context.Context) (reproduce.Report, error){
-		"escape": func(ctx context.Context) (reproduce.Report, error) {
-			config := eval.Config{Episodes: episodes, Seed: flags.seed, Threads: flags.limitThreads()}
-			return reproduce.Escape(func(world string, o registry.Options, label string) (eval.Summary, error) {
-				o.Effort = cmp.Or(effort, o.Effort)
-				return play(ctx, world, o, config, label)
+	report := func(cmd *cobra.Command, r reproduce.Report) error {
+		// Printing first saves the results even if the folder cannot take them.
+		return cmp.Or(reproduce.Print(cmd.OutOrStdout(), r, out.asJSON), reproduce.Write(out.dir, r))
+	}
+	papers := map[string]func(context.Context, *cobra.Command) error{
+		"escape": func(ctx context.Context, cmd *cobra.Command) error {
+			plan, err := reproduce.Escape(Settings, episodes, flags.seed, effort)
+			if err != nil {
+				return err
+			}
+			folder, err := sweep.Open(out.dir, plan.Sweep, sweep.Whole)
+			if err != nil {
+				return err
+			}
+			return finish(ctx, cmd, plan, folder, local(flags.limitThreads()), func(s sweep.Summary) error {
+				return cmp.Or(s.WriteDifferences(out.dir), report(cmd, reproduce.Escaped(s)))
 			})
 		},
-		"ratbert": func(ctx context.Context) (reproduce.Report, error) {
+		"ratbert": func(ctx context.Context, cmd *cobra.Command) error {
 			flags.limitThreads()
 			bar := newProgress("walks", reproduce.RatbertPoints*episodes)
-			defer bar.end()
-			return reproduce.Ratbert(ctx, episodes, flags.seed, bar.step)
+			results, err := reproduce.Ratbert(ctx, episodes, flags.seed, bar.step)
+			if bar.end(); ctx.Err() != nil && !reproduce.Empty(results) {
+				cmd.PrintErrln("reckon: interrupted; these are the results so far")
+			} else if err != nil {
+				return err
+			}
+			return report(cmd, results)
 		},
 	}
 	cmd := &cobra.Command{
@@ -47,7 +61,7 @@ func reproduceCommand() *cobra.Command {
   escape    "Optimally Escaping a Room Using POMDPs": ten minutes on two cores
   ratbert   "Ratbert: Nearest Sequence Memory Based Prediction Model": one minute
 
-Ctrl-C writes what is done.`,
+Ctrl-C writes what is done. escape is a sweep, so the same command resumes it.`,
 		Example: `  reckon reproduce ratbert -o results
   reckon reproduce escape -o quick --episodes 10`,
 		Args: oneArgument("the paper: escape or ratbert"),
@@ -55,28 +69,15 @@ Ctrl-C writes what is done.`,
 			if papers[args[0]] == nil {
 				return registry.Usage(suggest.Unknown("paper", args[0], slices.Sorted(maps.Keys(papers))))
 			}
-			if err := os.MkdirAll(dir, 0o777); err != nil {
+			if err := os.MkdirAll(out.dir, 0o777); err != nil {
 				return err
 			}
-			ctx := interruptible(cmd)
-			report, err := papers[args[0]](ctx)
-			if ctx.Err() != nil && !reproduce.Empty(report) {
-				cmd.PrintErrln("reckon: interrupted; these are the results so far")
-			} else if err != nil {
-				return err
-			}
-			// Printing first saves the results even if the folder cannot take them.
-			if err := reproduce.Print(cmd.OutOrStdout(), report, asJSON); err != nil {
-				return err
-			}
-			return reproduce.Write(dir, report)
+			return papers[args[0]](interruptible(cmd), cmd)
 		},
 	}
-	cmd.Flags().StringVarP(&dir, "output", "o", "", "the folder `DIR` to write to")
+	out.register(cmd)
 	cmd.Flags().Var(count(&episodes, 1e6), "episodes", "episodes, or walks, for each figure in the table")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	effortFlags(cmd, &effort)
 	flags.register(cmd)
-	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd
 }

@@ -17,22 +17,30 @@ type mark struct {
 	paper          *reported
 }
 
-// marks returns a room's results, with each score as a share of the best.
-func marks(results Escaped, room string) (list []mark) {
+// plotted are the paper's four planners, and then our default.
+var plotted = []string{"Baseline", "QMDP", "POMCP", "ARDESPOT", "auto"}
+
+// marks returns a room's results. As in the paper, a score is a share of the
+// best of its four planners, so ours can be compared with its own.
+func (e Escaped) marks(room string) (list []mark) {
 	var best, paperBest float64
-	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Room != room || !r.plotted })
-	for _, r := range results {
-		if best = max(best, r.Score.Value); r.paper != nil {
-			paperBest = max(paperBest, r.paper.score)
+	for _, planner := range plotted[:4] {
+		r, _ := e.result(room, planner)
+		if best = max(best, r.Score.Value); paperResults[planner] != nil {
+			paperBest = max(paperBest, paperResults[planner][room].score)
 		}
 	}
 	if best == 0 {
 		best = 1 // no score is positive, so there is none to divide by
 	}
-	for _, r := range results {
-		m := mark{planner: r.Planner, success: scale(r.Success, 100), score: scale(r.Score, 1/best)}
-		if r.paper != nil {
-			m.paper = &reported{100 * r.paper.success, r.paper.score / paperBest}
+	for _, planner := range plotted {
+		r, ok := e.result(room, planner)
+		if !ok {
+			break // so that a planner has the same place in every room
+		}
+		m := mark{planner: planner, success: scale(r.Success, 100), score: scale(r.Score, 1/best)}
+		if paper := paperResults[planner][room]; paper != nil {
+			m.paper = &reported{100 * paper.success, paper.score / paperBest}
 		}
 		list = append(list, m)
 	}
@@ -52,9 +60,9 @@ func sum(a, b eval.Estimate) eval.Estimate {
 // average returns the mean marks of the planners that have run in every room.
 func average(byRoom [][]mark) (list []mark) {
 	k := 1 / float64(len(byRoom))
-	for i, last := range byRoom[len(byRoom)-1] {
-		mean := mark{planner: last.planner}
-		if last.paper != nil {
+	for i, first := range slices.MinFunc(byRoom, func(a, b []mark) int { return len(a) - len(b) }) {
+		mean := mark{planner: first.planner}
+		if first.paper != nil {
 			mean.paper = &reported{}
 		}
 		for _, room := range byRoom {
@@ -69,17 +77,17 @@ func average(byRoom [][]mark) (list []mark) {
 	return list
 }
 
-func (results Escaped) draw(dir string) error {
+func (e Escaped) draw(dir string) error {
 	var byRoom [][]mark
-	for _, room := range rooms {
-		byRoom = append(byRoom, marks(results, room))
+	for _, room := range e.Worlds {
+		byRoom = append(byRoom, e.marks(room))
 	}
-	titles := append(rooms[:], "mean of the three rooms")
+	titles := append(slices.Clone(e.Worlds), "mean of the three rooms")
 	for i, list := range append(byRoom, average(byRoom)) {
 		c := chart.Chart{
 			Title: fmt.Sprintf("Figure %d: %s\nreckon, with 95%% intervals; hollow marks are the paper's", i+4, titles[i]),
 			X:     chart.Axis{Label: "Success (%)", Min: 0, Max: 100},
-			Y:     chart.Axis{Label: "Score, as a share of the room's best", Min: 0, Max: 1.1},
+			Y:     chart.Axis{Label: "Score, over the best of the paper's planners", Min: 0, Max: 1.1},
 		}
 		for _, m := range list {
 			s := chart.Series{Name: m.planner, Points: []chart.Point{{X: m.success, Y: m.score}}}
