@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/internal/registry"
+	"github.com/reckon/reckon/internal/sweep"
 )
 
 func checkCommand() *cobra.Command {
@@ -20,6 +21,9 @@ func checkCommand() *cobra.Command {
   reckon check Hallway.pomdp --json`,
 		Args: oneArgument(aWorld),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if sweep.IsFile(args[0]) {
+				return checkSweep(cmd, args[0], asJSON)
+			}
 			world, err := registry.Open(args[0])
 			if err != nil {
 				return err

@@ -36,6 +36,7 @@ func Main() int {
 	root.AddCommand(
 		runCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
 		walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
+		sweepCommand(), workerCommand(), mergeCommand(), versionCommand(),
 	)
 	cmd, err := root.ExecuteC()
 	if err == nil {
