@@ -71,9 +71,9 @@ func (a *alphabet) learn(o *percept) int32 {
 	return o.symbol
 }
 
-// complete returns the known symbol that agrees with what o has and that t
-// finds likeliest, or nil, and the chance of all that agree.
-func (a *alphabet) complete(o *percept, t tracker) (likeliest *percept, total float64) {
+// complete returns the likeliest known symbol that agrees with what o has, or
+// nil, and the chance of all that agree.
+func (a *alphabet) complete(o *percept, chance func(*percept) float64) (likeliest *percept, total float64) {
 	const most = 500 // symbols to weigh
 	best, weighed := 0.0, 0
 	for s := 0; s < min(len(a.percepts), 20*most) && weighed < most; s++ {
@@ -81,7 +81,7 @@ func (a *alphabet) complete(o *percept, t tracker) (likeliest *percept, total fl
 		if !o.agrees(candidate) {
 			continue
 		}
-		p := t.probability(candidate)
+		p := chance(candidate)
 		if total, weighed = total+p, weighed+1; p > best {
 			likeliest, best = candidate, p
 		}

@@ -42,8 +42,10 @@ func symbolised(log *Log, a *alphabet, symbols []int32) *data {
 	return d
 }
 
-// first returns the first n steps.
-func (d *data) first(n int) *data { return symbolised(d.log.Slice(0, n), d.alphabet, d.symbols[:n]) }
+// slice returns the steps from one up to another.
+func (d *data) slice(from, to int) *data {
+	return symbolised(d.log.Slice(from, to), d.alphabet, d.symbols[from:to])
+}
 
 // filled returns the symbols, with those of steps that lack only some readings
 // guessed by a context tree. One dropped cell would otherwise cut a history in two.
@@ -56,7 +58,7 @@ func (d *data) filled() []int32 {
 		}
 		t.expect(int(action))
 		if d.encode(&o, d.log.Reading(step)); !o.complete() && slices.Max(o.levels) != missing {
-			if likeliest, _ := d.complete(&o, t); likeliest != nil {
+			if likeliest, _ := d.complete(&o, t.probability); likeliest != nil {
 				o.symbol, symbols[step] = likeliest.symbol, likeliest.symbol
 			}
 		}

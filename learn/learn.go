@@ -4,7 +4,8 @@
 //
 // [Fit] turns each row of readings into a symbol, and trains one of the
 // [Learners] on those. The resulting [Model] is immutable. A [Tracker] follows
-// one episode in it, and predicts. docs/learning.md describes the learners.
+// one episode in it, and predicts. An [Agent] acts on it, and may go on learning.
+// docs/learning.md describes the learners, and docs/acting.md the agents.
 package learn
 
 import (
@@ -13,8 +14,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/reckon/reckon/internal/suggest"
+	"github.com/reckon/reckon/learn/internal/baumwelch"
 	"github.com/reckon/reckon/learn/internal/chmm"
 	"github.com/reckon/reckon/learn/internal/reckoning"
 )
@@ -23,7 +27,7 @@ import (
 type Config struct {
 	// Learner is one of Learners; "auto" by default.
 	Learner string
-	// K is how many neighbours vote in NSMP, up to MaxK; 4 by default.
+	// K is how many neighbours vote, up to MaxK; by default 4 in NSMP and 8 in NSM.
 	K int
 	// NoGeometry stops reckon from treating a log with a maze's columns as one.
 	NoGeometry bool
@@ -33,7 +37,12 @@ type Config struct {
 	// take two readings as equal if their ranges of error overlap, as the paper
 	// does, at the cost of a scan of the log for each step.
 	Tolerance map[string]Tolerance
-	// Seed decides the cloned HMM's random starts.
+	// Goal, unless empty, takes the place of the log's rewards: to get all of these
+	// readings at once, each given as COLUMN=VALUE, pays 1 and ends the episode.
+	Goal []string
+	// Discount is the worth of a reward one step later, below 1; 0.95 by default.
+	Discount float64
+	// Seed decides Baum-Welch's random starts.
 	Seed uint64
 	// Progress, if set, is called now and then, from any thread.
 	Progress func()
@@ -46,7 +55,7 @@ type Tolerance struct{ Absolute, Relative float64 }
 // MaxK is the greatest Config.K.
 const MaxK = 100
 
-// Auto is the learner that weighs all others.
+// Auto is the learner that weighs all those that only predict.
 const Auto = "auto"
 
 // learner is one way to predict.
@@ -56,15 +65,32 @@ type learner struct {
 	train func(ctx context.Context, d *data, c Config, p *parameters)
 	// build returns a way to make trackers, or nil if it does not apply.
 	build func(d *data, p *parameters) func() tracker
+	// act is nil unless it has its own way to act, in place of planning in a table.
+	act func(d *data, p *parameters, pay *payoff) mind
 }
 
-var learners = []learner{
-	{"bigram", nil, buildBigram},
-	{"nsmp", nil, buildNSMP},
-	{"columns", nil, buildColumns},
-	{"tree", nil, buildTree},
-	{"hmm", trainHMM, buildHMM},
-	{"map", trainMap, buildMap},
+// predictors are the members of Auto.
+var predictors = []learner{
+	{name: "bigram", build: buildBigram},
+	{name: "nsmp", build: buildNSMP},
+	{name: "columns", build: buildColumns},
+	{name: "tree", build: buildTree},
+	{name: "hmm", train: trainHMM, build: buildHMM},
+	{name: "map", train: trainMap, build: buildMap},
+}
+
+var learners = slices.Concat(predictors, []learner{
+	{name: "nsm", build: buildNSMP, act: newNSM},
+	{name: "usm", build: suffixes.predictor, act: suffixes.agent},
+	{name: "utree", build: features.predictor, act: features.agent},
+})
+
+// named returns the learner of that name. Auto's is empty.
+func named(name string) learner {
+	if i := slices.IndexFunc(learners, func(l learner) bool { return l.name == name }); i >= 0 {
+		return learners[i]
+	}
+	return learner{}
 }
 
 // Learners lists the names that Config.Learner takes.
@@ -86,6 +112,8 @@ type parameters struct {
 	HMMs    []*chmm.Model
 	Map     *reckoning.Map
 	Members []Member
+	// States is nil unless there is something to plan for, and no map to plan on.
+	States *baumwelch.Model
 }
 
 // Member is one of the learners that Auto weighs.
@@ -99,7 +127,9 @@ type Member struct {
 // Model is a learned predictor. It is safe for concurrent use.
 type Model struct {
 	data       *data
+	config     Config
 	parameters parameters
+	payoff     *payoff
 	newTracker func() tracker
 }
 
@@ -107,38 +137,72 @@ type Model struct {
 // on the log and on c. When ctx ends, it cuts training short and returns the
 // best model so far.
 func Fit(ctx context.Context, log *Log, c Config) (*Model, error) {
-	c.Learner, c.K = cmp.Or(c.Learner, Auto), cmp.Or(c.K, 4)
-	if !slices.Contains(Learners(), c.Learner) {
-		return nil, suggest.Unknown("learner", c.Learner, Learners())
+	m, err := untrained(log, c)
+	switch {
+	case err != nil:
+		return nil, err
+	case m.Learner() == "map" && !m.mapped():
+		return nil, errors.New("the map needs geometry, and a maze's log: the actions left, forward, right and back, three true-or-false columns and a distance")
+	case len(c.Goal) > 0 && !m.payoff.varies:
+		return nil, fmt.Errorf("no move in the log reaches the goal %s; record a longer one, or choose readings that it has", strings.Join(c.Goal, ","))
 	}
-	if c.K < 1 || c.K > MaxK {
-		return nil, fmt.Errorf("k must be from 1 to %d", MaxK)
+	return m.train(ctx)
+}
+
+func (c *Config) check() error {
+	c.Learner, c.Discount = cmp.Or(c.Learner, Auto), cmp.Or(c.Discount, 0.95)
+	switch {
+	case !slices.Contains(Learners(), c.Learner):
+		return suggest.Unknown("learner", c.Learner, Learners())
+	case c.K < 0 || c.K > MaxK:
+		return fmt.Errorf("k must be from 1 to %d", MaxK)
+	case !(c.Discount > 0 && c.Discount < 1):
+		return errors.New("the discount must be above 0 and below 1")
 	}
-	if err := log.check(); err != nil {
+	return nil
+}
+
+// untrained returns a model that has a log in symbols, and cannot yet predict.
+func untrained(log *Log, c Config) (m *Model, err error) {
+	if err := errors.Join(c.check(), log.check()); err != nil {
 		return nil, err
 	}
-	p := parameters{Learner: c.Learner, K: c.K}
+	p := parameters{Learner: c.Learner, K: cmp.Or(c.K, 4)}
+	if c.Learner == "nsm" {
+		p.K = cmp.Or(c.K, 8)
+	}
 	if !c.NoGeometry {
 		p.Maze = findMaze(log)
 	}
-	if c.Learner == "map" && p.Maze == nil {
-		return nil, errors.New("the map needs geometry, and a maze's log: the actions left, forward, right and back, three true-or-false columns and a distance")
-	}
-	var err error
 	if p.Scales, err = findScales(log, c, p.Maze); err != nil {
 		return nil, err
 	}
-	d := newData(log, p.Scales)
-	if c.Learner == Auto {
-		trial := p
-		weighed := make(chan []Member)
-		go func() { weighed <- weigh(ctx, d, c, &trial) }()
-		p.train(ctx, d, c)
-		p.Members = <-weighed
-	} else {
-		p.train(ctx, d, c)
+	return assemble(log, c, p)
+}
+
+func assemble(log *Log, c Config, p parameters) (m *Model, err error) {
+	m = &Model{data: newData(log, p.Scales), config: c, parameters: p}
+	m.payoff, err = newPayoff(m.data, c, p.Maze != nil)
+	return m, err
+}
+
+// mapped reports whether the model plans on a map.
+func (m *Model) mapped() bool {
+	return m.parameters.Maze != nil && (m.Learner() == Auto || m.Learner() == "map")
+}
+
+func (m *Model) train(ctx context.Context) (*Model, error) {
+	p, trial := &m.parameters, m.parameters
+	var others sync.WaitGroup
+	if p.Learner == Auto {
+		others.Go(func() { p.Members = weigh(ctx, m.data, m.config, &trial) })
 	}
-	return newModel(d, p)
+	if m.payoff.varies && !m.mapped() && named(p.Learner).act == nil {
+		others.Go(func() { p.States = m.findStates(ctx) })
+	}
+	p.train(ctx, m.data, m.config)
+	others.Wait()
+	return m.ready()
 }
 
 func (p *parameters) train(ctx context.Context, d *data, c Config) {
@@ -149,26 +213,28 @@ func (p *parameters) train(ctx context.Context, d *data, c Config) {
 	}
 }
 
-func newModel(d *data, p parameters) (*Model, error) {
-	m := &Model{data: d, parameters: p}
-	if p.Learner == Auto {
-		m.newTracker = buildMixture(d, &m.parameters)
+// ready lets a model that has its parameters predict.
+func (m *Model) ready() (*Model, error) {
+	if m.Learner() == Auto {
+		m.newTracker = buildMixture(m.data, &m.parameters)
 	} else {
-		m.newTracker = m.parameters.build(d, p.Learner)
+		m.newTracker = m.parameters.build(m.data, m.Learner())
 	}
 	if m.newTracker == nil {
-		return nil, fmt.Errorf("the model has no learner %q", p.Learner)
+		return nil, fmt.Errorf("the model has no learner %q", m.Learner())
 	}
 	return m, nil
 }
 
 func (p *parameters) build(d *data, name string) func() tracker {
-	i := slices.IndexFunc(learners, func(l learner) bool { return l.name == name })
-	if i < 0 {
-		return nil
+	if l := named(name); l.build != nil {
+		return l.build(d, p)
 	}
-	return learners[i].build(d, p)
+	return nil
 }
+
+// Config returns how the model was learned. Callers do not modify its maps.
+func (m *Model) Config() Config { return m.config }
 
 // Learner returns the name of the model's learner.
 func (m *Model) Learner() string { return m.parameters.Learner }
@@ -184,7 +250,7 @@ func (m *Model) Members() []Member { return m.parameters.Members }
 
 // Member returns one of Auto's members on its own, as Fit would have made it.
 func (m *Model) Member(name string) (*Model, error) {
-	p := m.parameters
-	p.Learner, p.Members = name, nil
-	return newModel(m.data, p)
+	member := *m
+	member.config.Learner, member.parameters.Learner, member.parameters.Members = name, name, nil
+	return member.ready()
 }

@@ -230,7 +230,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 	for file, want := range map[string]string{
 		"":                                   "not a learned model",
 		"action,left\n":                      "not a learned model",
-		learn.Magic + "2\n":                  "format 2",
+		learn.Magic + "3\n":                  "format 3",
 		good[:len(good)/2]:                   "damaged or cut short",
 		good[:len(good)-3]:                   "damaged or cut short",
 		good[:500] + "\x00\x01" + good[502:]: "damaged or cut short",
@@ -243,7 +243,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 
 func TestBadSettingsAreNamed(t *testing.T) {
 	for want, c := range map[string]learn.Config{
-		`did you mean "nsmp"`:     {Learner: "nsm"},
+		`did you mean "nsmp"`:     {Learner: "nsmpp"},
 		`did you mean "distance"`: {Bins: map[string][]float64{"dist": {1}}},
 		"does not hold numbers":   {Bins: map[string][]float64{"left": {1}}},
 		"finite bins":             {Bins: map[string][]float64{"distance": {math.NaN()}}},

@@ -187,6 +187,9 @@ func (l *Log) check() error {
 		if a < NoAction || int(a) >= len(l.ActionNames) {
 			return fmt.Errorf("step %d has the action %d, which has no name", step, a)
 		}
+		if l.Rewards != nil && !(math.Abs(l.Rewards[step]) <= MaxReading) {
+			return fmt.Errorf("step %d has the reward %v", step, l.Rewards[step])
+		}
 		for i, v := range l.Reading(step) {
 			if c := &l.Columns[i]; math.Abs(v) > MaxReading || c.Kind == Text && (v < 0 || v >= float64(len(c.Labels))) || c.Kind > Text {
 				return fmt.Errorf("step %d has %v in the column %s", step, v, c.Name)

@@ -9,16 +9,9 @@ import (
 )
 
 func trainMap(_ context.Context, d *data, _ Config, p *parameters) {
-	if p.Maze == nil {
-		return
+	if p.Maze != nil {
+		p.Map, _ = reckoning.Build(p.Maze.walk(d.log, rewarded(d, true)), p.Maze.Variance)
 	}
-	steps := make([]reckoning.Step, d.log.Len())
-	for i := range steps {
-		if steps[i] = p.Maze.step(d.log.Actions[i], d.log.Reading(i)); d.log.begins(i) {
-			steps[i].Turn = reckoning.NoTurn
-		}
-	}
-	p.Map = reckoning.Build(steps, p.Maze.Variance)
 }
 
 // mapper predicts the maze's columns from a map, and any others by how common they are.

@@ -118,6 +118,19 @@ func (m *mazeLayout) valid(log *Log) bool {
 		len(m.Turns) == len(log.ActionNames) && !slices.ContainsFunc(m.Turns, func(turn int) bool { return turn < 0 || turn > 3 })
 }
 
+// walk returns a log's steps. A new walk begins after each goal, since the
+// robot may have been put down anew whether or not the log says so.
+func (m *mazeLayout) walk(log *Log, rewards *payoff) []reckoning.Step {
+	steps := make([]reckoning.Step, log.Len())
+	for i := range steps {
+		if steps[i] = m.step(log.Actions[i], log.Reading(i)); log.begins(i) || rewards.ends[i-1] {
+			steps[i].Turn = reckoning.NoTurn
+		}
+		steps[i].Goal = rewards.ends[i]
+	}
+	return steps
+}
+
 func (m *mazeLayout) step(action int16, readings []float64) reckoning.Step {
 	s := reckoning.Step{Turn: reckoning.NoTurn, Cells: readings[m.Distance] / m.Unit}
 	if action != NoAction {

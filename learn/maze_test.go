@@ -19,29 +19,7 @@ import (
 
 func cubicle2() *maze.Maze { return testkit.Must(maze.New(testkit.Must(mazefile.Builtin("cubicle2")))) }
 
-// randomMaze is a depth-first maze of n×n cells, with some walls knocked out for loops.
-func randomMaze(n int, r reckon.Rand) *maze.Maze {
-	plan := make(maze.Plan, n)
-	for y := range plan {
-		plan[y] = make([]maze.Cell, n)
-	}
-	var carve func(y, x, d int, anyway bool)
-	carve = func(y, x, d int, anyway bool) {
-		ny, nx := y+[]int{0, -1, 0, 1}[d], x+[]int{1, 0, -1, 0}[d]
-		if min(ny, nx) < 0 || max(ny, nx) >= n || !anyway && plan[ny][nx] != (maze.Cell{}) {
-			return
-		}
-		plan[y][x].Open[d], plan[ny][nx].Open[d^2] = true, true
-		for k, first, turn := 0, r.IntN(4), 1+2*r.IntN(2); k < 4 && !anyway; k++ {
-			carve(ny, nx, (first+k*turn)&3, false)
-		}
-	}
-	carve(0, 0, maze.East, false)
-	for range n * n / 5 {
-		carve(r.IntN(n), r.IntN(n), r.IntN(4), true)
-	}
-	return testkit.Must(maze.New(plan))
-}
+func randomMaze(n int, r reckon.Rand) *maze.Maze { return testkit.Must(maze.New(maze.Random(n, 0, r))) }
 
 // trial is an experiment: 100 test steps after so many of training.
 type trial struct {

@@ -115,10 +115,10 @@ func (m *mixture) observe(o *percept) {
 func weigh(ctx context.Context, d *data, c Config, p *parameters) (members []Member) {
 	const most = 2000
 	from := len(d.symbols) - min(len(d.symbols)/4, most)
-	start := d.first(from)
+	start := d.slice(0, from)
 	p.train(ctx, start, c)
 	var chances [][]float64 // by member and step
-	for _, l := range learners {
+	for _, l := range predictors {
 		if build := l.build(start, p); build != nil {
 			members, chances = append(members, Member{Name: l.name}), append(chances, d.chances(build(), from))
 		}

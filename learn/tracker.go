@@ -81,7 +81,7 @@ func (t *Tracker) chance() float64 {
 	case slices.Max(o.levels) == missing:
 		return 1
 	default:
-		likeliest, total := t.data.complete(o, t.inner)
+		likeliest, total := t.data.complete(o, t.inner.probability)
 		if likeliest == nil {
 			return t.data.prior.independent(o) / float64(t.data.log.Len()+2)
 		}

@@ -56,17 +56,8 @@ func (t *tree) reset() {
 	}
 }
 
-func (t *tree) extend(m suffix.Match, token int32) suffix.Match {
-	if m = t.Extend(m, token); m.Length > deepest {
-		if m.Length = deepest; t.Length(t.Link(m.State)) >= deepest {
-			m.State = t.Link(m.State)
-		}
-	}
-	return m
-}
-
 func (t *tree) expect(action int) {
-	t.action, t.context, t.chain = action, t.extend(t.history, actionToken(action)), t.chain[:0]
+	t.action, t.context, t.chain = action, t.Slide(t.history, actionToken(action), deepest), t.chain[:0]
 	for m := t.context; m.State != suffix.Root; m = t.Shorten(m) {
 		t.chain = append(t.chain, link{m.State, m.Length})
 	}
@@ -77,7 +68,7 @@ func (t *tree) observe(o *percept) {
 		t.reset()
 		t.context = t.history
 	}
-	t.history = t.extend(t.context, o.symbol)
+	t.history = t.Slide(t.context, o.symbol, deepest)
 }
 
 func (t *tree) probability(o *percept) float64 {

@@ -9,15 +9,20 @@ import (
 )
 
 func convertCommand() *cobra.Command {
-	var grid [3]int
+	var (
+		grid  [3]int
+		study studyFlags
+	)
 	cmd := &cobra.Command{
 		Use:   "convert IN OUT",
 		Short: "Write a model or a policy in another format",
 		Long: `Write a model or a policy in the format that the suffix of OUT names.
 
-Models are .pomdp, .mdp and .pomdpx; IN may also be a room or a built-in world.
+Models are .pomdp, .mdp and .pomdpx; IN may also be a room, a maze, a learned
+model or a built-in world.
 Policies are .policy, .alpha and .pg.`,
 		Example: `  reckon convert Hallway.pomdp Hallway.pomdpx
+  reckon convert maze.learned maze.pomdp
   reckon convert room1 room1.pomdp --grid 30x20x9`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
@@ -26,7 +31,7 @@ Policies are .policy, .alpha and .pg.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			note, err := registry.Convert(args[0], args[1], grid)
+			note, err := registry.Convert(study.open, args[0], args[1], grid)
 			if err == nil && note != "" {
 				cmd.PrintErrln("reckon:", note)
 			}
@@ -34,5 +39,6 @@ Policies are .policy, .alpha and .pg.`,
 		},
 	}
 	gridFlag(cmd, &grid)
+	study.register(cmd)
 	return cmd
 }

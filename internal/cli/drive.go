@@ -10,6 +10,7 @@ func driveCommand() *cobra.Command {
 	var (
 		flags   common
 		options registry.Options
+		job     learnerJob
 	)
 	cmd := &cobra.Command{
 		Use:   "drive WORLD|LEARNED",
@@ -25,14 +26,25 @@ one reply a line on standard output.
 
 In a room, A is {"v":5,"omega":-0.5}, and O is {"bump":true} or {"range":3.2}.
 In a maze, A is "left" and O is {"left":true,"front":false,"right":true,"distance":64.1}.
-A LEARNED model speaks in its log's actions and columns, and only predicts.
+A LEARNED model speaks in its log's actions and columns, and acts if the log has
+rewards or there is a --goal. With --keep-learning its file need not exist yet: then
+send the open "actions" with each act, and the "reward" with each observe.
 WORLD is ` + aWorld + ".",
 		Example: `  echo '{"op":"act"}' | reckon drive room1
-  reckon drive kitchen.yaml --budget 50ms`,
+  reckon drive kitchen.yaml --budget 50ms
+  reckon drive maze.learned
+  reckon drive new.learned --keep-learning`,
 		Args: oneArgument(aWorld),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Threads = flags.limitThreads()
-			player, err := prepare(cmd.Context(), args[0], options)
+			if job.conduct.KeepLearning || job.conduct.Explore != "" || job.output != "" {
+				return job.run(cmd, args[0], options, flags.seed)
+			}
+			world, err := job.study.open(args[0])
+			if err != nil {
+				return err
+			}
+			player, err := prepareIn(cmd.Context(), world, options)
 			if err != nil {
 				return err
 			}
@@ -41,5 +53,6 @@ WORLD is ` + aWorld + ".",
 	}
 	flags.register(cmd)
 	plannerFlags(cmd, &options)
+	job.register(cmd)
 	return cmd
 }

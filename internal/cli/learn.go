@@ -12,7 +12,6 @@ import (
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/registry"
-	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/learn"
 )
 
@@ -20,28 +19,29 @@ func learnCommand() *cobra.Command {
 	var (
 		flags  common
 		layout learn.Layout
-		config = learn.Config{K: 4, Bins: map[string][]float64{}, Tolerance: map[string]learn.Tolerance{}}
+		study  studyFlags
+		config = learn.Config{Bins: map[string][]float64{}, Tolerance: map[string]learn.Tolerance{}}
 		output string
 		asJSON bool
 	)
 	cmd := &cobra.Command{
 		Use:   "learn LOG... -o LEARNED",
-		Short: "Learn to predict a robot's observations from its logs",
-		Long: `Learn to predict a robot's observations from its logs.
+		Short: "Learn a robot's world from its logs, to predict and to act in it",
+		Long: `Learn a robot's world from its logs, to predict and to act in it.
 
 A log is a CSV file in which each row is an action and what was observed after it:
 
   action,left,front,right,distance
-  forward,true,false,true,64.1`,
+  forward,true,false,true,64.1
+
+With a reward column, or a --goal, reckon drive can act on the result.`,
 		Example: `  reckon learn walk.csv -o maze.learned
+  reckon learn walk.csv --goal charger=true -o home.learned
   reckon learn walk.csv --learner nsmp --tolerance distance=24% -o paper.learned
   reckon learn sonar.csv --names front,left,move --action-after --bins front=0.9,1.5 -o sonar.learned`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.limitThreads()
-			if config.Learner = strings.ToLower(config.Learner); learn.Find(learn.Learners(), config.Learner) < 0 {
-				return registry.Usage(suggest.Unknown("learner", config.Learner, learn.Learners()))
-			}
 			if err := atomicfile.Check(output, args...); err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ A log is a CSV file in which each row is an action and what was observed after i
 			}
 			ctx, bar := interruptible(cmd), newProgress("learning", -1)
 			config.Seed, config.Progress = flags.seed, bar.step
-			model, err := learn.Fit(ctx, log, config)
+			model, err := learn.Fit(ctx, log, study.apply(config))
 			if bar.end(); err != nil {
 				return err
 			}
@@ -67,9 +67,8 @@ A log is a CSV file in which each row is an action and what was observed after i
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVarP(&output, "output", "o", "", "the `FILE` to write")
-	f.StringVar(&config.Learner, "learner", learn.Auto, "the learner `L`: "+strings.Join(learn.Learners(), ", "))
-	f.Var(count(&config.K, learn.MaxK), "k", "nsmp: neighbours that vote")
-	f.BoolVar(&config.NoGeometry, "no-geometry", false, "do not treat a maze's log as one")
+	study.register(cmd)
+	f.Var(count(&config.K, learn.MaxK), "k", "neighbours that vote (default 4 in nsmp, 8 in nsm)")
 	f.Var(perColumn("COLUMN=CUT,...", func(column, cuts string) error {
 		for cut := range strings.SplitSeq(cuts, ",") {
 			x, err := strconv.ParseFloat(strings.TrimSpace(cut), 64)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +25,7 @@ The log is read as the model's own was, unless flags say otherwise.`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.limitThreads()
-			model, err := readModel(args[0])
+			model, err := registry.OpenLearned(args[0])
 			if err != nil {
 				return err
 			}
@@ -72,17 +71,4 @@ func scoreFacts(s learn.Score) []registry.Fact {
 			registry.Fact{Name: "paper_rate", Value: p.Rate}, registry.Fact{Name: "paper_cross_entropy", Value: p.CrossEntropy})
 	}
 	return facts
-}
-
-func readModel(name string) (*learn.Model, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	model, err := learn.Read(f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return model, nil
 }

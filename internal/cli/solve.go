@@ -24,6 +24,7 @@ import (
 // solveJob is the flags of solve.
 type solveJob struct {
 	common
+	study studyFlags
 	solve.Options
 	solver, output    string
 	timeout, interval time.Duration
@@ -58,6 +59,7 @@ MODEL is ` + aWorld + ".",
 	f.StringVarP(&job.output, "output", "o", "out.policy", "the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")
 	f.Var(duration(&job.interval), "policy-interval", "also save the policy this often")
 	gridFlag(cmd, &job.grid)
+	job.study.register(cmd)
 	f.BoolVar(&job.asJSON, "json", false, "print one JSON object")
 	job.register(cmd)
 	f.Lookup("seed").Usage = "accepted as by other commands; on one thread a solver always repeats itself"
@@ -97,7 +99,7 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 	}
 	j.Threads = j.limitThreads()
 	began := time.Now()
-	world, err := registry.Open(name)
+	world, err := j.study.open(name)
 	if err != nil {
 		return err
 	}

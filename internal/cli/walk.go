@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -11,7 +13,7 @@ import (
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/registry"
-	"github.com/reckon/reckon/internal/suggest"
+	"github.com/reckon/reckon/learn"
 )
 
 func walkCommand() *cobra.Command {
@@ -28,12 +30,10 @@ func walkCommand() *cobra.Command {
 		Long: "Record the log of a simulated robot's walk in a maze.\n\nMAZE is " + aMaze + `. If it has goals, the robot is put down
 anew after each, and the log has a reward and an episode column.`,
 		Example: `  reckon walk cubicle2 --steps 200 -o walk.csv
+  reckon walk office.txt --explore counter -o thorough.csv
   reckon walk office.txt --wall-errors 0.02 --seed 2 -o noisy.csv`,
 		Args: oneArgument(aMaze),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if explore != "random" {
-				return registry.Usage(suggest.Unknown("way to explore", explore, []string{"random"}))
-			}
+		RunE: func(cmd *cobra.Command, args []string) error {
 			world, err := registry.Open(args[0])
 			if err != nil {
 				return err
@@ -49,14 +49,20 @@ anew after each, and the log has a reward and an episode column.`,
 			if err := atomicfile.Check(output, args...); err != nil {
 				return err
 			}
-			log := mazelog.New(noisy.Walk(steps, reckon.NewRand(flags.seed)))
+			log, err := mazelog.Explore(interruptible(cmd), noisy.Maze, explore, steps, reckon.NewRand(flags.seed))
+			if errors.Is(err, context.Canceled) && log.Len() > 0 {
+				cmd.PrintErrf("reckon: interrupted; the log has %d steps\n", log.Len())
+			} else if err != nil {
+				return err
+			}
 			return atomicfile.Write(output, func(w io.Writer) error { return steplog.Write(w, log) })
 		},
 	}
 	f := cmd.Flags()
 	f.StringVarP(&output, "output", "o", "", "the `LOG` to write")
 	f.Var(count(&steps, steplog.MaxCells/8), "steps", "steps to take")
-	f.StringVar(&explore, "explore", "random", "the `WAY` to choose among the open actions")
+	explore = "random"
+	f.Var(oneOf(&explore, "WAY", "way to explore", learn.Explorations()), "explore", "how to choose among the open actions: random, counter or recency")
 	mazeFlags(cmd, &sensors)
 	flags.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))

@@ -1,5 +1,5 @@
-// Package mazelog turns walks in a maze into logs, and scores predictions
-// against the maze's truth.
+// Package mazelog turns walks in a maze into logs, lets learning agents walk
+// there, and scores both against the maze's truth.
 package mazelog
 
 import (

@@ -99,7 +99,7 @@ func Table(name string, w World, grid [3]int) (*tabular.Model, error) {
 	}); ok {
 		return w.table(grid)
 	}
-	return nil, fmt.Errorf("%s is not a model: give a .pomdp or .pomdpx file, a room or a built-in world", name)
+	return nil, fmt.Errorf("%s is not a model: give a .pomdp or .pomdpx file, a room, a maze, a learned model or a built-in world", name)
 }
 
 // CheckOutput refuses, before any work is done, a path that cannot be written
@@ -143,14 +143,14 @@ func SavePolicy(path string, p *tabular.Policy, model string) error {
 	})
 }
 
-// Convert writes a model or a policy in the format of another suffix. It
-// returns a note of anything that the output does not keep.
-func Convert(in, out string, grid [3]int) (note string, err error) {
+// Convert writes a model or a policy, which open opens, in the format of another
+// suffix. It returns a note of anything that the output does not keep.
+func Convert(open func(name string) (World, error), in, out string, grid [3]int) (note string, err error) {
 	format, isModel := modelFormats[suffix(out)]
 	if !isModel && !slices.Contains(policySuffixes, suffix(out)) {
 		return "", Usage(fmt.Errorf("the suffix of %s names no format: use one of %s", out, strings.Join(slices.Concat(modelSuffixes, policySuffixes), ", ")))
 	}
-	w, err := Open(in)
+	w, err := open(in)
 	if err = cmp.Or(err, CheckOutput(out, in)); err != nil {
 		return "", err
 	}
@@ -167,10 +167,15 @@ func Convert(in, out string, grid [3]int) (note string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if _, exact := w.(*world[int, int, int]); !exact {
+	switch w.(type) {
+	case Maze:
+		note = "this maze has perfect sensors, and no reading before the first move"
+	case Learned, *world[int, int, int]:
+		if m.Costs() && suffix(out) == ".pomdpx" {
+			note = ".pomdpx has no costs, so they are written as negative rewards; reckon reads them back as costs"
+		}
+	default:
 		note = "this is the room's grid, which has a bumper and no motion noise"
-	} else if m.Costs() && suffix(out) == ".pomdpx" {
-		note = ".pomdpx has no costs, so they are written as negative rewards; reckon reads them back as costs"
 	}
 	return note, atomicfile.Write(out, func(w io.Writer) error { return format.write(w, m) })
 }

@@ -1,32 +1,26 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 
-	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/protocol"
-	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/tabular"
 )
 
 var (
 	learned = kind{
 		magic: learn.Magic,
 		read: func(name string, r io.Reader, _ Files) (World, error) {
-			m, err := learn.Read(r)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			return Learned{m}, nil
+			return readLearned(name, r)
 		},
 	}
 	logs = kind{
@@ -62,6 +56,24 @@ func (logFile) Prepare(context.Context, Options) (Player, error) {
 // Learned is the World of a learned model.
 type Learned struct{ *learn.Model }
 
+// OpenLearned opens a file that has to be a learned model.
+func OpenLearned(name string) (Learned, error) {
+	f, err := Disk(name)
+	if err != nil {
+		return Learned{}, err
+	}
+	defer f.Close()
+	return readLearned(name, f)
+}
+
+func readLearned(name string, r io.Reader) (Learned, error) {
+	m, err := learn.Read(r)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return Learned{m}, err
+}
+
 // Facts implements [World].
 func (l Learned) Facts() []Fact {
 	facts := append([]Fact{{"kind", "learned model"}, {"learner", l.Learner()}}, logFacts(l.Log())...)
@@ -76,120 +88,137 @@ func (l Learned) Facts() []Fact {
 		}
 	}
 	facts = append(facts, Fact{"observations", l.Observations()})
+	if goal := l.Config().Goal; goal != nil {
+		facts = append(facts, Fact{"goal", goal})
+	}
+	if reached, plans := l.Goals(); plans {
+		facts = append(facts, Fact{"goals_reached", reached}, Fact{"discount", l.Config().Discount})
+	} else if l.Log().Rewards != nil {
+		facts = append(facts, Fact{"notes", "every reward in the log is the same, so all that it can do is explore"})
+	}
 	for _, m := range l.Members() {
 		facts = append(facts, Fact{"member_" + m.Name, fmt.Sprintf("weight %.2f, %.2f bits a step at the end of the log", m.Weight, m.Bits)})
 	}
 	return facts
 }
 
-// Prepare implements [World].
-func (l Learned) Prepare(_ context.Context, o Options) (Player, error) {
-	if o.Planner != "" && o.Planner != "auto" {
-		return nil, Usage(errNoPlan)
+func (l Learned) table(grid [3]int) (*tabular.Model, error) {
+	if grid != [3]int{} {
+		return nil, Usage(errors.New("--grid applies to rooms only"))
 	}
-	return l, o.check(nil)
+	m, err := l.Tabular(context.Background())
+	return m, hinted(err)
 }
 
-var errNoPlan = errors.New("a learned model predicts, but does not plan; use reckon predict, or the predict request of reckon drive")
-
-// Run implements [Player].
-func (Learned) Run(context.Context, eval.Config) (eval.Summary, error) {
-	return eval.Summary{}, errNoPlan
-}
-
-// Drive implements [Player].
-func (l Learned) Drive(ctx context.Context, seed uint64, in io.Reader, out io.Writer) error {
-	return protocol.Serve(ctx, predictor{l.NewTracker()}, logCodec{l.Log()}, seed, in, out)
-}
-
-// predictor is the agent of a learned model.
-type predictor struct{ *learn.Tracker }
-
-func (p predictor) Reset(reckon.Rand)                     { p.Tracker.Reset() }
-func (predictor) Stats() reckon.Stats                     { return reckon.Stats{} }
-func (predictor) Act(context.Context, []int) (int, error) { return 0, errNoPlan }
-func (p predictor) Sense(o []float64) error               { return p.Observe(learn.NoAction, o, 0) }
-
-func (p predictor) Observe(a int, o []float64, _ float64) error {
-	p.Tracker.Observe(a, o)
-	return nil
-}
-
-// logCodec speaks in a log's own names and types.
-type logCodec struct{ log *learn.Log }
-
-// word returns a JSON string's text, or a number or a truth value as it is written.
-func word(raw json.RawMessage) (text string, ok bool) {
-	if json.Unmarshal(raw, &text) == nil {
-		return text, true
+// hinted adds the command line's remedy to an error.
+func hinted(err error) error {
+	if errors.Is(err, learn.ErrNoGoal) {
+		return fmt.Errorf("%w: name a goal with --goal COLUMN=VALUE, or learn from a log that has rewards", err)
 	}
-	return string(raw), raw[0] != '{' && raw[0] != '['
+	return err
 }
 
-func (c logCodec) EncodeAction(a int) any { return c.log.ActionNames[a] }
-
-// DecodeAction takes an action that the log lacks as unknown, not as an error:
-// a short log may simply not have needed it.
-func (c logCodec) DecodeAction(raw json.RawMessage) (int, error) {
-	name, ok := word(raw)
-	if !ok {
-		return 0, fmt.Errorf("expected a name such as %q, not %.40s", c.log.ActionNames[0], raw)
+// Prepare implements [World]. Without a planner's options the model acts in its
+// learner's own way, and needs no table until it is run.
+func (l Learned) Prepare(ctx context.Context, o Options) (Player, error) {
+	if o.Planner = cmp.Or(o.Planner, "auto"); Plain(o) {
+		return learnedPlayer{Learned: l, options: o}, nil
 	}
-	return learn.Find(c.log.ActionNames, name), nil
+	inside, err := l.inside(ctx, o)
+	return learnedPlayer{Learned: l, inside: inside}, err
 }
 
-func (c logCodec) EncodeObservation(readings []float64) any {
-	object := map[string]any{}
-	for i, x := range readings {
-		switch column := &c.log.Columns[i]; {
-		case column.Kind == learn.Boolean:
-			object[column.Name] = x != 0
-		case column.Kind == learn.Number:
-			object[column.Name], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64) // without rounding's tail
-		case int(x) < len(column.Labels):
-			object[column.Name] = column.Labels[int(x)]
-		}
-	}
-	return object
+// Plain reports whether options leave all choices to a learned model.
+func Plain(o Options) bool {
+	return strings.EqualFold(o.Planner, "auto") && o.check(nil) == nil && o.Iterations == 0 && o.Budget == 0 && o.Particles == 0 &&
+		!o.Paper && o.Override == nil && o.OdometryError == nil && o.WallErrors == nil
 }
 
-func (c logCodec) DecodeObservation(raw json.RawMessage) ([]float64, error) {
-	names := c.log.ColumnNames()
-	readings := make([]float64, len(names))
-	for i := range readings {
-		readings[i] = math.NaN()
-	}
-	if protocol.IsNull(raw) {
-		return readings, nil
-	}
-	object, err := protocol.ParseObject(raw, fmt.Sprintf(`{%q:...}`, names[0]))
+// inside prepares a planner in the world as the model imagines it.
+func (l Learned) inside(ctx context.Context, o Options) (Player, error) {
+	w, err := tabularWorld(l.table([3]int{}))
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range object.Keys() {
-		i := learn.Find(names, key)
-		if i < 0 {
-			return nil, suggest.Unknown("column", key, names)
-		}
-		if object.Has(key) {
-			if readings[i], err = decodeReading(&c.log.Columns[i], object[key]); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return readings, nil
+	return w.Prepare(ctx, o)
 }
 
-func decodeReading(c *learn.Column, raw json.RawMessage) (x float64, err error) {
-	var truth bool
-	switch label, isWord := word(raw); {
-	case c.Kind == learn.Text && isWord:
-		// A label that the log lacks is the one after its last.
-		return float64(min(uint(learn.Find(c.Labels, label)), uint(len(c.Labels)))), nil
-	case c.Kind == learn.Boolean && json.Unmarshal(raw, &truth) == nil:
-		return map[bool]float64{true: 1}[truth], nil
-	case c.Kind != learn.Text && json.Unmarshal(raw, &x) == nil && math.Abs(x) <= learn.MaxReading && (c.Kind == learn.Number || x == 0 || x == 1):
-		return x, nil
+type learnedPlayer struct {
+	Learned
+	inside  Player // nil if the options are plain
+	options Options
+}
+
+func (p learnedPlayer) Run(ctx context.Context, c eval.Config) (_ eval.Summary, err error) {
+	if p.inside == nil {
+		if p.inside, err = p.Learned.inside(ctx, p.options); err != nil {
+			return eval.Summary{}, err
+		}
 	}
-	return 0, fmt.Errorf("%q must be %s, not %.40s", c.Name, [...]string{learn.Number: "a number", learn.Boolean: "true or false", learn.Text: "a string"}[c.Kind], raw)
+	return p.inside.Run(ctx, c)
+}
+
+func (p learnedPlayer) Drive(ctx context.Context, seed uint64, in io.Reader, out io.Writer) (err error) {
+	var conduct learn.Conduct
+	if inside, ok := p.inside.(*player[int, int, int]); ok {
+		if conduct.Planner, err = inside.newPlanner(); err != nil {
+			return err
+		}
+	}
+	agent, err := p.NewAgent(conduct)
+	if err != nil {
+		return err
+	}
+	return Serve(ctx, agent, seed, in, out)
+}
+
+// Serve answers the line protocol for an agent that has learned, or learns.
+func Serve(ctx context.Context, agent *learn.Agent, seed uint64, in io.Reader, out io.Writer) error {
+	return protocol.Serve(ctx, hinting{agent}, logCodec{}, seed, in, out)
+}
+
+type hinting struct{ *learn.Agent }
+
+func (h hinting) Act(ctx context.Context, open []string) (string, error) {
+	action, err := h.Agent.Act(ctx, open)
+	return action, hinted(err)
+}
+
+// logCodec speaks in a log's own names and types. It holds the actions that were
+// sent as numbers or truth values, to send them back as such.
+type logCodec map[string]bool
+
+func (c logCodec) EncodeAction(name string) any {
+	if c[name] {
+		return json.RawMessage(name)
+	}
+	return name
+}
+
+// DecodeAction leaves it to the agent to make what it can of an unknown action:
+// a short log may simply not have needed it.
+func (c logCodec) DecodeAction(raw json.RawMessage) (name string, err error) {
+	switch {
+	case raw[0] == '{' || raw[0] == '[' || protocol.IsNull(raw):
+		return "", fmt.Errorf("expected the name of an action, not %.40s", raw)
+	case json.Unmarshal(raw, &name) == nil:
+		delete(c, name)
+		return name, nil
+	case len(c) < learn.MaxActions:
+		c[string(raw)] = true
+	}
+	return string(raw), nil
+}
+
+func (logCodec) EncodeObservation(o learn.Observation) any { return o }
+
+func (logCodec) DecodeObservation(raw json.RawMessage) (learn.Observation, error) {
+	var value any
+	if err := json.Unmarshal(raw, &value); err != nil {
+		return nil, fmt.Errorf("a number in %.40s is out of range", raw)
+	}
+	if object, ok := value.(map[string]any); ok || value == nil {
+		return object, nil
+	}
+	return learn.Observation{"": value}, nil
 }

@@ -82,6 +82,10 @@ func (m Maze) Prepare(ctx context.Context, o Options) (Player, error) {
 	return p, err
 }
 
+func (m Maze) table(grid [3]int) (*tabular.Model, error) {
+	return (&world[maze.State, maze.Action, maze.Observation]{model: m.Maze, configure: m.configure}).table(grid)
+}
+
 func (m Maze) configure(s *mazeSetup) error {
 	if s.Paper || s.Override != nil || s.Grid != [3]int{} || s.Particles != 0 {
 		return Usage(errors.New("--paper, --override, --grid and --particles do not apply to a maze, whose belief is exact"))

@@ -50,7 +50,12 @@ func (j *judge) class(p *port) int { return min(int(p.sum/p.runs+0.5), len(j.sur
 
 // compare scores the ports of two nodes, when b is turned by so many quarters.
 func (j *judge) compare(p pair, turn int) (score float64) {
-	j.work++
+	const rarity = 3 // of a goal among stops
+	if j.work++; j.nodes[p.a].goal != j.nodes[p.b].goal {
+		score = outlier
+	} else if j.nodes[p.a].goal {
+		score = rarity
+	}
 	for d := range 4 {
 		if d == p.back {
 			continue

@@ -18,13 +18,15 @@ type Step struct {
 	Ways [3]int8
 	// Cells is the distance run, or NaN.
 	Cells float64
+	// Goal is whether it arrived at a goal, which tells that stop from most others.
+	Goal bool
 }
 
 // NoTurn marks a reading that follows no known move, and so begins a new walk.
 const NoTurn = -1
 
-// blocked reports whether the move went nowhere.
-func (s Step) blocked() bool { return s.Cells < 0.5 }
+// Blocked reports whether the move went nowhere.
+func (s Step) Blocked() bool { return s.Cells < 0.5 }
 
 // side returns the compass direction of the i'th of Ways, for a heading.
 func side(heading, i int) int { return (heading + 1 - i) & 3 }
@@ -89,7 +91,8 @@ type node struct {
 	ports [4]port // by compass direction
 	same  int32   // the node that it was merged into, or itself
 	mass  int32   // how many nodes the walk found beyond it
-	place         // frame 0 until it is placed
+	goal  bool
+	place // frame 0 until it is placed
 	trail
 }
 
@@ -105,6 +108,7 @@ type graph struct {
 	nodes    []node
 	variance float64
 	roots    []int32 // a node of each part that is not yet placed
+	path     []int32 // the node of each step
 }
 
 func (g *graph) find(i int32) int32 {
@@ -135,7 +139,7 @@ func unroll(steps []Step, variance float64) *graph {
 		case s.Turn == NoTurn || at == 0:
 			at, parents = g.add(), append(parents, 0)
 			g.roots = append(g.roots, at)
-		case !s.blocked():
+		case !s.Blocked():
 			heading = (heading + s.Turn) & 3
 			to := g.nodes[at].ports[heading].to
 			if to == 0 {
@@ -149,6 +153,7 @@ func unroll(steps []Step, variance float64) *graph {
 			}
 			at = to
 		}
+		g.path, g.nodes[at].goal = append(g.path, at), g.nodes[at].goal || s.Goal
 		for i, way := range s.Ways {
 			g.nodes[at].ports[side(heading, i)].add(port{open: int32(max(way, 0)), shut: int32(max(-way, 0))})
 		}

@@ -42,8 +42,8 @@ type Side struct {
 func (s *Stop) place() place { return place{s.Frame, s.X, s.Y} }
 
 // Build maps the world of some steps, whose distances have the given variance
-// for each cell.
-func Build(steps []Step, variance float64) *Map {
+// for each cell. It also returns the stop that each step arrived at, or -1.
+func Build(steps []Step, variance float64) (_ *Map, path []int32) {
 	g := unroll(steps, variance)
 	m := &merger{judge: newJudge(g), at: map[place][]int32{}}
 	m.run()
@@ -51,25 +51,29 @@ func Build(steps []Step, variance float64) *Map {
 	m.mergeTwins()
 	parts := m.layOut()
 
-	// Scraps that fit nowhere are mostly copies of what is mapped elsewhere.
+	// Scraps that fit nowhere are mostly copies of what is mapped elsewhere. But
+	// one may be all that is known of the goal, or of where the robot is now.
 	const scrap, mostStops = 12, 200_000
 	slices.SortStableFunc(parts, func(a, b []int32) int { return len(b) - len(a) })
 	var kept []int32
+	first := slices.IndexFunc(parts, func(part []int32) bool {
+		return slices.ContainsFunc(part, func(n int32) bool { return g.nodes[n].goal })
+	})
 	for i, part := range parts {
-		if (i == 0 || len(part) >= scrap || i < 4) && len(kept) < mostStops {
+		if (i < 4 || len(part) >= scrap || i == first || slices.Contains(part, g.find(g.path[len(steps)-1]))) && len(kept) < mostStops {
 			kept = append(kept, part...)
 		}
 	}
 	result := &Map{Variance: variance, Errors: g.errorRate()}
 	result.Blocked, result.Backed = habits(steps)
-	result.record(g, kept)
+	path = result.record(g, kept)
 	result.index()
-	return result
+	return result, path
 }
 
 func habits(steps []Step) (blocked, backed float64) {
 	for i := 1; i < len(steps); i++ {
-		if steps[i].blocked() && steps[i].Turn != NoTurn {
+		if steps[i].Blocked() && steps[i].Turn != NoTurn {
 			blocked++
 		} else if steps[i].Turn == 2 && slices.Contains(steps[i-1].Ways[:], 1) {
 			backed++
@@ -81,8 +85,9 @@ func habits(steps []Step) (blocked, backed float64) {
 
 const surest = 12 // the greatest log odds
 
-func (m *Map) record(g *graph, nodes []int32) {
-	number := map[int32]int32{}
+// record makes stops of some nodes, and returns g's path through them.
+func (m *Map) record(g *graph, nodes []int32) (path []int32) {
+	number := slices.Repeat([]int32{-1}, len(g.nodes))
 	for i, n := range nodes {
 		number[n] = int32(i)
 	}
@@ -91,8 +96,8 @@ func (m *Map) record(g *graph, nodes []int32) {
 		stop := Stop{Frame: n.frame, X: n.x, Y: n.y}
 		for d, p := range n.ports {
 			stop.Sides[d] = Side{To: -1, Open: float32(max(-surest, min(float64(p.open-p.shut)*math.Log(1/m.Errors-1), surest)))}
-			to, linked := number[g.next(i, d)]
-			if !linked {
+			to := number[g.next(i, d)]
+			if to < 0 {
 				continue
 			}
 			cells, doubt := p.length(g.variance)
@@ -106,6 +111,10 @@ func (m *Map) record(g *graph, nodes []int32) {
 		}
 		m.Stops = append(m.Stops, stop)
 	}
+	for _, n := range g.path {
+		path = append(path, number[g.find(n)])
+	}
+	return path
 }
 
 // Restore checks a Map whose exported fields were read back, and readies it for use.

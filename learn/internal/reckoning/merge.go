@@ -208,7 +208,7 @@ func (m *merger) merge(a, b int32) {
 			}
 			continue
 		}
-		b.same, a.mass = p.a, a.mass+b.mass
+		b.same, a.mass, a.goal = p.a, a.mass+b.mass, a.goal || b.goal
 		for d := range a.ports {
 			if a.ports[d].add(b.ports[d]); a.ports[d].to == 0 {
 				a.ports[d].to = b.ports[d].to

@@ -2,6 +2,7 @@ package reckoning
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 )
@@ -61,6 +62,18 @@ func (t *Tracker) Reset() {
 	t.guesses = append(t.guesses[:0], guess{lost, 1.01 - t.m.coverage})
 	for _, a := range t.m.arrivals {
 		t.guesses = append(t.guesses, guess{t.poseAt(a.stop, a.heading), (t.m.coverage + 0.01) / float64(len(t.m.arrivals))})
+	}
+}
+
+// Poses yields each way in which the robot may be at a stop, as four times the
+// stop plus its heading, with the chance of that. Otherwise it is off the map.
+func (t *Tracker) Poses() iter.Seq2[int32, float64] {
+	return func(yield func(int32, float64) bool) {
+		for _, g := range t.guesses {
+			if g.stop >= 0 && !yield(4*g.stop+int32(g.heading), g.weight) {
+				return
+			}
+		}
 	}
 }
 

@@ -196,6 +196,16 @@ func (a *Automaton) Extend(m Match, token int32) Match {
 	}
 }
 
+// Slide is Extend for a match that is kept to at most so many tokens.
+func (a *Automaton) Slide(m Match, token, most int32) Match {
+	if m = a.Extend(m, token); m.Length > most {
+		if m.Length = most; a.Length(a.Link(m.State)) >= most {
+			m.State = a.Link(m.State)
+		}
+	}
+	return m
+}
+
 // Shorten returns the longest suffix of m that ends at more positions.
 func (a *Automaton) Shorten(m Match) Match {
 	link := a.states[m.State].link

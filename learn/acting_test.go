@@ -1,0 +1,213 @@
+package learn_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/format/pomdp"
+	"github.com/reckon/reckon/internal/mazelog"
+	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/solve"
+	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/maze"
+)
+
+func goalMaze(r reckon.Rand) *maze.Maze { return testkit.Must(maze.New(maze.Random(8, 1, r))) }
+
+func contest(tb testing.TB, name string) *maze.Maze {
+	text := testkit.Must(os.ReadFile(testkit.Corpus(tb, filepath.Join("mazes", name+".txt"))))
+	return testkit.Must(maze.New(testkit.Must(mazefile.Read(name, strings.NewReader(string(text))))))
+}
+
+// errand is an experiment: a walk, and then episodes from random starts.
+type errand struct {
+	maze    func(reckon.Rand) *maze.Maze
+	steps   int
+	explore string
+	walls   float64
+	config  learn.Config
+	change  func(*learn.Log)
+}
+
+// run returns the percentage of episodes that succeed, and their steps over the
+// fewest possible, for the learner and for QMDP in the true maze.
+func (e errand) run(tb testing.TB, first, seeds uint64) (success, detour, qmdp eval.Estimate) {
+	const episodes, limit = 40, 500
+	var samples [3][]float64
+	for seed := first; seed < first+seeds; seed++ {
+		r := reckon.NewRand(seed)
+		m := testkit.Must(e.maze(r.Fork(0)).WithNoise(maze.Noise{Odometry: 8, Walls: e.walls}))
+		log := testkit.Must(mazelog.Explore(tb.Context(), m, e.explore, e.steps, r.Fork(1)))
+		if e.change != nil {
+			e.change(log)
+		}
+		table := testkit.Must(maze.NewTable(m))
+		policy := testkit.Must(solve.QMDP(tb.Context(), table.Model(), solve.Config{Residual: 1e-12})).Policy
+		for i, agent := range []mazelog.Agent{
+			mazelog.Learner{Agent: testkit.Must(learn.NewAgent(log, e.config, learn.Conduct{}))},
+			reckon.NewAgent(maze.NewBelief(m), tabular.Lift(policy.Planner(), table)),
+		} {
+			success, detour, err := mazelog.Navigate(tb.Context(), m, agent, episodes, limit, r.Fork(2))
+			if err != nil {
+				tb.Fatal(err)
+			}
+			if samples[1+i] = append(samples[1+i], detour); i == 0 {
+				samples[0] = append(samples[0], 100*success)
+			}
+		}
+	}
+	return eval.Mean(samples[0]), eval.Mean(samples[1]), eval.Mean(samples[2])
+}
+
+func readModel(tb testing.TB, name string) *tabular.Model {
+	f := testkit.Must(os.Open(testkit.Corpus(tb, "models/"+name+".pomdp")))
+	defer f.Close()
+	return testkit.Must(pomdp.Read(name, f))
+}
+
+// play lets an agent, or with nil chance, act in a model, and returns the log and the discounted return.
+func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, steps int, r reckon.Rand) (log *learn.Log, value float64) {
+	_, actions, observations := m.Sets()
+	log = &learn.Log{Columns: []learn.Column{{Name: "seen", Kind: learn.Text}}}
+	for o := range observations.Len {
+		log.Columns[0].Labels = append(log.Columns[0].Labels, observations.Name(o))
+	}
+	for a := range actions.Len {
+		log.ActionNames = append(log.ActionNames, actions.Name(a))
+	}
+	if agent != nil {
+		agent.Reset(r.Fork(0))
+	}
+	for s, done := m.Initial(&r), false; log.Len() < steps && !done; {
+		a, o, reward := r.IntN(actions.Len), 0, 0.0
+		if agent != nil {
+			a = learn.Find(log.ActionNames, testkit.Must(agent.Act(tb.Context(), log.ActionNames)))
+		}
+		s, o, reward, done = m.Step(s, a, &r)
+		value += math.Pow(m.Discount(), float64(log.Len())) * reward
+		log.Actions, log.Readings, log.Rewards = append(log.Actions, int16(a)), append(log.Readings, float64(o)), append(log.Rewards, reward)
+		if agent != nil {
+			if err := agent.Observe(log.ActionNames[a], learn.Observation{"seen": observations.Name(o)}, reward); err != nil {
+				tb.Fatal(err)
+			}
+		}
+	}
+	return log, value
+}
+
+// study is an experiment in a model that is no maze: a learner is given so many
+// random steps or, if it is online, takes them itself.
+type study struct {
+	model   *tabular.Model
+	learner string
+	steps   int
+	online  bool
+}
+
+// run returns the value of what was learned, as a percentage of that of SARSOP's
+// policy for the true model in the same episodes, and the worst of those.
+func (s study) run(tb testing.TB, first, seeds uint64, episodes int) (share eval.Estimate, worst float64) {
+	const horizon = 100
+	policy := testkit.Must(solve.SARSOP(tb.Context(), s.model, solve.Options{Threads: 1, Work: 1e8})).Policy
+	config, worst := learn.Config{Learner: s.learner, Discount: s.model.Discount()}, math.Inf(1)
+	var shares []float64
+	for seed := first; seed < first+seeds; seed++ {
+		r := reckon.NewRand(seed)
+		log, _ := play(tb, s.model, nil, s.steps, r.Fork(0))
+		agent := testkit.Must(learn.NewAgent(log, config, learn.Conduct{}))
+		if s.online {
+			agent = testkit.Must(learn.NewAgent(nil, config, learn.Conduct{}))
+			play(tb, s.model, agent, s.steps, r.Fork(0))
+			draft, _ := agent.Draft()
+			agent = testkit.Must(testkit.Must(draft.Fit(tb.Context())).NewAgent(learn.Conduct{}))
+		}
+		c := eval.Config{Episodes: episodes, Steps: horizon, Seed: seed, Threads: 1}
+		learned := testkit.Must(eval.Run(tb.Context(), s.model, func() (reckon.Agent[int, int], error) { return numbered{agent, log}, nil }, c))
+		optimal := testkit.Must(eval.Run(tb.Context(), s.model, func() (reckon.Agent[int, int], error) {
+			return reckon.NewAgent(tabular.NewBelief(s.model), policy.Planner()), nil
+		}, c))
+		shares = append(shares, 100*learned.Return.Value/optimal.Return.Value)
+		worst = min(worst, shares[len(shares)-1])
+	}
+	return eval.Mean(shares), worst
+}
+
+// numbered is a learned agent in a tabular model.
+type numbered struct {
+	*learn.Agent
+	log *learn.Log
+}
+
+func (numbered) Sense(int) error { return nil }
+
+func (n numbered) Act(ctx context.Context, _ []int) (int, error) {
+	name, err := n.Agent.Act(ctx, nil)
+	return learn.Find(n.log.ActionNames, name), err
+}
+
+func (n numbered) Observe(a, o int, reward float64) error {
+	return n.Agent.Observe(n.log.ActionNames[a], learn.Observation{"seen": n.log.Columns[0].Labels[o]}, reward)
+}
+
+// The benchmarks below measure results, not speed. -benchtime 50x is 50 seeds,
+// which nothing was tuned on.
+var freshSeeds uint64 = 1000
+
+func report(b *testing.B, unit string, e eval.Estimate) {
+	b.ReportMetric(e.Value, unit)
+	b.ReportMetric(e.High-e.Value, unit+"±")
+}
+
+func BenchmarkErrands(b *testing.B) {
+	run := func(name string, e errand) {
+		b.Run(fmt.Sprintf("%s/%s/%d", name, e.explore, e.steps), func(b *testing.B) {
+			if e.maze == nil {
+				e.maze = always(contest(b, name))
+			}
+			success, detour, qmdp := e.run(b, freshSeeds, uint64(b.N))
+			report(b, "%", success)
+			report(b, "detour", detour)
+			b.ReportMetric(qmdp.Value, "qmdp")
+		})
+	}
+	run("8x8", errand{maze: goalMaze, steps: 3000, explore: "random"})
+	run("8x8,wall-errors", errand{maze: goalMaze, steps: 3000, explore: "random", walls: 0.02})
+	run("8x8,no-geometry", errand{maze: goalMaze, steps: 3000, explore: "random", config: learn.Config{NoGeometry: true}})
+	for _, name := range []string{"apec2019", "uk2011follower", "japan2019", "alljapan-045-2024-exp-fin", "taiwan2018hef", "japan2024hef"} {
+		run(name, errand{steps: 3000, explore: "counter"})
+		run(name, errand{steps: 3000, explore: "random"})
+		run(name, errand{steps: 30_000, explore: "random"})
+	}
+}
+
+func BenchmarkModels(b *testing.B) {
+	run := func(name string, s study) {
+		b.Run(fmt.Sprintf("%s/%s/online=%t/%d", name, s.learner, s.online, s.steps), func(b *testing.B) {
+			s.model = readModel(b, name)
+			share, worst := s.run(b, freshSeeds, uint64(b.N), 500)
+			report(b, "%", share)
+			b.ReportMetric(worst, "worst")
+		})
+	}
+	for _, steps := range []int{3000, 10_000} {
+		for _, name := range []string{"Tiger", "gym_loadunload", "cheese.95", "4x4.95", "shuttle.95", "network", "hanks.95", "gym_heavenhell_1", "1d", "parr95.95", "gym_voicemail", "web-mall"} {
+			run(name, study{learner: "auto", steps: steps})
+			run(name, study{learner: "auto", steps: steps, online: true})
+		}
+		for _, learner := range []string{"nsm", "usm", "utree"} {
+			for _, name := range []string{"cheese.95", "gym_loadunload"} {
+				run(name, study{learner: learner, steps: steps})
+				run(name, study{learner: learner, steps: steps, online: true})
+			}
+		}
+	}
+}

@@ -1,0 +1,97 @@
+// Package baumwelch learns a POMDP from a log: how many hidden states it has,
+// how actions move between them, and what is paid and seen.
+//
+// Baum-Welch alone needs the number of states, and stops at the nearest local
+// optimum. So a search doubles every state, trains, and merges back those that
+// do not earn their keep, as in Petrov and others, "Learning Accurate, Compact,
+// and Interpretable Tree Annotation". A model earns its keep by describing the
+// log, and itself, in fewer nats.
+package baumwelch
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/parallel"
+)
+
+// Step is an action, the outcome that it paid, and the symbol seen after it,
+// which is negative if there was none.
+type Step struct{ Action, Outcome, Symbol int32 }
+
+// Start is the action of a step that begins an episode, as the first must.
+const Start = -1
+
+// Model has the expected number of times that each thing happened in a log.
+type Model struct {
+	States    int32
+	Moves     []Move
+	Emissions []Emission
+	// Outcomes says what each one stands for. Find leaves that to its caller.
+	Outcomes []Outcome
+}
+
+// Move is a change of state. That of a Start is from state 0.
+type Move struct {
+	From, Action, Outcome, To int32
+	Count                     float64
+}
+
+// Emission is a symbol that is seen on reaching a state by an action.
+type Emission struct {
+	State, Action, Symbol int32
+	Count                 float64
+}
+
+// Outcome is a reward, and whether it ends the episode.
+type Outcome struct {
+	Reward float64
+	Ends   bool
+}
+
+// MaxStates is the most in a Model.
+const MaxStates = 1200
+
+// Check returns an error unless a Model that was read back fits a log.
+func (m *Model) Check(actions, symbols int) error {
+	within := func(i int32, n int) bool { return i >= 0 && int(i) < n }
+	sound := func(state, action int32, count float64) bool {
+		return within(state, int(m.States)) && within(action+1, actions+1) && count > 0 && count < 1e12
+	}
+	if m.States < 1 || m.States > MaxStates ||
+		slices.ContainsFunc(m.Moves, func(x Move) bool {
+			return !sound(x.From, x.Action, x.Count) || !within(x.To, int(m.States)) || !within(x.Outcome, len(m.Outcomes))
+		}) ||
+		slices.ContainsFunc(m.Emissions, func(e Emission) bool { return !sound(e.State, e.Action, e.Count) || !within(e.Symbol, symbols) }) {
+		return errors.New("the hidden states are not valid")
+	}
+	return nil
+}
+
+// Find returns the best model of some steps that it finds with a fixed effort.
+// When ctx ends it returns the best so far.
+func Find(ctx context.Context, steps []Step, r reckon.Rand) *Model {
+	const searched, polished = 20_000, 200_000 // steps
+	// Noisy worlds are best grown from one state, and exact ones from a state for each symbol.
+	var found [4]scored
+	parallel.For(0, len(found), func(_, i int) {
+		s := &search{trainer: newTrainer(ctx, latest(steps, searched)), rand: r.Fork(uint64(i))}
+		found[i] = s.grow(s.seed(i%2 == 1))
+	})
+	winner := found[0]
+	for _, f := range found {
+		if f.cost < winner.cost {
+			winner = f
+		}
+	}
+	return newTrainer(ctx, latest(steps, polished)).train(winner.Model, 20, false).Model
+}
+
+func latest(steps []Step, n int) []Step {
+	if len(steps) <= n {
+		return steps
+	}
+	return append([]Step{{Start, 0, -1}}, steps[len(steps)-n:]...)
+}

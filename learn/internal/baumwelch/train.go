@@ -1,0 +1,222 @@
+package baumwelch
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// trainer runs Baum-Welch on sparse models. Steps that are alike share a list of
+// the edges that can explain them, so a step costs only as much as it is in doubt.
+type trainer struct {
+	ctx      context.Context
+	kinds    []Step
+	sequence []int32 // the kind of each step
+	// actions, outcomes and symbols are how many there are, with Start as an action.
+	actions, outcomes, symbols int32
+
+	edges          [][]edge // of each kind
+	alphas, scales []float64
+	work           float64 // so far, in edges followed
+}
+
+// edge is a move together with an emission, which is -1 if there is no symbol.
+type edge struct {
+	from, to, move, emission int32
+	p, count                 float64
+}
+
+// scored is a model, with the nats that it takes to describe it and the log.
+type scored struct {
+	*Model
+	cost float64
+}
+
+func newTrainer(ctx context.Context, steps []Step) *trainer {
+	t, numbers := &trainer{ctx: ctx, scales: make([]float64, len(steps)+1)}, map[Step]int32{}
+	for _, s := range steps {
+		if _, ok := numbers[s]; !ok {
+			numbers[s], t.kinds = int32(len(t.kinds)), append(t.kinds, s)
+			t.actions, t.outcomes, t.symbols = max(t.actions, s.Action+2), max(t.outcomes, s.Outcome+1), max(t.symbols, s.Symbol+1)
+		}
+		t.sequence = append(t.sequence, numbers[s])
+	}
+	t.edges = make([][]edge, len(t.kinds))
+	return t
+}
+
+// train returns a model after at most so many iterations. A sharp one takes half
+// a count from each entry, as variational Bayes would, which starves those that
+// add nothing.
+func (t *trainer) train(start *Model, iterations int, sharp bool) scored {
+	const tolerance = 0.02 // nats
+	m := &Model{States: start.States, Moves: slices.Clone(start.Moves), Emissions: slices.Clone(start.Emissions)}
+	for _, x := range m.Moves {
+		t.actions = max(t.actions, x.Action+2)
+	}
+	likelihood := math.Inf(-1)
+	for i := 0; i < iterations && (i == 0 || t.ctx.Err() == nil); i++ {
+		if i == 0 || i%5 == 0 && m.prune() {
+			t.compile(m)
+		}
+		t.maximise(m, sharp)
+		before := likelihood
+		if likelihood = t.expect(m); math.Abs(likelihood-before) < tolerance && (sharp || i > 15) {
+			break
+		}
+	}
+	m.prune()
+	return scored{m, t.description(m) - likelihood}
+}
+
+// prune drops what as good as never happens, and reports whether there was any.
+func (m *Model) prune() bool {
+	const never = 1e-3
+	before := len(m.Moves) + len(m.Emissions)
+	m.Moves = slices.DeleteFunc(m.Moves, func(x Move) bool { return !(x.Count > never) })
+	m.Emissions = slices.DeleteFunc(m.Emissions, func(e Emission) bool { return !(e.Count > never) })
+	return len(m.Moves)+len(m.Emissions) < before
+}
+
+func (t *trainer) compile(m *Model) {
+	moves, emissions := map[[2]int32][]int32{}, map[[2]int32][]int32{}
+	for i, x := range m.Moves {
+		moves[[2]int32{x.Action, x.Outcome}] = append(moves[[2]int32{x.Action, x.Outcome}], int32(i))
+	}
+	for i, e := range m.Emissions {
+		emissions[[2]int32{e.Action, e.Symbol}] = append(emissions[[2]int32{e.Action, e.Symbol}], int32(i))
+	}
+	emission := make([]int32, m.States) // 1 + that of each state
+	for k, s := range t.kinds {
+		clear(emission)
+		for _, i := range emissions[[2]int32{s.Action, s.Symbol}] {
+			emission[m.Emissions[i].State] = i + 1
+		}
+		t.edges[k] = t.edges[k][:0]
+		for _, i := range moves[[2]int32{s.Action, s.Outcome}] {
+			if x := &m.Moves[i]; s.Symbol < 0 || emission[x.To] > 0 {
+				t.edges[k] = append(t.edges[k], edge{from: x.From, to: x.To, move: i, emission: emission[x.To] - 1})
+			}
+		}
+		t.work += float64(len(moves[[2]int32{s.Action, s.Outcome}]))
+	}
+}
+
+func (t *trainer) row(state, action int32) int32 { return state*t.actions + action + 1 }
+
+// totals sums the weights of each row of moves, and of emissions.
+func (t *trainer) totals(m *Model, weight func(count float64) float64) (moves, emissions []float64) {
+	moves, emissions = make([]float64, m.States*t.actions), make([]float64, m.States*t.actions)
+	for _, x := range m.Moves {
+		moves[t.row(x.From, x.Action)] += weight(x.Count)
+	}
+	for _, e := range m.Emissions {
+		emissions[t.row(e.State, e.Action)] += weight(e.Count)
+	}
+	return moves, emissions
+}
+
+func plain(count float64) float64 { return count + 1e-30 }
+
+func (t *trainer) maximise(m *Model, sharp bool) {
+	weight := plain
+	if sharp {
+		weight = func(count float64) float64 { return count*count/(count+0.5) + 1e-30 }
+	}
+	moves, emissions := t.totals(m, weight)
+	for k, edges := range t.edges {
+		for i := range edges {
+			e, action := &edges[i], t.kinds[k].Action
+			if e.p, e.count = weight(m.Moves[e.move].Count)/moves[t.row(e.from, action)], 0; e.emission >= 0 {
+				e.p *= weight(m.Emissions[e.emission].Count) / emissions[t.row(e.to, action)]
+			}
+		}
+	}
+}
+
+// leak is the chance of jumping to any one state, so that no log is impossible.
+const leak = 1e-9
+
+// expect sets m's counts by the forward-backward algorithm, and returns the log likelihood.
+func (t *trainer) expect(m *Model) (likelihood float64) {
+	n := int(m.States)
+	t.alphas = append(t.alphas[:0], make([]float64, n*(len(t.sequence)+1))...)
+	// before returns the message that reaches a step, as base + scale × alpha.
+	before := func(step int) (alpha []float64, scale, base float64) {
+		if t.kinds[t.sequence[step]].Action == Start {
+			return t.alphas[:n], 0, 1
+		}
+		return t.alphas[step*n:][:n], t.scales[step], leak
+	}
+	product := 1.0 // a logarithm for each step would cost as much as the step
+	for step, k := range t.sequence {
+		alpha, scale, base := before(step)
+		next, total := t.alphas[(step+1)*n:][:n], 0.0
+		for i := range t.edges[k] {
+			e := &t.edges[k][i]
+			p := (alpha[e.from]*scale + base) * e.p
+			next[e.to] += p
+			total += p
+		}
+		total = max(total, leak*leak)
+		t.scales[step+1], t.work = 1/total, t.work+float64(len(t.edges[k])+n/8+8)
+		if product *= total; product < 1e-200 {
+			likelihood, product = likelihood+math.Log(product), 1
+		}
+	}
+
+	beta, earlier, offset := make([]float64, n), make([]float64, n), 1.0
+	for step, k := range slices.Backward(t.sequence) {
+		alpha, scale, base := before(step)
+		clear(earlier)
+		total, norm, explained := 0.0, t.scales[step+1], 0.0
+		for i := range t.edges[k] {
+			e := &t.edges[k][i]
+			p := (beta[e.to] + offset) * e.p * norm
+			earlier[e.from] += p
+			total += p
+			p *= alpha[e.from]*scale + base
+			e.count += p
+			explained += p
+		}
+		if beta, earlier, offset = earlier, beta, leak*total; scale == 0 || explained < 0.5 {
+			clear(beta)
+			offset = 1
+		}
+	}
+	t.collect(m)
+	return likelihood + math.Log(product)
+}
+
+// collect moves the edges' counts into m.
+func (t *trainer) collect(m *Model) {
+	for i := range m.Moves {
+		m.Moves[i].Count = 0
+	}
+	for i := range m.Emissions {
+		m.Emissions[i].Count = 0
+	}
+	for _, edges := range t.edges {
+		for _, e := range edges {
+			if m.Moves[e.move].Count += e.count; e.emission >= 0 {
+				m.Emissions[e.emission].Count += e.count
+			}
+		}
+	}
+}
+
+// description returns the nats that it takes to write m down: which entries it
+// has, and their chances as finely as their counts tell them.
+func (t *trainer) description(m *Model) (nats float64) {
+	moves, emissions := t.totals(m, plain)
+	entry := func(count, total float64, choices int32) float64 {
+		return min(count, 1) * (math.Log(float64(choices))/2 + math.Log1p(count)/2*(1-count/total))
+	}
+	for _, x := range m.Moves {
+		nats += entry(x.Count, moves[t.row(x.From, x.Action)], m.States*t.outcomes)
+	}
+	for _, e := range m.Emissions {
+		nats += entry(e.Count, emissions[t.row(e.State, e.Action)], t.symbols)
+	}
+	return nats + float64(m.States)
+}
