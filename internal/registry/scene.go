@@ -44,19 +44,13 @@ func builtMarks(m trace.Marks) (stretches [][]room.Point, zones []room.Zone) {
 }
 
 func roomScene(spec room.Spec) trace.Scene {
-	s := trace.Scene{Kind: trace.Room, Radius: spec.Robot.Radius, Plan: trace.Plan{
+	box := spec.Bounds()
+	return trace.Scene{Kind: trace.Room, Box: [2]trace.Point(drawn([]room.Point{box.Min, box.Max})), Radius: spec.Robot.Radius, Plan: trace.Plan{
 		Floor:     drawn(spec.Walls),
 		Obstacles: mapped(spec.Obstacles, drawn),
 		Goals:     drawnMarks(spec.Goals, spec.GoalZones),
 		Stairs:    drawnMarks(spec.Stairs, spec.StairZones),
 	}}
-	s.Box = [2]trace.Point{s.Floor[0], s.Floor[0]}
-	for _, p := range s.Floor {
-		for i, x := range p {
-			s.Box[0][i], s.Box[1][i] = min(s.Box[0][i], x), max(s.Box[1][i], x)
-		}
-	}
-	return s
 }
 
 // RoomSpec returns the spec of a world that is a room.
