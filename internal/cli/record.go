@@ -47,32 +47,29 @@ func (r recording) check(config eval.Config, inputs []string) error {
 
 // play runs episodes, and writes the files from those that were finished.
 func (r recording) play(ctx context.Context, cmd *cobra.Command, name string, options registry.Options, config eval.Config) (summary eval.Summary, err error) {
-	if r == (recording{}) {
-		return play(ctx, name, options, config, "episodes")
-	}
 	world, inputs, err := registry.OpenNoting(name)
-	if err = cmp.Or(err, r.check(config, append(inputs, registry.PolicyFiles(options.Policy)...))); err != nil {
+	if err != nil {
+		return summary, err
+	}
+	if r == (recording{}) {
+		return play(ctx, world, options, config, nil)
+	}
+	if err := r.check(config, append(inputs, registry.PolicyFiles(options.Policy)...)); err != nil {
 		return summary, err
 	}
 	scene, err := registry.Scene(world)
 	if err != nil {
 		return summary, fmt.Errorf("%s: %w", name, err)
 	}
-	var (
-		film    = picture.NewFilm(scene)
-		writer  *trace.Writer
-		watcher = registry.Watcher{Frame: func(f *trace.Frame) error {
+	film := picture.NewFilm(scene)
+	// run fails only if it has nothing to write.
+	run := func(episodes int, save func(*trace.Frame) error) error {
+		summary, err = play(ctx, world, options, config, &registry.Watcher{Episodes: episodes, Frame: func(f *trace.Frame) error {
 			if r.gif != "" && f.Episode == 0 {
 				film.Add(f)
 			}
-			if writer == nil {
-				return nil
-			}
-			return writer.Add(f)
-		}}
-	)
-	run := func() error {
-		summary, err = playIn(ctx, world, options, config, "episodes", &watcher)
+			return save(f)
+		}})
 		if ctx.Err() != nil && summary.Episodes > 0 {
 			return nil
 		}
@@ -80,16 +77,15 @@ func (r recording) play(ctx context.Context, cmd *cobra.Command, name string, op
 	}
 	var failure error
 	if r.trace == "" {
-		watcher.Episodes = 1
-		failure = run()
+		failure = run(1, func(*trace.Frame) error { return nil })
 	} else {
-		failure = atomicfile.Write(r.trace, func(w io.Writer) error {
-			writer = trace.NewWriter(w, trace.Header{World: name, Planner: plannerTitle(options), Seed: config.Seed, Scene: scene})
-			config.Each = func(e eval.Episode) { writer.Commit(e.Index) }
-			if err := run(); err != nil {
+		failure = atomicfile.Write(r.trace, func(file io.Writer) error {
+			w := trace.NewWriter(file, trace.Header{World: name, Planner: plannerTitle(options), Seed: config.Seed, Scene: scene})
+			config.Each = func(e eval.Episode) { w.Commit(e.Index) }
+			if err := run(config.Episodes, w.Add); err != nil {
 				return err
 			}
-			kept, err := writer.Close()
+			kept, err := w.Close()
 			if err == nil && kept < summary.Episodes {
 				cmd.PrintErrf("reckon: %s holds the first %d episodes, which fill a trace's %d GB\n", r.trace, kept, trace.MaxBytes>>30)
 			}

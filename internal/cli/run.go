@@ -58,15 +58,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// prepare opens a world and readies a planner for it.
-func prepare(ctx context.Context, name string, options registry.Options) (registry.Player, error) {
-	world, err := registry.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	return prepareIn(ctx, world, options)
-}
-
+// prepareIn readies a planner for a world, under a spinner.
 func prepareIn(ctx context.Context, world registry.World, options registry.Options) (registry.Player, error) {
 	bar := newProgress("preparing", -1)
 	defer bar.end()
@@ -74,24 +66,15 @@ func prepareIn(ctx context.Context, world registry.World, options registry.Optio
 	return world.Prepare(ctx, options)
 }
 
-// play runs episodes under a progress bar.
-func play(ctx context.Context, name string, options registry.Options, config eval.Config, label string) (eval.Summary, error) {
-	world, err := registry.Open(name)
-	if err != nil {
-		return eval.Summary{}, err
-	}
-	return playIn(ctx, world, options, config, label, nil)
-}
-
-// playIn is play in a world that is open, with a watcher or nil.
-func playIn(ctx context.Context, world registry.World, options registry.Options, config eval.Config, label string, w *registry.Watcher) (eval.Summary, error) {
+// play runs episodes under a progress bar, with a watcher or nil.
+func play(ctx context.Context, world registry.World, options registry.Options, config eval.Config, w *registry.Watcher) (eval.Summary, error) {
 	// Episodes share nothing, so they get the threads first.
 	options.Threads = config.Threads / min(config.Threads, config.Episodes)
 	player, err := prepareIn(ctx, world, options)
 	if err != nil {
 		return eval.Summary{}, err
 	}
-	bar, each := newProgress(label, config.Episodes), config.Each
+	bar, each := newProgress("episodes", config.Episodes), config.Each
 	defer bar.end()
 	config.Each = func(e eval.Episode) {
 		if bar.step(); each != nil {

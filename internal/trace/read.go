@@ -78,7 +78,7 @@ func Read(name string, r io.Reader) (*Index, error) {
 
 func (x *Index) read(l *lines) error {
 	l.next()
-	if err := x.Header.decode(bytes.TrimPrefix(l.Bytes(), []byte("\uFEFF"))); err != nil {
+	if err := x.decode(bytes.TrimPrefix(l.Bytes(), []byte("\uFEFF"))); err != nil {
 		return err
 	}
 	for from := l.offset; l.next(); from = l.offset {
