@@ -34,7 +34,7 @@ func Main() int {
 		},
 	}
 	root.AddCommand(
-		runCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
+		runCommand(), viewCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
 		walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
 		sweepCommand(), workerCommand(), mergeCommand(), versionCommand(),
 	)

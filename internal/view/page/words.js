@@ -1,0 +1,40 @@
+// Numbers, actions and observations in words.
+
+/** @type {(x: number, decimals: number) => string} */
+export const fixed = (x, decimals) => x.toFixed(decimals).replace(/^-(?=.*[1-9])/, "−").replace("-", "");
+
+/** @type {(x: number, digits?: number) => string} */
+export const brief = (x, digits = 3) => String(Number(x.toPrecision(digits))).replace(/^-/, "−");
+
+/** @type {(p: number) => string} */
+export const percent = (p) => (p > 0 && p < 0.0005 ? "<0.1%" : `${fixed(100 * p, 1)}%`);
+
+/** @type {(path: string) => string} */
+export const baseName = (path) => path.split(/[/\\]/).findLast(Boolean) ?? path;
+
+/**
+ * Words an action or an observation of the line protocol.
+ * @param {any} value
+ * @returns {string}
+ */
+export function describe(value) {
+  if (value === undefined || value === null) return "–";
+  if (typeof value === "number") return brief(value);
+  if (typeof value !== "object") return String(value);
+  if (Array.isArray(value)) return value.map(describe).join(" ");
+  if (typeof value.v === "number" && typeof value.omega === "number") {
+    const turn = value.omega === 0 ? "straight" : `${value.omega > 0 ? "left" : "right"} ${brief(Math.abs(value.omega), 2)}`;
+    return `${brief(value.v, 2)} m/s, ${turn}`;
+  }
+  if ("bump" in value) return value.bump ? "a bump" : "no bump";
+  if ("front" in value) {
+    const open = ["left", "front", "right"].filter((way) => value[way]);
+    const ways = open.length ? `open ${open.join(" + ")}` : "a dead end";
+    return typeof value.distance === "number" ? `${fixed(value.distance, 0)} cm, ${ways}` : ways;
+  }
+  return Object.entries(value).map(([key, part]) => `${key} ${describe(part)}`).join(", ");
+}
+
+/** @type {(end: string | undefined) => string} */
+export const outcome = (end) =>
+  ({ succeeded: "At the goal", failed: "Down the stairs", ended: "Ended", "out of steps": "Out of steps" })[end ?? ""] ?? "Cut off";
