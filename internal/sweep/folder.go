@@ -131,7 +131,7 @@ func (f *Folder) Record(r Result) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	j, left := f.clip(r.Job), f.left
-	if j.Len() == 0 {
+	if j.Len() == 0 || r.Cause == "" && len(r.Records)/recordSize != r.Len() {
 		return nil
 	}
 	cell := &f.cells[j.Cell]

@@ -31,7 +31,7 @@ type Server struct {
 func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) (err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	var options []nats.Option
+	config, options := s.Config, []nats.Option{}
 	if s.URL == "" {
 		dir := filepath.Join(f.Dir, ".queue")
 		defer func() {
@@ -46,7 +46,7 @@ func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) (err 
 		defer embedded.Shutdown()
 		s.URL, options = url, append(options, nats.InProcessServer(embedded))
 	}
-	conn, err := s.connect(options...)
+	conn, err := config.connect(options...)
 	if err != nil {
 		return err
 	}
