@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/steplog"
@@ -122,10 +123,10 @@ func hinted(err error) error {
 // learner's own way, and needs no table until it is run.
 func (l Learned) Prepare(ctx context.Context, o Options) (Player, error) {
 	if o.Planner = cmp.Or(o.Planner, "auto"); Plain(o) {
-		return learnedPlayer{Learned: l, options: o}, nil
+		return &learnedPlayer{Learned: l, options: o}, nil
 	}
 	inside, err := l.inside(ctx, o)
-	return learnedPlayer{Learned: l, inside: inside}, err
+	return &learnedPlayer{Learned: l, inside: inside}, err
 }
 
 // Plain reports whether options leave all choices to a learned model.
@@ -147,18 +148,26 @@ type learnedPlayer struct {
 	Learned
 	inside  Player // nil if the options are plain
 	options Options
+
+	// If the options are plain, the first run prepares a planner for all.
+	once     sync.Once
+	prepared Player
+	err      error
 }
 
-func (p learnedPlayer) Run(ctx context.Context, c eval.Config) (_ eval.Summary, err error) {
-	if p.inside == nil {
-		if p.inside, err = p.Learned.inside(ctx, p.options); err != nil {
-			return eval.Summary{}, err
+func (p *learnedPlayer) Run(ctx context.Context, c eval.Config) (eval.Summary, error) {
+	p.once.Do(func() {
+		if p.prepared = p.inside; p.inside == nil {
+			p.prepared, p.err = p.Learned.inside(ctx, p.options)
 		}
+	})
+	if p.err != nil {
+		return eval.Summary{}, p.err
 	}
-	return p.inside.Run(ctx, c)
+	return p.prepared.Run(ctx, c)
 }
 
-func (p learnedPlayer) Drive(ctx context.Context, seed uint64, in io.Reader, out io.Writer) (err error) {
+func (p *learnedPlayer) Drive(ctx context.Context, seed uint64, in io.Reader, out io.Writer) (err error) {
 	var conduct learn.Conduct
 	if inside, ok := p.inside.(*player[int, int, int]); ok {
 		if conduct.Planner, err = inside.newPlanner(); err != nil {
