@@ -28,7 +28,7 @@ func Print(w io.Writer, r Report, asJSON bool) error {
 
 // Write puts table.md, results.csv and the figures in dir.
 func Write(dir string, r Report) error {
-	if err := atomicfile.Write(filepath.Join(dir, "table.md"), r.table().Markdown); err != nil {
+	if err := atomicfile.Write(filepath.Join(dir, "table.md"), func(w io.Writer) error { return r.table().Markdown(w) }); err != nil {
 		return err
 	}
 	if err := atomicfile.Write(filepath.Join(dir, "results.csv"), r.table().CSV); err != nil {

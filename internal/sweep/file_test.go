@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,10 +20,15 @@ var files = map[string]string{
 	"tiger.pg":    "0 0 0 0\n",
 	"tiger.alpha": "0\n-20 -20\n",
 	"unused.yaml": "",
+
+	"flat/room.yaml":       "map: maps/floor.yaml\ngoals: [{centre: [2, 2], radius: 0.5}]",
+	"flat/maps/floor.yaml": "{image: floor.pgm, resolution: 2, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}",
+	"flat/maps/floor.pgm":  "P2 2 2 255 255 255 255 255\n",
 }
 
 func read(text string) (*sweep.Plan, error) {
 	return sweep.Read("s.yaml", strings.NewReader(text), func(path string) (io.ReadCloser, error) {
+		path = filepath.ToSlash(path)
 		if _, ok := files[path]; !ok {
 			return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 		}
@@ -50,8 +56,8 @@ func TestLabels(t *testing.T) {
 }
 
 func TestAPlanHoldsJustTheFilesThatItOpens(t *testing.T) {
-	p := testkit.Must(read("{worlds: [hall.yaml, tiger], planners: {policy: tiger.pg}}"))
-	if got := slices.Sorted(maps.Keys(p.Files)); !slices.Equal(got, []string{"hall.yaml", "tiger.alpha", "tiger.pg"}) {
+	p := testkit.Must(read("{worlds: [flat/room.yaml, tiger], planners: {policy: tiger.pg}}"))
+	if got := slices.Sorted(maps.Keys(p.Files)); !slices.Equal(got, []string{"flat/maps/floor.pgm", "flat/maps/floor.yaml", "flat/room.yaml", "tiger.alpha", "tiger.pg"}) {
 		t.Errorf("it has %v", got)
 	}
 	for name, sum := range p.Files {

@@ -9,8 +9,8 @@ import (
 const (
 	// A job should last so long that its messages cost nothing beside it.
 	jobTime = 250 * time.Millisecond
-	// maxJob keeps a result well below the 1 MB that a NATS server allows.
-	maxJob = 4096
+	// maxJob keeps the results that are under way small, in memory and as messages.
+	maxJob = 1024
 )
 
 // Job is the episodes of a cell from First up to End.

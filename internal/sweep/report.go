@@ -18,12 +18,13 @@ const (
 	episodesFile    = "episodes.csv"
 	tableFile       = "table.md"
 	resultsFile     = "results.csv"
+	versusFile      = "versus.md"
 	differencesFile = "differences.csv"
 )
 
 // reportFiles are those that are made from the records.
 func (s Sweep) reportFiles() []string {
-	names := []string{episodesFile, tableFile, resultsFile, differencesFile}
+	names := []string{episodesFile, tableFile, resultsFile, versusFile, differencesFile}
 	for i := range min(len(s.Worlds), maxPlots) {
 		names = append(names, s.plotFile(i))
 	}
@@ -33,31 +34,36 @@ func (s Sweep) reportFiles() []string {
 // Write puts the tables and the plots in dir.
 func (s Summary) Write(dir string) error {
 	return Unwritable(cmp.Or(
-		atomicfile.Write(filepath.Join(dir, tableFile), s.Markdown),
+		atomicfile.Write(filepath.Join(dir, tableFile), func(w io.Writer) error { return s.means(nil).Markdown(w, s.Warnings()...) }),
 		atomicfile.Write(filepath.Join(dir, resultsFile), s.means(s.settings()).CSV),
 		s.WriteDifferences(dir),
 		s.draw(dir),
 	))
 }
 
-// WriteDifferences puts only the table of paired differences in dir.
+// WriteDifferences puts only the tables of paired differences in dir, if there
+// are two planners to compare.
 func (s Summary) WriteDifferences(dir string) error {
-	return atomicfile.Write(filepath.Join(dir, differencesFile), s.differences(references).CSV)
+	if len(s.Planners) == 1 {
+		return nil
+	}
+	return cmp.Or(
+		atomicfile.Write(filepath.Join(dir, versusFile), s.versus),
+		atomicfile.Write(filepath.Join(dir, differencesFile), s.differences(references).CSV),
+	)
 }
 
-// Markdown writes each mean, and its difference from the first planner's.
+func (s Summary) versus(w io.Writer) error {
+	return s.differences(1).Markdown(w, "These are paired differences from the first planner, over the same starts.")
+}
+
+// Markdown writes each mean, and then its difference from the first planner's.
 func (s Summary) Markdown(w io.Writer) error {
-	var text strings.Builder // which takes any write
-	_ = s.means(nil).Markdown(&text)
-	if paired := s.differences(1); len(paired.Rows) > 0 {
-		text.WriteString("\nPaired differences, over the same starts:\n\n")
-		_ = paired.Markdown(&text)
+	if err := s.means(nil).Markdown(w); err != nil || len(s.Planners) == 1 {
+		return err
 	}
-	for _, warning := range s.Warnings() {
-		fmt.Fprintf(&text, "\nNote: %s.\n", table.Plain(warning))
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	_, err := fmt.Fprintln(w)
+	return cmp.Or(err, s.versus(w))
 }
 
 // JSON writes one object.
@@ -75,7 +81,7 @@ func (s Summary) JSON(w io.Writer) error {
 func (s Summary) Warnings() (list []string) {
 	for _, r := range s.Results {
 		if r.Failed > 0 {
-			list = append(list, fmt.Sprintf("%s, %s: %d episodes failed: %s", r.World, r.Label, r.Failed, r.Cause))
+			list = append(list, fmt.Sprintf("%s, %s: %d of the episodes failed: %s", r.World, r.Label, r.Failed, r.Cause))
 		}
 	}
 	if len(s.Origins) > 1 {

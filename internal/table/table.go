@@ -38,8 +38,8 @@ func Text(s string) string {
 	return "'" + s
 }
 
-// Plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
-var Plain = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "\t", " ", "\n", " ", "\r", " ").Replace
+// plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
+var plain = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "\t", " ", "\n", " ", "\r", " ")
 
 func (c Column) text(cell any) string {
 	switch v := cell.(type) {
@@ -57,8 +57,8 @@ func (c Column) text(cell any) string {
 	}
 }
 
-// Markdown writes it aligned, so that it reads well as text too.
-func (t Table) Markdown(w io.Writer) error {
+// Markdown writes it aligned, so that it reads well as text too, and some notes below it.
+func (t Table) Markdown(w io.Writer, notes ...string) error {
 	var text strings.Builder
 	line := func(cell func(i int, c Column) string) {
 		for i, c := range t.Columns {
@@ -69,10 +69,13 @@ func (t Table) Markdown(w io.Writer) error {
 	line(func(_ int, c Column) string { return c.title })
 	line(func(int, Column) string { return "---" })
 	for _, row := range t.Rows {
-		line(func(i int, c Column) string { return Plain(c.text(row[i])) })
+		line(func(i int, c Column) string { return plain.Replace(c.text(row[i])) })
+	}
+	for _, note := range append([]string{"Brackets are 95% intervals."}, notes...) {
+		fmt.Fprintf(&text, "\n%s\n", plain.Replace(note))
 	}
 	aligned := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
-	if _, err := fmt.Fprintf(aligned, "%s\nBrackets are 95%% intervals.\n", &text); err != nil {
+	if _, err := io.WriteString(aligned, text.String()); err != nil {
 		return err
 	}
 	return aligned.Flush()

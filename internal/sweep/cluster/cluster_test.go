@@ -107,7 +107,7 @@ func TestAJobThatOutlivesItsWorkersIsReported(t *testing.T) {
 	f.work()
 	wait()
 	s := testkit.Must(f.folder.Summarise())
-	if got := strings.Join(s.Warnings(), "\n"); s.Missing != 1 || !strings.Contains(got, "tiger, random: 1 episodes failed: 5 workers in turn") {
+	if got := strings.Join(s.Warnings(), "\n"); s.Missing != 1 || !strings.Contains(got, "tiger, random: 1 of the episodes failed: 5 workers in turn") {
 		t.Errorf("%d episodes are missing: %s", s.Missing, got)
 	}
 	for name := range f.jetStream().StreamNames(t.Context()).Name() {

@@ -119,11 +119,13 @@ type final struct{ error }
 
 func (f final) Unwrap() error { return f.error }
 
+func isFinal(err error) bool { return errors.As(err, new(final)) }
+
 // persist calls try until it succeeds, fails for good, or has failed for c.Wait.
 func (c Config) persist(ctx context.Context, try func() error) error {
 	for start := time.Now(); ; {
 		err := try()
-		if _, isFinal := errors.AsType[final](err); err == nil || isFinal {
+		if err == nil || isFinal(err) {
 			return err
 		}
 		if time.Since(start) > c.Wait {

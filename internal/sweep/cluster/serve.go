@@ -104,7 +104,7 @@ func (c *coordinator) run(ctx context.Context) error {
 			if err == nil {
 				err = c.round(ctx)
 			}
-			if err != nil && trouble == nil && ctx.Err() == nil {
+			if err != nil && !isFinal(err) && trouble == nil && ctx.Err() == nil {
 				c.Logf("%s: %v", c.URL, err)
 			}
 			trouble = err
