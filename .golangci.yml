@@ -14,6 +14,7 @@ linters:
     errcheck:
       exclude-functions:
         - (*os.File).Close # files that are written go through atomicfile, which checks it
+        - (io.ReadCloser).Close # it was only read
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

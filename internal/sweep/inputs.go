@@ -42,7 +42,7 @@ func (p *Plan) recording(files registry.Files) registry.Files {
 			if err != nil {
 				return nil, err
 			}
-			defer r.Close() //nolint:errcheck // it is only read
+			defer r.Close()
 			data, err := io.ReadAll(io.LimitReader(r, int64(room)+1))
 			if err != nil {
 				return nil, err
