@@ -126,7 +126,9 @@ func (s study) run(tb testing.TB, first, seeds uint64, episodes int) (share eval
 		agent := testkit.Must(learn.NewAgent(log, config, learn.Conduct{}))
 		if s.online {
 			agent = testkit.Must(learn.NewAgent(nil, config, learn.Conduct{}))
-			play(tb, s.model, agent, s.steps, r.Fork(0))
+			for episode := range s.steps / horizon {
+				play(tb, s.model, agent, horizon, r.Fork(uint64(episode)))
+			}
 			draft, _ := agent.Draft()
 			agent = testkit.Must(testkit.Must(draft.Fit(tb.Context())).NewAgent(learn.Conduct{}))
 		}

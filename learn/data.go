@@ -42,6 +42,9 @@ func symbolised(log *Log, a *alphabet, symbols []int32) *data {
 	return d
 }
 
+// episodic reports whether the log has enough episodes to tell how one starts.
+func (d *data) episodic() bool { return len(d.log.Episodes) >= 5 }
+
 // slice returns the steps from one up to another.
 func (d *data) slice(from, to int) *data {
 	return symbolised(d.log.Slice(from, to), d.alphabet, d.symbols[from:to])

@@ -33,7 +33,7 @@ func (u use) lure(way string, now int) float64 {
 }
 
 // scout explores without a map. It takes the last two steps for its state, and
-// breaks ties by the last observation alone.
+// breaks ties by the last step alone.
 type scout struct {
 	conduct Conduct
 	uses    map[[5]int32]use
@@ -62,7 +62,7 @@ func (s *scout) reset() {
 
 func (s *scout) keys(action int) [2][5]int32 {
 	const ignored = -2
-	return [...][5]int32{s.history.with(int32(action)), context4{s.history[0], ignored}.with(int32(action))}
+	return [...][5]int32{s.history.with(int32(action)), context4{s.history[0], s.history[1], ignored}.with(int32(action))}
 }
 
 func (s *scout) observe(action int, symbol int32) {
@@ -72,6 +72,17 @@ func (s *scout) observe(action int, symbol int32) {
 		s.uses[key] = u
 	}
 	s.history, s.now = context4{symbol, int32(action), s.history[0], s.history[1]}, s.now+1
+}
+
+// curious reports whether a learner should explore now. The chance falls as its
+// last step becomes familiar, so that rare situations are explored too.
+func (s *scout) curious(open []int, r *reckon.Rand) bool {
+	const tries = 8 // of each action, before any is left to the learner
+	visits := 1
+	for _, action := range open {
+		visits += int(s.uses[s.keys(action)[1]].count)
+	}
+	return r.IntN(visits) < tries*len(open)
 }
 
 // choose draws among the most alluring actions. To take the very best would repeat

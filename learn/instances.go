@@ -28,15 +28,18 @@ func newInstances(d *data, pay *payoff, most int) *instances {
 	return &instances{d, pay.rewards[first:], pay.ends[first:], pay.discount, slices.Clone(pay.rewards[first:])}
 }
 
-// mean returns the Q-value that some steps vote for, or -∞ if there are none.
-func (in *instances) mean(voters []int32) (q float64) {
+// vote returns the mean Q-value of some steps less its standard error, or -∞ if
+// there are none. The best of several plain means would be too high, and most so
+// where the voters are a mixture of states, which would make it pay to get lost.
+func (in *instances) vote(voters []int32) (q float64) {
 	if len(voters) == 0 {
 		return math.Inf(-1)
 	}
+	n, squares := float64(len(voters)), 0.0
 	for _, step := range voters {
-		q += in.q[step]
+		q, squares = q+in.q[step], squares+in.q[step]*in.q[step]
 	}
-	return q / float64(len(voters))
+	return (q - math.Sqrt(max(0, squares-q*q/n))) / n
 }
 
 // iterate runs value iteration. after has the situation that each step led to, and
@@ -50,7 +53,7 @@ func (in *instances) iterate(after []int32, voters [][]int32) {
 		for s := range values {
 			values[s] = floor
 			for _, steps := range voters[s*actions:][:actions] {
-				values[s] = max(values[s], in.mean(steps))
+				values[s] = max(values[s], in.vote(steps))
 			}
 		}
 		settled = true

@@ -27,7 +27,7 @@ import (
 type Config struct {
 	// Learner is one of Learners; "auto" by default.
 	Learner string
-	// K is how many neighbours vote, up to MaxK; by default 4 in NSMP and 8 in NSM.
+	// K is how many neighbours vote, up to MaxK; by default 4 in NSMP and 16 in NSM.
 	K int
 	// NoGeometry stops reckon from treating a log with a maze's columns as one.
 	NoGeometry bool
@@ -169,7 +169,7 @@ func untrained(log *Log, c Config) (m *Model, err error) {
 	}
 	p := parameters{Learner: c.Learner, K: cmp.Or(c.K, 4)}
 	if c.Learner == "nsm" {
-		p.K = cmp.Or(c.K, 8)
+		p.K = cmp.Or(c.K, 16)
 	}
 	if !c.NoGeometry {
 		p.Maze = findMaze(log)
@@ -198,7 +198,7 @@ func (m *Model) train(ctx context.Context) (*Model, error) {
 		others.Go(func() { p.Members = weigh(ctx, m.data, m.config, &trial) })
 	}
 	if m.payoff.varies && !m.mapped() && named(p.Learner).act == nil {
-		others.Go(func() { p.States = m.findStates(ctx) })
+		others.Go(func() { p.States = m.findStates(ctx, 1) })
 	}
 	p.train(ctx, m.data, m.config)
 	others.Wait()

@@ -22,7 +22,7 @@ type nsm struct {
 
 func newNSM(d *data, p *parameters, pay *payoff) mind {
 	const mostVotes = 10_000_000
-	in := newInstances(d, pay, mostVotes/(max(p.K, 8)*len(d.log.ActionNames)))
+	in := newInstances(d, pay, mostVotes/(max(p.K, 16)*len(d.log.ActionNames)))
 	m := &nsm{instances: in, index: newIndex(in.data, p.K)}
 	m.steps = make([]int32, len(m.index.tokens))
 	at := 0
@@ -52,7 +52,11 @@ func newNSM(d *data, p *parameters, pay *payoff) mind {
 	return m
 }
 
-func (m *nsm) reset() { m.history = suffix.Match{} }
+func (m *nsm) reset() {
+	if m.history = (suffix.Match{}); m.episodic() {
+		m.history = m.index.Extend(m.history, gap)
+	}
+}
 
 func (m *nsm) observe(action int, o *percept) { m.follow(action, m.fill(o)) }
 
@@ -84,5 +88,5 @@ func (m *nsm) nearest(action int) []int32 {
 }
 
 func (m *nsm) choose(_ context.Context, open []int, r *reckon.Rand) (int, float64) {
-	return best(open, r, func(action int) float64 { return m.mean(m.nearest(action)) })
+	return best(open, r, func(action int) float64 { return m.vote(m.nearest(action)) })
 }

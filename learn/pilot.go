@@ -50,7 +50,7 @@ type pilot struct {
 
 	seen percept
 	// ruts counts how often the mind has made each choice since it last gained. It
-	// is nil unless there is a goal to reach, and a random move can do no harm.
+	// is nil unless there is something to gain, and a random move can do no harm.
 	ruts map[rut]int
 	last rut
 }
@@ -82,7 +82,7 @@ func newPilot(ctx context.Context, m *Model, c Conduct, recent []move) (p *pilot
 		}
 		p.patience = 0.3
 	}
-	if m.payoff.worst == m.payoff.usual && slices.Contains(m.payoff.ends, true) {
+	if pay := m.payoff; pay.worst == pay.usual && (pay.gain(pay.best) || slices.Contains(pay.ends, true)) {
 		p.ruts = map[rut]int{}
 	}
 	if p.mind != nil {
@@ -141,8 +141,7 @@ func (p *pilot) observe(m move) {
 func (p *pilot) act(ctx context.Context, offered []int, r *reckon.Rand) int {
 	open := p.customs.possible(&p.seen, offered, p.conduct.KeepLearning)
 	// A map knows where it has gaps. Without one, a share of the steps explores.
-	const curiosity = 300 // steps
-	curious := p.conduct.KeepLearning && p.navigator == nil && r.IntN(p.Log().Len()+1) < curiosity
+	curious := p.conduct.KeepLearning && p.navigator == nil && p.scout.curious(open, r)
 	if p.seek != nil && !curious {
 		action, value := p.seek(ctx, open, r)
 		// A model that is wrong can lead round in circles for ever.

@@ -20,15 +20,16 @@ type planner struct {
 }
 
 func newPlanner(ctx context.Context, m *Model, c Conduct) (_ mind, err error) {
-	h := m.hiddenStates(ctx)
+	effort := 1.0
+	if c.KeepLearning {
+		effort = min(0.05+float64(m.Log().Len())/20_000, 0.5) // it will soon be out of date
+	}
+	h := m.hiddenStates(ctx, effort)
 	p := &planner{hidden: h, planner: c.Planner, belief: make([]float64, h.States), next: make([]float64, h.States)}
 	if p.table, err = h.table(); err != nil || p.planner != nil {
 		return p, err
 	}
-	options := solve.Options{Threads: 1, Work: 2e8, Precision: 1e-3 * (m.payoff.best - min(m.payoff.worst, 0))}
-	if c.KeepLearning {
-		options.Work /= 5 // it will soon be out of date
-	}
+	options := solve.Options{Threads: 1, Work: int64(2e8 * effort), Precision: 1e-3 * (m.payoff.best - min(m.payoff.worst, 0))}
 	result, err := solve.SARSOP(ctx, p.table, options)
 	if err != nil {
 		return nil, err

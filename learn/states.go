@@ -22,11 +22,11 @@ func (m *Model) Tabular(ctx context.Context) (*tabular.Model, error) {
 		steps, pay := m.journey()
 		return newChart(m, m.parameters.Maze.backs(m.Log()), steps, pay).table(m.payoff.discount, 0)
 	}
-	return m.hiddenStates(ctx).table()
+	return m.hiddenStates(ctx, 1).table()
 }
 
 // findStates learns the hidden states behind the log's observations and rewards.
-func (m *Model) findStates(ctx context.Context) *baumwelch.Model {
+func (m *Model) findStates(ctx context.Context, effort float64) *baumwelch.Model {
 	const mostExact = 24 // different rewards
 	log, pay := m.Log(), m.payoff
 	cuts := slices.Compact(slices.Sorted(slices.Values(pay.rewards)))[1:]
@@ -50,7 +50,7 @@ func (m *Model) findStates(ctx context.Context) *baumwelch.Model {
 		}
 		steps = append(steps, s)
 	}
-	states := baumwelch.Find(ctx, steps, reckon.NewRand(m.config.Seed))
+	states := baumwelch.Find(ctx, steps, effort, reckon.NewRand(m.config.Seed))
 	states.Outcomes = outcomes
 	return states
 }
@@ -67,10 +67,10 @@ type hidden struct {
 
 const anyAction = -2
 
-func (m *Model) hiddenStates(ctx context.Context) *hidden {
+func (m *Model) hiddenStates(ctx context.Context, effort float64) *hidden {
 	h := &hidden{model: m, Model: m.parameters.States, moves: map[[2]int][]baumwelch.Move{}, emissions: map[[2]int][]baumwelch.Emission{}}
 	if h.Model == nil {
-		h.Model = m.findStates(ctx)
+		h.Model = m.findStates(ctx, effort)
 	}
 	const lean = 20 // episodes' worth
 	h.start = slices.Repeat([]float64{1e-9}, int(h.States))

@@ -14,8 +14,6 @@ type tree struct {
 	*data
 	*frequencies
 	trust *[classes]float64
-	// episodic is whether the log has enough episodes to tell how one starts.
-	episodic bool
 
 	history, context suffix.Match
 	action           int
@@ -44,14 +42,14 @@ func class(count, length int32, unanimous bool) int {
 }
 
 func buildTree(d *data, _ *parameters) func() tracker {
-	t := tree{data: d, frequencies: d.text().frequencies(), episodic: len(d.log.Episodes) >= 5}
+	t := tree{data: d, frequencies: d.text().frequencies()}
 	trainer := t
 	t.trust = trainer.learnTrust()
 	return func() tracker { return new(t) }
 }
 
 func (t *tree) reset() {
-	if t.history = (suffix.Match{}); t.episodic {
+	if t.history = (suffix.Match{}); t.episodic() {
 		t.history = t.Extend(t.history, gap)
 	}
 }

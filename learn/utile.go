@@ -75,6 +75,14 @@ func (p *past) add(action int, symbol int32, first bool) {
 	p.steps = append(p.steps, s)
 }
 
+// before returns the step before one in its episode, or -1.
+func (p *past) before(step int32) int {
+	if p.steps[step].age == 0 {
+		return -1
+	}
+	return int(step) - 1
+}
+
 // answer returns what a distinction finds in the history that ends with a step.
 func (p *past) answer(step int, d distinction) int32 {
 	if step < 0 || d.lag > p.steps[step].age {
@@ -115,7 +123,7 @@ func growTree(d *data, f fringe, prepare func(*utile), test func(steps, groups [
 	t := &utile{past: past{alphabet: d.alphabet}, actions: len(d.log.ActionNames)}
 	root := t.add(nil)
 	for step, action := range d.log.Actions {
-		if t.past.add(int(action), d.symbols[step], d.log.begins(step)); t.steps[step].age > 0 {
+		if t.past.add(int(action), d.symbols[step], d.log.begins(step)); t.steps[step].age > 0 || action != NoAction && d.episodic() {
 			root.voters[action] = append(root.voters[action], int32(step))
 		}
 	}
@@ -141,12 +149,17 @@ func (t *utile) add(parent *node) *node {
 	return n
 }
 
-// split makes the first distinction of the way that passes the test best, if any does.
+// split makes the first distinction of the way that passes the test best, if any
+// does. The recent past goes first, lest an older one scatter the evidence for it.
 func (t *utile) split(n *node, ways [][]distinction, test func(steps, groups []int32, n int) float64) bool {
 	var chosen []distinction
 	var groups []int32
-	most, numbers := math.Log(float64(len(ways)+1)), map[uint64]int32{}
+	const significant = 8 // nats
+	most, numbers := significant+math.Log(float64(len(ways)+1)), map[uint64]int32{}
 	for _, way := range ways {
+		if chosen != nil && way[0].lag > chosen[0].lag {
+			break
+		}
 		score := 0.0
 		for _, steps := range n.voters {
 			clear(numbers)
@@ -154,7 +167,7 @@ func (t *utile) split(n *node, ways [][]distinction, test func(steps, groups []i
 			for _, step := range steps {
 				var key uint64
 				for _, d := range way {
-					key = key*0x9e3779b97f4a7c15 + uint64(t.answer(int(step)-1, d)+2)
+					key = key*0x9e3779b97f4a7c15 + uint64(t.answer(t.before(step), d)+2)
 				}
 				group, ok := numbers[key]
 				if !ok {
@@ -177,7 +190,7 @@ func (t *utile) split(n *node, ways [][]distinction, test func(steps, groups []i
 	n.path, n.children = append(slices.Clip(n.path), chosen[0]), map[int32]*node{}
 	for action, steps := range n.voters {
 		for _, step := range steps {
-			answer := t.answer(int(step)-1, chosen[0])
+			answer := t.answer(t.before(step), chosen[0])
 			if n.children[answer] == nil {
 				n.children[answer] = t.add(n)
 			}
@@ -242,7 +255,7 @@ func (f fringe) agent(d *data, _ *parameters, pay *payoff) mind {
 		for _, steps := range voters {
 			slices.SortFunc(steps, func(a, b int32) int { return cmp.Compare(in.q[a], in.q[b]) })
 		}
-	}, in.kolmogorovSmirnov)
+	}, in.differ)
 	return &utileAgent{descent{utile: tree}, in}
 }
 
@@ -250,42 +263,50 @@ func (a *utileAgent) observe(action int, o *percept) { a.follow(action, a.instan
 
 func (a *utileAgent) choose(_ context.Context, open []int, r *reckon.Rand) (int, float64) {
 	for n := a.here(); n != nil; n = n.parent {
-		if action, q := best(open, r, func(action int) float64 { return a.instances.mean(n.voters[action]) }); action != NoAction {
+		if action, q := best(open, r, func(action int) float64 { return a.instances.vote(n.voters[action]) }); action != NoAction {
 			return action, q
 		}
 	}
 	return NoAction, 0
 }
 
-// kolmogorovSmirnov compares each group's Q-values with those of all the others. It
-// returns -log of the chance that any would differ so much by accident. The steps
-// are in the order of their values.
-func (in *instances) kolmogorovSmirnov(steps, groups []int32, n int) (score float64) {
+// differ returns the evidence, in nats, that some groups' Q-values are distributed
+// unlike the rest. The steps are in the order of their values. It is McCallum's
+// Kolmogorov-Smirnov test in Berk and Jones's form, which weighs a gap between two
+// distributions by its likelihood, and so also notices a reward that is rare.
+func (in *instances) differ(steps, groups []int32, n int) (nats float64) {
+	const accident, alike = 3, 2e-3 // nats for each group; relative difference
 	sizes, below, gaps := make([]float64, n), make([]float64, n), make([]float64, n)
 	for _, g := range groups {
 		sizes[g]++
 	}
 	all := float64(len(steps))
-	// A group's distribution is farthest from the rest's just before or after one of its own values.
-	measure := func(ties []int32, passed int) {
+	xlogx := func(x float64) float64 { return x * math.Log(max(x, 1)) }
+	entropy := func(part, whole float64) float64 { return xlogx(whole) - xlogx(part) - xlogx(whole-part) }
+	// A group is farthest from the rest just before or after one of its own values.
+	measure := func(ties []int32, passed float64) {
 		for _, g := range ties {
-			gaps[g] = max(gaps[g], math.Abs(below[g]/sizes[g]-(float64(passed)-below[g])/(all-sizes[g])))
+			gaps[g] = max(gaps[g], entropy(passed, all)-entropy(below[g], sizes[g])-entropy(passed-below[g], all-sizes[g]))
 		}
 	}
+	var ties []int32
 	for from, to := 0, 0; from < len(steps); from = to {
-		for q := in.q[steps[from]]; to < len(steps) && in.q[steps[to]] <= q+2e-3*math.Abs(q); {
+		for q := in.q[steps[from]]; to < len(steps) && in.q[steps[to]] <= q+alike*math.Abs(q); {
 			to++
 		}
-		measure(groups[from:to], from)
+		ties = append(ties[:0], groups[from:to]...)
+		slices.Sort(ties)
+		ties = slices.Compact(ties)
+		measure(ties, float64(from))
 		for _, g := range groups[from:to] {
 			below[g]++
 		}
-		measure(groups[from:to], to)
+		measure(ties, float64(to))
 	}
-	for g, gap := range gaps {
-		score = max(score, 2*gap*gap*sizes[g]*(all-sizes[g])/all)
+	for _, gap := range gaps {
+		nats += max(0, gap-accident)
 	}
-	return score - math.Log(float64(n))
+	return nats
 }
 
 // utilePredictor blends what followed in each node on the way to a leaf.

@@ -70,14 +70,15 @@ func (m *Model) Check(actions, symbols int) error {
 	return nil
 }
 
-// Find returns the best model of some steps that it finds with a fixed effort.
-// When ctx ends it returns the best so far.
-func Find(ctx context.Context, steps []Step, r reckon.Rand) *Model {
+// Find returns the best model of some steps that it finds with some effort, of
+// which 1 is at most about four seconds of one core. It is counted, not timed, so
+// the result repeats. When ctx ends it returns the best so far.
+func Find(ctx context.Context, steps []Step, effort float64, r reckon.Rand) *Model {
 	const searched, polished = 20_000, 200_000 // steps
 	// Noisy worlds are best grown from one state, and exact ones from a state for each symbol.
 	var found [4]scored
 	parallel.For(0, len(found), func(_, i int) {
-		s := &search{trainer: newTrainer(ctx, latest(steps, searched)), rand: r.Fork(uint64(i))}
+		s := &search{trainer: newTrainer(ctx, latest(steps, searched), effort), rand: r.Fork(uint64(i))}
 		found[i] = s.grow(s.seed(i%2 == 1))
 	})
 	winner := found[0]
@@ -86,7 +87,7 @@ func Find(ctx context.Context, steps []Step, r reckon.Rand) *Model {
 			winner = f
 		}
 	}
-	return newTrainer(ctx, latest(steps, polished)).train(winner.Model, 20, false).Model
+	return newTrainer(ctx, latest(steps, polished), effort).train(winner.Model, 20, false).Model
 }
 
 func latest(steps []Step, n int) []Step {

@@ -14,11 +14,6 @@ type search struct {
 	rand reckon.Rand
 }
 
-// effort is the work of one search, which is about a second's.
-const effort = 2.5e8
-
-func (s *search) spent(share float64) bool { return s.work > share*effort || s.ctx.Err() != nil }
-
 // seed returns the model with one state or, if there are not too many, one for each symbol.
 func (s *search) seed(bySymbol bool) *Model {
 	m, state := &Model{States: 1}, int32(0)
@@ -40,16 +35,19 @@ func (s *search) seed(bySymbol bool) *Model {
 	return m.merged(nil)
 }
 
-// grow splits and simplifies until that fails three times running. Each failure
-// brings more copies, for what takes several new states at once to explain.
+// grow splits and simplifies until that fails many times running. Failures bring
+// more copies, for what takes several new states at once to explain.
 func (s *search) grow(m *Model) scored {
+	const patience, mostMoves = 6, 1500
 	best := s.train(m, 3, true)
-	for copies := int32(2); copies <= 4 && best.States*copies <= MaxStates && !s.spent(0.7); {
-		trial := s.train(s.split(best.Model, copies), 40, false)
+	for failures := 0; failures < patience && 2*best.States <= MaxStates && !s.spent(0.75); failures++ {
+		copies := int32(2 + failures/2)
+		for copies > 2 && (len(best.Moves)*int(copies*copies) > mostMoves || best.States*copies > MaxStates) {
+			copies--
+		}
+		trial := s.train(s.split(best.Model, copies, [...]float64{1, 10}[s.rand.IntN(2)]), 80, false)
 		if trial = s.simplify(s.train(trial.Model, 20, true)); trial.cost < best.cost-3 {
-			copies = 2
-		} else {
-			copies++
+			failures = -1
 		}
 		if trial.cost < best.cost {
 			best = trial
@@ -58,14 +56,19 @@ func (s *search) grow(m *Model) scored {
 	return best
 }
 
-// split returns m with so many copies of each state, which differ at random.
-func (s *search) split(m *Model, copies int32) *Model {
+// split returns m with so many copies of each state, which differ at random. A
+// move is loyal times as likely to keep to its copy, which helps a long memory form.
+func (s *search) split(m *Model, copies int32, loyal float64) *Model {
 	split := &Model{States: m.States * copies}
-	shaken := func(count float64) float64 { return count / float64(copies) * math.Exp(3*s.rand.Float64()-1.5) }
+	shaken := func(count float64) float64 { return count / float64(copies) * math.Exp(4*s.rand.Float64()-2) }
 	for _, x := range m.Moves {
 		for i := range copies * copies {
-			if x.Action != Start || i < copies {
-				split.Moves = append(split.Moves, Move{x.From*copies + i/copies, x.Action, x.Outcome, x.To*copies + i%copies, shaken(x.Count) / float64(copies)})
+			from, to, count := i/copies, i%copies, shaken(x.Count)/float64(copies)
+			if from == to && x.Action != Start {
+				count *= loyal
+			}
+			if x.Action != Start || from == 0 {
+				split.Moves = append(split.Moves, Move{x.From*copies + from, x.Action, x.Outcome, x.To*copies + to, count})
 			}
 		}
 	}

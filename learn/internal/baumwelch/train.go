@@ -12,12 +12,17 @@ type trainer struct {
 	ctx      context.Context
 	kinds    []Step
 	sequence []int32 // the kind of each step
-	// actions, outcomes and symbols are how many there are, with Start as an action.
-	actions, outcomes, symbols int32
+	// actions and symbols are how many there are, with Start as an action.
+	actions, symbols int32
 
 	edges          [][]edge // of each kind
 	alphas, scales []float64
-	work           float64 // so far, in edges followed
+	// work counts the edges followed so far, and effort is the most, in units of about a second's.
+	work, effort float64
+}
+
+func (t *trainer) spent(share float64) bool {
+	return t.work > 2.5e8*share*t.effort || t.ctx.Err() != nil
 }
 
 // edge is a move together with an emission, which is -1 if there is no symbol.
@@ -32,12 +37,12 @@ type scored struct {
 	cost float64
 }
 
-func newTrainer(ctx context.Context, steps []Step) *trainer {
-	t, numbers := &trainer{ctx: ctx, scales: make([]float64, len(steps)+1)}, map[Step]int32{}
+func newTrainer(ctx context.Context, steps []Step, effort float64) *trainer {
+	t, numbers := &trainer{ctx: ctx, effort: effort, scales: make([]float64, len(steps)+1)}, map[Step]int32{}
 	for _, s := range steps {
 		if _, ok := numbers[s]; !ok {
 			numbers[s], t.kinds = int32(len(t.kinds)), append(t.kinds, s)
-			t.actions, t.outcomes, t.symbols = max(t.actions, s.Action+2), max(t.outcomes, s.Outcome+1), max(t.symbols, s.Symbol+1)
+			t.actions, t.symbols = max(t.actions, s.Action+2), max(t.symbols, s.Symbol+1)
 		}
 		t.sequence = append(t.sequence, numbers[s])
 	}
@@ -49,19 +54,16 @@ func newTrainer(ctx context.Context, steps []Step) *trainer {
 // a count from each entry, as variational Bayes would, which starves those that
 // add nothing.
 func (t *trainer) train(start *Model, iterations int, sharp bool) scored {
-	const tolerance = 0.02 // nats
+	const tolerance = 0.01 // nats
 	m := &Model{States: start.States, Moves: slices.Clone(start.Moves), Emissions: slices.Clone(start.Emissions)}
-	for _, x := range m.Moves {
-		t.actions = max(t.actions, x.Action+2)
-	}
 	likelihood := math.Inf(-1)
-	for i := 0; i < iterations && (i == 0 || t.ctx.Err() == nil); i++ {
+	for i := 0; i < iterations && (i < 2 || !t.spent(1.2)); i++ {
 		if i == 0 || i%5 == 0 && m.prune() {
 			t.compile(m)
 		}
 		t.maximise(m, sharp)
 		before := likelihood
-		if likelihood = t.expect(m); math.Abs(likelihood-before) < tolerance && (sharp || i > 15) {
+		if likelihood = t.expect(m); math.Abs(likelihood-before) < tolerance && (sharp || i > 30) {
 			break
 		}
 	}
@@ -206,17 +208,18 @@ func (t *trainer) collect(m *Model) {
 }
 
 // description returns the nats that it takes to write m down: which entries it
-// has, and their chances as finely as their counts tell them.
+// has, and their chances as finely as their counts tell them. That a state shows
+// a symbol is written once for all actions.
 func (t *trainer) description(m *Model) (nats float64) {
 	moves, emissions := t.totals(m, plain)
-	entry := func(count, total float64, choices int32) float64 {
-		return min(count, 1) * (math.Log(float64(choices))/2 + math.Log1p(count)/2*(1-count/total))
-	}
+	chance := func(count, total float64) float64 { return math.Log1p(count) / 2 * (1 - count/total) }
 	for _, x := range m.Moves {
-		nats += entry(x.Count, moves[t.row(x.From, x.Action)], m.States*t.outcomes)
+		nats += min(x.Count, 1) * (math.Log(float64(m.States))/2 + chance(x.Count, moves[t.row(x.From, x.Action)]))
 	}
+	shown := map[[2]int32]bool{}
 	for _, e := range m.Emissions {
-		nats += entry(e.Count, emissions[t.row(e.State, e.Action)], t.symbols)
+		shown[[2]int32{e.State, e.Symbol}] = true
+		nats += min(e.Count, 1) * chance(e.Count, emissions[t.row(e.State, e.Action)])
 	}
-	return nats + float64(m.States)
+	return nats + float64(len(shown))*math.Log(float64(t.symbols+1))/2
 }
