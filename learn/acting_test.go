@@ -213,3 +213,42 @@ func BenchmarkModels(b *testing.B) {
 		}
 	}
 }
+
+// stepsTo95 returns how many steps of exploring it takes until the mean accuracy,
+// over some seeds, passes 95%, between the lengths that are tried.
+func stepsTo95(tb testing.TB, plan func(reckon.Rand) *maze.Maze, way string, c learn.Config, first, seeds uint64) float64 {
+	const growth = 1.25
+	logs, before := make([]*learn.Log, seeds), 0.0
+	for n := 40.0; n < 100_000; n *= growth {
+		accuracy := 0.0
+		for i := range logs {
+			r := reckon.NewRand(first + uint64(i))
+			m := plan(r.Fork(0))
+			if logs[i] == nil || logs[i].Len() < int(n) { // a longer walk begins as a shorter one did
+				logs[i] = testkit.Must(mazelog.Explore(tb.Context(), m, way, int(2.5*n), r.Fork(1)))
+			}
+			model := fit(tb, logs[i].Slice(0, int(n)), c)
+			for test := range uint64(3) {
+				accuracy += mazelog.Accuracy(model, m.Walk(100, r.Fork(2+test)), 0) / float64(3*seeds)
+			}
+		}
+		if accuracy >= 0.95 {
+			return n - (n-n/growth)*(accuracy-0.95)/(accuracy-before)
+		}
+		before = accuracy
+	}
+	return math.Inf(1)
+}
+
+func BenchmarkExploration(b *testing.B) {
+	all := mazes()
+	all["random8x8,goal"] = goalMaze
+	for name, plan := range all {
+		for _, way := range learn.Explorations() {
+			b.Run(name+"/"+way, func(b *testing.B) {
+				b.ReportMetric(stepsTo95(b, plan, way, onlyMap, freshSeeds, uint64(b.N)), "steps")
+			})
+		}
+	}
+}
+

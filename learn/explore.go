@@ -100,7 +100,7 @@ func (s *scout) choose(open []int, r *reckon.Rand) int {
 // explore returns the first move towards the corridor with the greatest lure for
 // its distance, or NoAction if the robot is lost.
 func (n *navigator) explore(open []int, r *reckon.Rand) int {
-	const decay, farthest = 0.9, 5000 // of a lure with each step; poses
+	const decay, farthest = 0.8, 5000 // of a lure with each step; poses
 	n.revise()
 	here, c := n.likeliest(), n.chart
 	if here < 0 {
@@ -129,7 +129,11 @@ func (n *navigator) explore(open []int, r *reckon.Rand) int {
 			if i == 0 {
 				next.first = action
 			}
-			if lure := from.weight * n.uses[side].lure(n.conduct.Explore, len(n.steps)); lure > most {
+			lure := from.weight * n.uses[side].lure(n.conduct.Explore, len(n.steps))
+			if n.uses[side].count == 0 { // the walls around may already tell where it leads
+				lure *= [...]float64{0.1, 0.6, 0.85, 1}[c.Unknown(side/4, int(side&3))]
+			}
+			if lure > most {
 				choice, most = next.first, lure
 			}
 			if next.pose >= 0 && !c.ends[next.pose] && !n.reached[next.pose] {

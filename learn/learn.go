@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -27,7 +28,8 @@ import (
 type Config struct {
 	// Learner is one of Learners; "auto" by default.
 	Learner string
-	// K is how many neighbours vote, up to MaxK; by default 4 in NSMP and 16 in NSM.
+	// K is how many neighbours vote, up to MaxK; 4 by default. In NSM it grows
+	// with the log, from 2 to 16.
 	K int
 	// NoGeometry stops reckon from treating a log with a maze's columns as one.
 	NoGeometry bool
@@ -169,7 +171,7 @@ func untrained(log *Log, c Config) (m *Model, err error) {
 	}
 	p := parameters{Learner: c.Learner, K: cmp.Or(c.K, 4)}
 	if c.Learner == "nsm" {
-		p.K = cmp.Or(c.K, 16)
+		p.K = cmp.Or(c.K, max(2, min(int(math.Sqrt(float64(log.Len()))/8), 16)))
 	}
 	if !c.NoGeometry {
 		p.Maze = findMaze(log)

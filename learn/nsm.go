@@ -70,14 +70,11 @@ func (m *nsm) follow(action int, symbol int32) {
 }
 
 // nearest returns the k nearest steps that took an action. Unlike NSMP it counts
-// half a step's match, and where nothing matches it takes any.
+// half a step's match, and with no history at all it takes any.
 func (m *nsm) nearest(action int) []int32 {
 	x := m.index
 	m.voters = m.voters[:0]
-	for match := x.Extend(m.history, actionToken(action)); match.Length > 0 && len(m.voters) < x.k; match = x.Shorten(match) {
-		if match.Length == 1 && len(m.voters) > 0 {
-			break
-		}
+	for match := x.Extend(m.history, actionToken(action)); match.Length > min(m.history.Length, 1) && len(m.voters) < x.k; match = x.Shorten(match) {
 		for _, at := range x.latest[x.starts[match.State]:x.starts[match.State+1]] {
 			if len(m.voters) < x.k && !slices.Contains(m.voters, m.steps[at]) {
 				m.voters = append(m.voters, m.steps[at])

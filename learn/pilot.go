@@ -80,7 +80,7 @@ func newPilot(ctx context.Context, m *Model, c Conduct, recent []move) (p *pilot
 		if p.mind, err = newPlanner(ctx, m, c); err != nil {
 			return nil, err
 		}
-		p.patience = 0.3
+		p.patience = 0.5
 	}
 	if pay := m.payoff; pay.worst == pay.usual && (pay.gain(pay.best) || slices.Contains(pay.ends, true)) {
 		p.ruts = map[rut]int{}

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/reckon/reckon"
@@ -124,6 +125,49 @@ func (h *hidden) emit(state, action int, add func(symbol int, p float64)) {
 	}
 }
 
+// row returns the moves by an action from a state. Where it scatters the robot, as
+// a restart does, each move is seen too seldom to go by, so those of all actions
+// that scatter it alike are pooled.
+func (h *hidden) row(state, action int) []baumwelch.Move {
+	const scattered = 4 // different moves
+	own := h.moves[[2]int{state, action}]
+	pooled := slices.Clip(own)
+	for other := 0; other < len(h.model.Log().ActionNames) && len(own) >= scattered; other++ {
+		if row := h.moves[[2]int{state, other}]; other != action && len(row) >= scattered && alike(own, row) {
+			pooled = append(pooled, row...)
+		}
+	}
+	return pooled
+}
+
+// alike is a G-test of whether two rows could be samples of one distribution.
+func alike(a, b []baumwelch.Move) bool {
+	var cells [][2]float64
+	var totals [2]float64
+	index := map[[2]int32]int{}
+	for i, row := range [...][]baumwelch.Move{a, b} {
+		for _, x := range row {
+			key := [2]int32{x.Outcome, x.To}
+			if _, ok := index[key]; !ok {
+				index[key], cells = len(cells), append(cells, [2]float64{})
+			}
+			cells[index[key]][i] += x.Count
+			totals[i] += x.Count
+		}
+	}
+	nats := -entropy(totals[0], totals[0]+totals[1])
+	for _, c := range cells {
+		nats += entropy(c[0], c[0]+c[1])
+	}
+	return -nats < 1.5*float64(len(cells))
+}
+
+// entropy returns the nats that it takes to say which items of a whole are in a part.
+func entropy(part, whole float64) float64 {
+	xlogx := func(x float64) float64 { return x * math.Log(max(x, 1e-300)) }
+	return xlogx(whole) - xlogx(part) - xlogx(whole-part)
+}
+
 // table has a last state for the end of an episode, if any ends. An action that
 // was never taken in a state changes nothing, and pays the log's worst reward.
 func (h *hidden) table() (*tabular.Model, error) {
@@ -144,7 +188,7 @@ func (h *hidden) table() (*tabular.Model, error) {
 			}
 		},
 		Transition: func(s, action int, next *tabular.Outcomes) float64 {
-			row, total := h.moves[[2]int{s, action}], 0.0
+			row, total := h.row(s, action), 0.0
 			for _, x := range row {
 				total += x.Count
 			}

@@ -281,8 +281,6 @@ func (in *instances) differ(steps, groups []int32, n int) (nats float64) {
 		sizes[g]++
 	}
 	all := float64(len(steps))
-	xlogx := func(x float64) float64 { return x * math.Log(max(x, 1)) }
-	entropy := func(part, whole float64) float64 { return xlogx(whole) - xlogx(part) - xlogx(whole-part) }
 	// A group is farthest from the rest just before or after one of its own values.
 	measure := func(ties []int32, passed float64) {
 		for _, g := range ties {

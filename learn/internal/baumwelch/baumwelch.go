@@ -87,7 +87,8 @@ func Find(ctx context.Context, steps []Step, effort float64, r reckon.Rand) *Mod
 			winner = f
 		}
 	}
-	return newTrainer(ctx, latest(steps, polished), effort).train(winner.Model, 20, false).Model
+	last := &search{trainer: newTrainer(ctx, latest(steps, searched), effort/2)}
+	return newTrainer(ctx, latest(steps, polished), effort).train(last.simplify(winner).Model, 20, false).Model
 }
 
 func latest(steps []Step, n int) []Step {

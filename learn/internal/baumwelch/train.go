@@ -221,5 +221,6 @@ func (t *trainer) description(m *Model) (nats float64) {
 		shown[[2]int32{e.State, e.Symbol}] = true
 		nats += min(e.Count, 1) * chance(e.Count, emissions[t.row(e.State, e.Action)])
 	}
-	return nats + float64(len(shown))*math.Log(float64(t.symbols+1))/2
+	const state = 6 // a search over many models finds about this much by luck
+	return nats + float64(len(shown))*math.Log(float64(t.symbols+1))/2 + state*float64(m.States)
 }

@@ -133,6 +133,23 @@ func (m *Map) Restore() error {
 	return nil
 }
 
+// Unknown returns how many sides are not known of the first cell that has any,
+// along a way out of a stop. It is 0 if the walls around tell where that way ends.
+func (m *Map) Unknown(stop int32, direction int) (sides int) {
+	for k := 1; k <= longestRun; k++ {
+		open := m.cells[m.Stops[stop].place().moved(direction, k)].open
+		for turn := -1; turn <= 1; turn++ {
+			if open[(direction+turn)&3] == 0 {
+				sides++
+			}
+		}
+		if sides > 0 || open[direction] < 0 || open[direction^1] > 0 || open[direction^3] > 0 {
+			break
+		}
+	}
+	return sides
+}
+
 // cell is what is known of one square of the grid.
 type cell struct {
 	open [4]float32 // log odds
