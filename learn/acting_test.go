@@ -251,4 +251,3 @@ func BenchmarkExploration(b *testing.B) {
 		}
 	}
 }
-

@@ -68,7 +68,7 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 	f.SortFlags = false
 	f.StringVarP(&output, "output", "o", "", "the `FILE` to write")
 	study.register(cmd)
-	f.Var(count(&config.K, learn.MaxK), "k", "neighbours that vote (default 4 in nsmp, 16 in nsm)")
+	f.Var(count(&config.K, learn.MaxK), "k", "neighbours that vote (default 4 in nsmp; in nsm from 2 to 16, by the log's length)")
 	f.Var(perColumn("COLUMN=CUT,...", func(column, cuts string) error {
 		for cut := range strings.SplitSeq(cuts, ",") {
 			x, err := strconv.ParseFloat(strings.TrimSpace(cut), 64)

@@ -43,7 +43,7 @@ func reproduceCommand() *cobra.Command {
 		},
 		"ratbert": func(ctx context.Context, cmd *cobra.Command) error {
 			flags.limitThreads()
-			bar := newProgress("walks", reproduce.RatbertPoints*episodes)
+			bar := newProgress("walks", reproduce.RatbertWalks(episodes))
 			results, err := reproduce.Ratbert(ctx, episodes, flags.seed, bar.step)
 			if bar.end(); ctx.Err() != nil && !reproduce.Empty(results) {
 				cmd.PrintErrln("reckon: interrupted; these are the results so far")
@@ -59,7 +59,7 @@ func reproduceCommand() *cobra.Command {
 		Long: `Run a paper's experiments, and write table.md, results.csv and its figures.
 
   escape    "Optimally Escaping a Room Using POMDPs": ten minutes on two cores
-  ratbert   "Ratbert: Nearest Sequence Memory Based Prediction Model": one minute
+  ratbert   "Ratbert: Nearest Sequence Memory Based Prediction Model": three minutes
 
 Ctrl-C writes what is done. escape is a sweep, so the same command resumes it.`,
 		Example: `  reckon reproduce ratbert -o results

@@ -73,23 +73,28 @@ func Live(ctx context.Context, m *maze.Maze, agent Agent, steps int, r reckon.Ra
 			})
 		}
 	})
-	return log, err
+	return rewarded(m, log), err
 }
 
 // Explore returns the log of a robot that knows nothing of the maze, and explores
-// it in one of [learn.Explorations]. The log has rewards if the maze has goals.
-func Explore(ctx context.Context, m *maze.Maze, way string, steps int, r reckon.Rand) (log *learn.Log, err error) {
+// it in one of [learn.Explorations].
+func Explore(ctx context.Context, m *maze.Maze, way string, steps int, r reckon.Rand) (*learn.Log, error) {
 	if way == "random" {
-		log = New(m.Walk(steps, r))
-	} else if agent, fault := learn.NewAgent(nil, learn.Config{}, learn.Conduct{Explore: way}); fault != nil {
-		return nil, fault
-	} else {
-		log, err = Live(ctx, m, Learner{agent}, steps, r)
+		return rewarded(m, New(m.Walk(steps, r))), nil
 	}
+	agent, err := learn.NewAgent(nil, learn.Config{}, learn.Conduct{Explore: way})
+	if err != nil {
+		return nil, err
+	}
+	return Live(ctx, m, Learner{agent}, steps, r)
+}
+
+// rewarded gives a log rewards if its maze has goals, even if it met none.
+func rewarded(m *maze.Maze, log *learn.Log) *learn.Log {
 	if _, goals, _ := m.Size(); goals > 0 && log.Rewards == nil {
 		log.Rewards = make([]float64, log.Len())
 	}
-	return log, err
+	return log
 }
 
 // Navigate puts an agent down at random so many times. It returns the share of

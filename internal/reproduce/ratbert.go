@@ -46,9 +46,6 @@ type setting struct {
 	contestants    []contestant
 }
 
-// RatbertPoints is the number of settings, each of which takes the given number of walks.
-const RatbertPoints = 7 + 7 + 6 + 4
-
 func settings() (list []setting, err error) {
 	cubicle1, err1 := mazefile.Builtin("cubicle1")
 	cubicle2, err2 := mazefile.Builtin("cubicle2")
@@ -92,65 +89,105 @@ func stretch(plan maze.Plan, gaps int) (wider maze.Plan) {
 // Predicted is the [Report] on the Ratbert paper.
 type Predicted []point
 
-// point is one contestant's results in one setting. The last two may be nil.
+// point is one contestant's results in one setting.
 type point struct {
+	place
+	walks     int
+	estimates map[measure]eval.Estimate
+}
+
+// place is where a result goes in the table.
+type place struct {
 	experiment, contestant string
 	x                      float64
-	walks                  int
-	rate                   eval.Estimate
-	bits, crossEntropy     *eval.Estimate
+}
+
+type measure int
+
+const (
+	rate measure = iota
+	bits
+	crossEntropy
+	success
+	detour
+)
+
+// result is what one walk gives for a place.
+type result struct {
+	place
+	values map[measure]float64
+}
+
+// study is a part of the experiments that is repeated on so many walks. Its trial
+// returns the same places each time.
+type study struct {
+	walks int
+	trial func(context.Context, reckon.Rand) ([]result, error)
+}
+
+func studies(walks int) (list []study, err error) {
+	all, err := settings()
+	for _, s := range all {
+		list = append(list, study{walks, s.trial})
+	}
+	return append(list, sequels(walks)...), err
+}
+
+// RatbertWalks returns how many times Ratbert calls progress.
+func RatbertWalks(walks int) (n int) {
+	list, _ := studies(walks) // Ratbert reports the error
+	for _, s := range list {
+		n += s.walks
+	}
+	return n
 }
 
 // Ratbert runs the experiments of "Ratbert: Nearest Sequence Memory Based
 // Prediction Model Applied to Robot Navigation", each on so many pairs of a
-// training and a test walk. With an error it returns the results so far.
+// training and a test walk, and then those that it ends by asking for. With an
+// error it returns the results so far.
 func Ratbert(ctx context.Context, walks int, seed uint64, progress func()) (points Predicted, err error) {
-	list, err := settings()
+	list, err := studies(walks)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range list {
-		m, err := maze.New(s.plan)
-		if err != nil {
-			return points, err
-		}
-		trials, errs := make([][][]float64, walks), make([]error, walks)
-		parallel.For(0, walks, func(_, i int) {
+	for _, s := range slices.DeleteFunc(list, func(s study) bool { return s.walks == 0 }) {
+		trials, errs := make([][]result, s.walks), make([]error, s.walks)
+		parallel.For(0, s.walks, func(_, i int) {
 			if ctx.Err() == nil {
-				trials[i], errs[i] = s.trial(ctx, m, reckon.NewRand(seed).Fork(uint64(i)))
+				trials[i], errs[i] = s.trial(ctx, reckon.NewRand(seed).Fork(uint64(i)))
 				progress()
 			}
 		})
 		if err := cmp.Or(ctx.Err(), cmp.Or(errs...)); err != nil {
 			return points, err
 		}
-		for i, c := range s.contestants {
-			mean := func(measure int) *eval.Estimate {
+		for i, first := range trials[0] {
+			p := point{first.place, s.walks, map[measure]eval.Estimate{}}
+			for m := range first.values {
 				var samples []float64
 				for _, t := range trials {
-					if measure < len(t[i]) {
-						samples = append(samples, t[i][measure])
-					}
+					samples = append(samples, t[i].values[m])
 				}
-				if samples == nil {
-					return nil
-				}
-				return new(eval.Mean(samples))
+				p.estimates[m] = eval.Mean(samples)
 			}
-			points = append(points, point{s.experiment, c.name, s.x, walks, *mean(0), mean(1), mean(2)})
+			points = append(points, p)
 		}
 	}
 	return points, nil
 }
 
-// trial returns each contestant's prediction rate, bits a step and paper's
-// cross-entropy, as far as it has them.
-func (s setting) trial(ctx context.Context, m *maze.Maze, r reckon.Rand) (measures [][]float64, err error) {
+func (s setting) trial(ctx context.Context, r reckon.Rand) (results []result, err error) {
+	m, err := maze.New(s.plan)
+	if err != nil {
+		return nil, err
+	}
 	log, test := mazelog.New(m.Walk(s.train, r.Fork(0))), m.Walk(s.test, r.Fork(1))
 	fitted := map[*learn.Config]*learn.Model{}
 	for _, c := range s.contestants {
-		if c.config == nil {
-			measures = append(measures, []float64{mazelog.Ceiling(m, test)})
+		values := map[measure]float64{}
+		if results = append(results, result{place{s.experiment, c.name, s.x}, values}); c.config == nil {
+			values[rate] = mazelog.Ceiling(m, test)
 			continue
 		}
 		if fitted[c.config] == nil {
@@ -170,11 +207,11 @@ func (s setting) trial(ctx context.Context, m *maze.Maze, r reckon.Rand) (measur
 		if err != nil {
 			return nil, err
 		}
+		credit := 0.0
 		if p := score.Paper; p != nil {
-			measures = append(measures, []float64{mazelog.Accuracy(model, test, model.GuessCredit()), score.Bits, p.CrossEntropy})
-		} else {
-			measures = append(measures, []float64{mazelog.Accuracy(model, test, 0), score.Bits})
+			credit, values[crossEntropy] = model.GuessCredit(), p.CrossEntropy
 		}
+		values[rate], values[bits] = mazelog.Accuracy(model, test, credit), score.Bits
 	}
-	return measures, nil
+	return results, nil
 }
