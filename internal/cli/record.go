@@ -57,7 +57,7 @@ func (r recording) play(ctx context.Context, cmd *cobra.Command, name string, op
 	if err := r.check(config, append(inputs, registry.PolicyFiles(options.Policy)...)); err != nil {
 		return summary, err
 	}
-	scene, err := registry.Scene(world)
+	world, scene, err := registry.Staged(world)
 	if err != nil {
 		return summary, fmt.Errorf("%s: %w", name, err)
 	}

@@ -57,6 +57,18 @@ func modelOf(w World) any {
 	return nil
 }
 
+// Staged returns the world in which w's episodes are played, and its scene. That
+// is w itself, but for a learned model, which plays in the world that it imagines.
+func Staged(w World) (_ World, scene trace.Scene, err error) {
+	if l, ok := w.(Learned); ok {
+		if w, err = tabularWorld(l.table([3]int{})); err != nil {
+			return nil, scene, err
+		}
+	}
+	scene, err = Scene(w)
+	return w, scene, err
+}
+
 // Scene returns what a world looks like.
 func Scene(w World) (trace.Scene, error) {
 	switch m := modelOf(w).(type) {

@@ -54,9 +54,9 @@ func New(ctx context.Context, c Config) (_ *Viewer, err error) {
 		v.traceFile, err = os.Open(c.Name)
 		return v, err
 	}
-	scene, err := registry.Scene(v.world)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; reckon check summarises any other file", c.Name, err)
+	var scene trace.Scene
+	if v.world, scene, err = registry.Staged(v.world); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Name, err)
 	}
 	if v.kind = scene.Kind; v.kind == trace.Room && len(paths) > 1 {
 		// A download lands in another folder than the room file's.
