@@ -3,9 +3,9 @@ package registry
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/trace"
@@ -176,18 +176,31 @@ func (g modelStage) reading(seen int) any {
 // likeliest returns at most n states, in their own order and with their
 // probabilities, and how many different states d has in all.
 func likeliest[S cmp.Ordered](d reckon.Distribution[S], n int) (states []S, p []float32, size int) {
-	sums := make(map[S]float64, min(len(d.States), 1024))
+	type entry struct {
+		state S
+		p     float64
+	}
+	byState := func(a, b entry) int { return cmp.Compare(a.state, b.state) }
+	all := make([]entry, len(d.States))
 	for i, s := range d.States {
-		sums[s] += d.P(i)
+		all[i] = entry{s, d.P(i)}
 	}
-	states = slices.AppendSeq(make([]S, 0, len(sums)), maps.Keys(sums))
-	if len(states) > n {
-		slices.SortFunc(states, func(a, b S) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) })
-		states = states[:n]
+	slices.SortFunc(all, byState)
+	// top is in order of probability, and a state seldom gets into it.
+	top := make([]entry, 0, min(len(all), n)+1)
+	for i, sum := 0, 0.0; i < len(all); i++ {
+		if sum += all[i].p; i+1 < len(all) && all[i+1].state == all[i].state {
+			continue
+		}
+		if len(top) < n || sum > top[n-1].p {
+			at := sort.Search(len(top), func(k int) bool { return top[k].p < sum })
+			top = slices.Insert(top, at, entry{all[i].state, sum})[:min(len(top)+1, n)]
+		}
+		size, sum = size+1, 0
 	}
-	slices.Sort(states)
-	for _, s := range states {
-		p = append(p, float32(sums[s]))
+	slices.SortFunc(top, byState)
+	for _, e := range top {
+		states, p = append(states, e.state), append(p, float32(e.p))
 	}
-	return states, p, len(sums)
+	return states, p, size
 }

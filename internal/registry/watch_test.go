@@ -42,6 +42,13 @@ func TestALargeBeliefIsCutToItsLikeliestStates(t *testing.T) {
 	}
 }
 
+func TestParticlesInOneStateAddUp(t *testing.T) {
+	_, list, _ := frames(t, "tiger", registry.Options{Planner: "random", Particles: 10_000}, 1, registry.Watcher{})
+	if b := list[0].Belief; b.Size != 2 || math.Abs(float64(b.P[0]-0.5)) > 0.02 || math.Abs(float64(b.P[0]+b.P[1]-1)) > 1e-6 {
+		t.Errorf("%+v", b)
+	}
+}
+
 func TestARobotCanBePlacedAndSteered(t *testing.T) {
 	options := registry.Options{Planner: "random", Particles: 5000}
 	ahead := func() (json.RawMessage, error) { return []byte(`{"v":10,"omega":0}`), nil }

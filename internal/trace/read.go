@@ -158,6 +158,8 @@ func (f *Frame) check(kind Kind) error {
 		return errors.New("the step has no pose")
 	case kind != Model && (len(b.Poses)%PoseBytes != 0 || b.P != nil && len(b.P) != len(b.Poses)/PoseBytes):
 		return fmt.Errorf("the belief needs %d bytes for each pose, and a probability for each or for none", PoseBytes)
+	case max(len(b.P), len(b.Poses)/PoseBytes) > maxStates:
+		return fmt.Errorf("a step can show at most %d states of its belief", maxStates)
 	case slices.ContainsFunc(b.P, func(p float32) bool { return p < 0 || p > 1.001 }):
 		return errors.New("the belief's probabilities must be from 0 to 1")
 	case !slices.Contains([]End{"", Succeeded, Failed, Ended, OutOfSteps}, f.End):

@@ -89,6 +89,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"t:3: expected step 1 of episode 0":             edit(room, `"step":1`, `"step":2`),
 		"t:2: the step has no pose":                     edit(room, `"pose"`, `"place"`),
 		"t:2: the belief needs 5 bytes":                 edit(room, `"poses":"`, `"poses":"AAAA","x":"`),
+		"t:2: a step can show at most 10000":            edit(room, `"poses":"`, `"poses":"`+strings.Repeat("A", 20*maxStates)),
 		"t:2: the belief needs a probability":           edit(model, `[0.5,0.5]`, `[1]`),
 		"t:2: the belief's probabilities":               edit(model, `[0.5,0.5]`, `[-1,2]`),
 		`t:5: "badly" is no way`:                        edit(model, `out of steps`, `badly`),

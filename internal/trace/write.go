@@ -18,6 +18,7 @@ const (
 	MaxBytes    = 1 << 30
 	MaxEpisodes = 10_000
 	MaxSteps    = 10_000 // in one episode
+	maxStates   = 10_000 // in one belief
 	maxLine     = 32 << 20
 )
 

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -16,24 +15,29 @@ import (
 
 // Limits on what a page is sent of a folder.
 const (
-	maxFiles      = 200
-	maxRows       = 500
-	maxTableBytes = 1 << 20
+	maxFiles    = 200
+	maxLines    = 1000
+	maxDocument = 1 << 20
 )
 
 // folder is the results of reckon reproduce or reckon sweep.
 type folder struct {
-	Tables   []table  `json:"tables"`
-	Pictures []string `json:"pictures"`
+	Documents []document `json:"documents"`
+	Pictures  []string   `json:"pictures"`
 }
 
-// table is one file, whose first row is its header.
-type table struct {
-	Name  string     `json:"name"`
-	Rows  [][]string `json:"rows"`
-	Notes []string   `json:"notes"`
+// document is a file of tables.
+type document struct {
+	Name   string  `json:"name"`
+	Blocks []block `json:"blocks"`
 	// Raw is whether it is meant for programs rather than for people.
 	Raw bool `json:"raw"`
+}
+
+// block is a line of text, or a table whose first row is its header.
+type block struct {
+	Text string     `json:"text,omitempty"`
+	Rows [][]string `json:"rows,omitempty"`
 }
 
 func suffix(name string) string { return strings.ToLower(path.Ext(name)) }
@@ -75,42 +79,42 @@ func readFolder(root *os.Root) (*folder, error) {
 			f.Pictures = append(f.Pictures, name)
 			continue
 		}
-		t, err := readTable(root, name)
-		if err != nil {
-			t.Notes = append(t.Notes, "It cannot be read: "+err.Error())
+		d := document{Name: name, Raw: suffix(name) == ".csv"}
+		if err := d.read(root); err != nil {
+			d.Blocks = append(d.Blocks, block{Text: "It cannot be read: " + err.Error()})
 		}
-		f.Tables = append(f.Tables, t)
+		f.Documents = append(f.Documents, d)
 	}
 	return f, nil
 }
 
-func readTable(root *os.Root, name string) (t table, err error) {
-	t = table{Name: name, Raw: suffix(name) == ".csv"}
-	file, err := root.Open(name)
+func (d *document) read(root *os.Root) error {
+	file, err := root.Open(d.Name)
 	if err != nil {
-		return t, err
+		return err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxTableBytes))
+	data, err := io.ReadAll(io.LimitReader(file, maxDocument))
 	if err != nil {
-		return t, err
+		return err
 	}
-	long := len(data) == maxTableBytes
-	if long {
-		data = data[:bytes.LastIndexByte(data, '\n')+1]
+	lines := strings.SplitAfterN(strings.TrimPrefix(string(data), "\uFEFF"), "\n", maxLines+1)
+	cut := len(data) == maxDocument || len(lines) > maxLines && lines[maxLines] != ""
+	if cut {
+		lines = lines[:len(lines)-1]
 	}
-	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); t.Raw {
-		r := csv.NewReader(bytes.NewReader(data))
+	if d.Raw {
+		r := csv.NewReader(strings.NewReader(strings.Join(lines, "")))
 		r.FieldsPerRecord, r.LazyQuotes = -1, true
-		t.Rows, err = r.ReadAll()
+		d.Blocks = make([]block, 1)
+		d.Blocks[0].Rows, err = r.ReadAll()
 	} else {
-		t.readMarkdown(string(data))
+		d.Blocks = markdown(lines)
 	}
-	if t.Notes = t.Notes[:min(len(t.Notes), maxRows)]; long || len(t.Rows) > 1+maxRows {
-		t.Rows = slices.Clone(t.Rows[:min(len(t.Rows), 1+maxRows)])
-		t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d rows. The file has more.", max(0, len(t.Rows)-1)))
+	if cut {
+		d.Blocks = append(d.Blocks, block{Text: fmt.Sprintf("These are the file's first %d lines. It has more.", len(lines))})
 	}
-	return t, err
+	return err
 }
 
 var (
@@ -119,21 +123,27 @@ var (
 	escaped = regexp.MustCompile(`\\(.)`)
 )
 
-// readMarkdown reads what package table writes: rows between bars, and lines of text.
-func (t *table) readMarkdown(text string) {
-	for line := range strings.Lines(text) {
-		switch line = strings.TrimSpace(line); {
-		case rule.MatchString(line):
-		case line[0] != '|':
-			t.Notes = append(t.Notes, line)
-		default:
+// markdown reads what package table writes: rows between bars, and lines of text.
+func markdown(lines []string) (blocks []block) {
+	inTable := false
+	for _, line := range lines {
+		line = strings.TrimSpace(line)
+		isRow := strings.HasPrefix(line, "|")
+		if line != "" && !isRow {
+			blocks = append(blocks, block{Text: line})
+		} else if isRow && !inTable {
+			blocks = append(blocks, block{})
+		}
+		if inTable = isRow; isRow && !rule.MatchString(line) {
 			row := []string{}
 			for _, match := range cell.FindAllStringSubmatch(line[1:], -1) {
 				row = append(row, escaped.ReplaceAllString(strings.TrimSpace(match[1]), "$1"))
 			}
-			t.Rows = append(t.Rows, row)
+			table := &blocks[len(blocks)-1]
+			table.Rows = append(table.Rows, row)
 		}
 	}
+	return blocks
 }
 
 func (v *Viewer) servePicture(w http.ResponseWriter, r *http.Request) {

@@ -63,7 +63,7 @@ func action(raw json.RawMessage) (a maze.Action, ok bool) {
 
 func (s *student) learn(ctx context.Context, f *trace.Frame) *lesson {
 	l, seen := &lesson{}, reading{}
-	if a, ok := action(f.Action); ok && json.Unmarshal(f.Observation, &seen) == nil {
+	if a, ok := action(f.Action); ok && json.Unmarshal(f.Observation, &seen) == nil && math.Abs(seen.Distance) <= learn.MaxReading {
 		way := map[bool]maze.Way{true: maze.Open, false: maze.Shut}
 		s.moves = append(s.moves, maze.Move{Action: a, Seen: maze.Observation{Left: way[seen.Left], Front: way[seen.Front], Right: way[seen.Right], Distance: seen.Distance}})
 		if len(s.moves) == 1 {
@@ -72,7 +72,7 @@ func (s *student) learn(ctx context.Context, f *trace.Frame) *lesson {
 		// A prediction is right if it has the walls that were read and the cells that were run.
 		seen.Distance = maze.CellSize * math.Round(math.Hypot(f.Pose[0]-s.last[0], f.Pose[1]-s.last[1]))
 		s.score(l, s.expected != nil && *s.expected == seen)
-		l.Map = s.study(ctx)
+		l.Map = s.study(ctx, f.End != "")
 	}
 	s.last, s.expected = *f.Pose, nil
 	if a, ok := action(f.Choice); ok && s.tracker != nil {
@@ -96,10 +96,10 @@ func (s *student) score(l *lesson, right bool) {
 
 // study takes in the latest move. It returns the map, if it learned that anew,
 // which it does ever more rarely so that a long walk costs time in proportion.
-func (s *student) study(ctx context.Context) (drawn *sketch) {
+func (s *student) study(ctx context.Context, last bool) (drawn *sketch) {
 	n := len(s.moves)
 	from := n - 1
-	if n >= s.due {
+	if n >= s.due || last {
 		s.due = n + 1 + n/50
 		// Too short a log does not yet look like a maze's.
 		if model, err := learn.Fit(ctx, mazelog.New(slices.Values(s.moves)), learn.Config{Learner: "map"}); err == nil {

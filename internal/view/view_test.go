@@ -304,8 +304,8 @@ func TestAMapsGoalCanBeMoved(t *testing.T) {
 func TestAFolderShowsItsTablesAndPicturesAndNoMore(t *testing.T) {
 	outside := files(t, "secret.png", "secret")
 	dir := filepath.Dir(files(t,
-		"table.md", "| a | b |\n| --- | --- |\n| x \\| \\<y> | |\n\nA note.\n",
-		"episodes.csv", "n,\"a,b\"\n"+strings.Repeat("1,2\n", 2*maxRows),
+		"table.md", "| a | b |\n| --- | --- |\n| x \\| \\<y> | |\n\nA note.\n| c |\n",
+		"episodes.csv", "n,\"a,b\"\n"+strings.Repeat("1,2\n", 2*maxLines),
 		"plot.png", "picture", "notes.txt", "secret", ".hidden.png", "secret"))
 	if err := os.Symlink(outside, filepath.Join(dir, "link.png")); err != nil {
 		t.Fatal(err)
@@ -315,11 +315,12 @@ func TestAFolderShowsItsTablesAndPicturesAndNoMore(t *testing.T) {
 	c.send(request{Op: "show", World: dir})
 	list := c.until(func(m message) bool { return m.Folder != nil })
 	got := list[len(list)-1].Folder
-	if want := (table{"table.md", [][]string{{"a", "b"}, {"x | <y>", ""}}, []string{"A note."}, false}); len(got.Tables) != 2 || !reflect.DeepEqual(got.Tables[1], want) {
-		t.Fatalf("%+v", got.Tables)
+	want := []block{{Rows: [][]string{{"a", "b"}, {"x | <y>", ""}}}, {Text: "A note."}, {Rows: [][]string{{"c"}}}}
+	if len(got.Documents) != 2 || !reflect.DeepEqual(got.Documents[1].Blocks, want) || !slices.Equal(got.Pictures, []string{"plot.png"}) {
+		t.Fatalf("%+v", got)
 	}
-	if long := got.Tables[0]; len(long.Rows) != 1+maxRows || long.Rows[0][1] != "a,b" || len(long.Notes) != 1 || !slices.Equal(got.Pictures, []string{"plot.png"}) {
-		t.Errorf("%d rows, the notes %q and the pictures %q", len(long.Rows), long.Notes, got.Pictures)
+	if long := got.Documents[0].Blocks; len(long[0].Rows) != maxLines || long[0].Rows[0][1] != "a,b" || !strings.Contains(long[1].Text, "has more") {
+		t.Errorf("%d rows, and then %+v", len(long[0].Rows), long[1:])
 	}
 	if _, body := get(t, address+"/picture/plot.png"); body != "picture" {
 		t.Errorf("the picture is %q", body)
@@ -332,12 +333,13 @@ func TestAFolderShowsItsTablesAndPicturesAndNoMore(t *testing.T) {
 	}
 }
 
-func FuzzReadMarkdown(f *testing.F) {
+func FuzzMarkdown(f *testing.F) {
 	f.Add("| a | b |\n|---|:-:|\n| \\| | \\\n|\nnote")
 	f.Fuzz(func(t *testing.T, text string) {
-		var read table
-		if read.readMarkdown(text); len(read.Rows)+len(read.Notes) > strings.Count(text, "\n")+1 {
-			t.Errorf("%q has more rows than lines", text)
+		for _, b := range markdown(strings.SplitAfter(text, "\n")) {
+			if b.Text != "" && b.Rows != nil {
+				t.Errorf("%+v is both text and a table", b)
+			}
 		}
 	})
 }

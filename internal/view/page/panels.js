@@ -1,6 +1,6 @@
 // The figures, tables and charts beside the floor.
 
-/** @import {Bounds, Frame, Scene, Table, Folder} from "./types.js" */
+/** @import {Bounds, Folder, Frame, Scene, Sheet} from "./types.js" */
 import { drawChart, ticks } from "./chart.js";
 import { $, html, pathOf, say, svg } from "./dom.js";
 import { brief, describe, fixed, percent } from "./words.js";
@@ -26,8 +26,10 @@ export function showFigures(scene, frame, before) {
   $("recoveries").className = (frame?.recoveries ?? 0) > (before?.recoveries ?? 0) ? "fresh" : "";
   say("size-label", scene.kind === "room" ? "Particles" : "Possible states");
   say("size", frame?.belief?.size.toLocaleString("en") ?? "–");
-  const drawn = scene.kind === "room" ? atob(frame?.belief?.poses ?? "").length / 5 : 0;
-  if (frame?.belief) say("belief-label", drawn && drawn < frame.belief.size ? `belief, a sample of ${drawn.toLocaleString("en")}` : "belief");
+  if (frame?.belief?.poses) {
+    const { poses, size, p } = frame.belief, drawn = atob(poses).length / 5;
+    say("belief-label", drawn < size ? `belief, ${p ? "its likeliest" : "a sample of"} ${drawn.toLocaleString("en")}` : "belief");
+  }
   for (const key of /** @type {const} */ (["action", "observation"])) say(key, ($(key).title = describe(frame?.[key])));
 }
 
@@ -92,6 +94,7 @@ export function showStates(frames, hidden) {
     nameCell(name), html("td", {}, history(name)), bar(p[i] / full), html("td", {}, percent(p[i])))));
   const rest = Math.max(0, p.reduce((left, share) => left - share, 1));
   say("states-note", [
+    names.length && full < 1 ? `A full bar is ${percent(full)}.` : "",
     size > names.length ? `${(size - names.length).toLocaleString("en")} other states share ${percent(rest)}.` : "",
     now && !hidden ? `The true state is ${now.state}.` : "",
   ].join(" "));
@@ -135,17 +138,18 @@ export function showLesson(scene, frames) {
 }
 
 /** @param {Folder} folder */
-export function showFolder({ tables, pictures }) {
-  const readable = tables?.filter((t) => !t.raw) ?? [];
-  /** @type {(table: Table) => HTMLElement} */
-  const tableCard = ({ name, rows, notes, raw }) => html("details", raw && readable.length ? { class: "card" } : { class: "card", open: "" },
-    html("summary", {}, name),
-    html("div", { class: "scroll" }, html("table", {}, ...(rows ?? []).map((row, i) => html("tr", {}, ...row.map((text) => html(i ? "td" : "th", {}, text)))))),
-    ...(notes ?? []).map((note) => html("p", { class: "note" }, note)));
+export function showFolder({ documents, pictures }) {
+  const [readable, raw] = [false, true].map((raw) => documents?.filter((d) => d.raw === raw) ?? []);
+  /** @type {(rows: string[][]) => HTMLElement} */
+  const table = (rows) => html("div", { class: "scroll" },
+    html("table", {}, ...rows.map((row, i) => html("tr", {}, ...row.map((text) => html(i ? "td" : "th", {}, text))))));
+  /** @type {(sheet: Sheet) => HTMLElement} */
+  const sheetCard = ({ name, blocks, raw }) => html("details", raw && readable.length ? { class: "card" } : { class: "card", open: "" },
+    html("summary", {}, name), ...(blocks ?? []).map(({ text, rows }) => (rows ? table(rows) : html("p", { class: "note" }, text ?? ""))));
   /** @type {(name: string) => HTMLElement} */
   const pictureCard = (name) => {
     const src = `picture/${encodeURIComponent(name)}`;
     return html("figure", { class: "card" }, html("figcaption", {}, name), html("a", { href: src, target: "_blank" }, html("img", { src, alt: name })));
   };
-  $("folder").replaceChildren(...(pictures ?? []).map(pictureCard), ...readable.map(tableCard), ...(tables ?? []).filter((t) => t.raw).map(tableCard));
+  $("folder").replaceChildren(...(pictures ?? []).map(pictureCard), ...[...readable, ...raw].map(sheetCard));
 }

@@ -41,8 +41,8 @@
 
 /** @typedef {{worlds: string[], world: string, planner: string, seed: string, steps: number, maxSteps: number}} Menu */
 /** @typedef {{world: string, points: [number, number, number][] | null, stopped?: string}} Bounds */
-/** @typedef {{name: string, rows: string[][] | null, notes: string[] | null, raw: boolean}} Table */
-/** @typedef {{tables: Table[] | null, pictures: string[] | null}} Folder */
+/** @typedef {{name: string, blocks: {text?: string, rows?: string[][]}[] | null, raw: boolean}} Sheet a document */
+/** @typedef {{documents: Sheet[] | null, pictures: string[] | null}} Folder */
 
 /**
  * @typedef {object} Message
