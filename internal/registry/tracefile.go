@@ -9,7 +9,7 @@ import (
 )
 
 var traces = kind{
-	suffixes: []string{".trace", ".jsonl"},
+	suffixes: []string{".trace"},
 	magic:    trace.Magic,
 	read: func(name string, r io.Reader, _ Files) (World, error) {
 		index, err := trace.Read(name, r)

@@ -183,6 +183,7 @@ func testPlayback(_ *testing.T, open func(Config) user) {
 	options := quick
 	options.Particles = 100_000
 	u := open(Config{Options: options, Seed: 1, Steps: 3})
+	u.await(complete)
 	u.reads("#position", "0 / 3")
 	u.reads("#size", "100,000")
 	u.await(`painted("belief") > 2000 && painted("robot") > 50 && painted("goal") > 500 && painted("stairs") > 200`)
@@ -219,7 +220,7 @@ func testDriving(t *testing.T, open func(Config) user) {
 	u.reads("#notice", "cannot start there")
 	u.click("#drive")
 	drag(6, 1, 8, 1) // two steps from the goal, and facing it
-	u.await(`$("body.driving.shown") && $("#notice").hidden`)
+	u.await(`$("body.driving") && $("#notice").hidden && $("#values").checkVisibility()`)
 	u.press("w")
 	u.reads("#position", "1 / 1")
 	u.click(`[aria-label="Full speed ahead"]`)
@@ -335,7 +336,7 @@ func testLooks(_ *testing.T, open func(Config) user) {
 func testWaiting(t *testing.T, open func(Config) user) {
 	u := open(Config{Options: endless})
 	u.await(`$("#status.busy") && parseInt($("#clock").textContent) >= 1`)
-	u.await(`painted("wall") > 0`)
+	u.await(`painted("wall") > 0 && painted("belief") > 0 && painted("robot") > 0`)
 	if !busy() {
 		t.Fatal("no work began")
 	}

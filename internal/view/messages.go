@@ -31,7 +31,7 @@ type message struct {
 	Menu   *menu   `json:"menu,omitempty"`
 	Stage  *stage  `json:"stage,omitempty"`
 	Folder *folder `json:"folder,omitempty"`
-	// Preview stands in for the first frame while the planner prepares.
+	// Preview stands in for the first frame while the planner prepares and thinks.
 	Preview *trace.Frame `json:"preview,omitempty"`
 	Frame   *frame       `json:"frame,omitempty"`
 	// Rival is the planner's own robot, while the user drives another.

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/registry"
@@ -66,7 +65,7 @@ func (j *job) play(ctx context.Context, world registry.World) error {
 	return err
 }
 
-// prepare returns the stage's planner, and shows the start while it waits.
+// prepare returns the stage's planner, and shows the start meanwhile.
 func (j *job) prepare(ctx context.Context, world registry.World, s *stage, config eval.Config) (registry.Player, error) {
 	p := &j.prepared
 	if p.planner != s.Planner || !reflect.DeepEqual(p.plan, j.Plan) {
@@ -74,18 +73,14 @@ func (j *job) prepare(ctx context.Context, world registry.World, s *stage, confi
 		p.planner, p.plan = s.Planner, j.Plan
 		p.start(j.life, func(ctx context.Context) { p.player, p.err = world.Prepare(ctx, options) })
 	}
-	const unnoticed = 20 * time.Millisecond
-	for slow := time.After(unnoticed); ; {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-p.done:
-			return p.player, p.err
-		case <-slow:
-			if err := j.preview(ctx, world, s.Scene.Kind, config); err != nil {
-				return nil, err
-			}
-		}
+	if err := j.preview(ctx, world, s.Scene.Kind, config); err != nil {
+		return nil, err
+	}
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-p.done:
+		return p.player, p.err
 	}
 }
 

@@ -111,8 +111,8 @@ func (c client) until(wanted func(message) bool) (list []message) {
 func (c client) ask(r request) (frames []*frame, last message) {
 	c.t.Helper()
 	c.send(r)
-	for _, last = range c.until(func(m message) bool { return m.Done || m.Error != "" }) {
-		if last.Frame != nil {
+	for _, last = range c.until(func(m message) bool { return m.ID == r.ID && (m.Done || m.Error != "") }) {
+		if last.ID == r.ID && last.Frame != nil {
 			frames = append(frames, last.Frame)
 		}
 	}
@@ -235,8 +235,8 @@ func TestTheStartShowsWhileAPlannerPrepares(t *testing.T) {
 	c.send(request{Op: "show", World: "tag", Planner: "auto", Seed: "1"})
 	list := c.until(func(m message) bool { return m.Preview != nil || m.Frame != nil })
 	preview := list[len(list)-1].Preview
-	frames, _ := c.ask(request{Op: "show", World: "tag", Planner: "random", Seed: "1", Steps: 1})
-	if frames[0].Choice = nil; !reflect.DeepEqual(preview, frames[0].Frame) {
+	frames, _ := c.ask(request{ID: 1, Op: "show", World: "tag", Planner: "qmdp", Seed: "1", Steps: 1})
+	if frames[0].Choice, frames[0].Values = nil, nil; !reflect.DeepEqual(preview, frames[0].Frame) {
 		t.Errorf("the preview is %+v, but the start is %+v", preview, frames[0].Frame)
 	}
 }

@@ -23,6 +23,8 @@ const chosen = {
 const episode = {
   id: 0,
   began: 0,
+  /** The world of the stage, which stays up while another loads. */
+  world: "",
   /** @type {Stage | undefined} */
   stage: undefined,
   /** @type {Frame | undefined} */
@@ -83,7 +85,7 @@ function steer(control) {
 /** @type {(from: Point) => Gesture | undefined} */
 floor.onPress = (from) => {
   if (editor) return editor.press(from);
-  if (!episode.stage?.controls) return undefined;
+  if (!episode.stage?.controls || $("drive").disabled) return undefined;
   const heading = current()?.pose[2] ?? 0;
   return ([x, y], released) => {
     const dragged = Math.hypot(x - from[0], y - from[1]) * floor.scale > 8;
@@ -160,7 +162,7 @@ function begin(menu) {
 
 /** @param {Stage} stage */
 function setStage(stage) {
-  episode.stage = stage;
+  Object.assign(episode, { stage, world: $("world").value });
   document.title = `${baseName($("world").value)} · reckon`;
   if (stage.planners) setOptions("planner", stage.planners, stage.planner);
   if (stage.warning) notify(stage.warning);
@@ -240,6 +242,7 @@ function show() {
   const modes = { driving: chosen.byHand, editing: editor, mapped: stage.mapped, complete: playback.complete, shown: frame };
   showWhen(["episode", scene.kind, stage.episodes ? "trace" : "live", ...Object.entries(modes).filter(([, on]) => on).map(([mode]) => mode)]);
   $("choices").disabled = Boolean(editor);
+  $("edit").disabled = $("drive").disabled = episode.world !== $("world").value;
   $("hide").ariaPressed = chosen.hidden;
   $("drive").ariaPressed = chosen.byHand;
   showStatus(stage, frame);
