@@ -69,12 +69,16 @@ func (j *job) play(ctx context.Context, world registry.World) error {
 func (j *job) prepare(ctx context.Context, world registry.World, s *stage, config eval.Config) (registry.Player, error) {
 	p := &j.prepared
 	if p.planner != s.Planner || !reflect.DeepEqual(p.plan, j.Plan) {
-		options := j.options(j.name, s.Scene.Kind, s.Planner)
-		p.planner, p.plan = s.Planner, j.Plan
-		p.start(j.life, func(ctx context.Context) { p.player, p.err = world.Prepare(ctx, options) })
+		p.stop()
+		*p = preparation{planner: s.Planner, plan: j.Plan}
 	}
+	// The preview goes first, since a preparation takes every core.
 	if err := j.preview(ctx, world, s.Scene.Kind, config); err != nil {
 		return nil, err
+	}
+	if p.done == nil {
+		options := j.options(j.name, s.Scene.Kind, s.Planner)
+		p.start(j.life, func(ctx context.Context) { p.player, p.err = world.Prepare(ctx, options) })
 	}
 	select {
 	case <-ctx.Done():
