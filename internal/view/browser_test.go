@@ -250,7 +250,6 @@ func testEditing(t *testing.T, open func(Config) user) {
 	drag(6, 4, 7, 4)
 	u.click("[value=erase]")
 	drag(3, 6, 3, 6)
-	u.await(`!$("#room-file").textContent.includes("[4, 6]")`)
 	u.click("#download")
 
 	var saved registry.World
@@ -284,6 +283,7 @@ func testMaze(_ *testing.T, open func(Config) user) {
 func testModel(t *testing.T, open func(Config) user) {
 	model := fmt.Sprintf("discount: 0.5\nvalues: reward\nstates: %s other\nactions: %[1]s\nobservations: %[1]s\nstart: 0.75 0.25\nT: * identity\nO: * uniform\nR: * : * : * : * 1\n", markup)
 	u := open(Config{Name: files(t, "<b>model.pomdp", model), Steps: 2})
+	u.await(complete)
 	u.reads("#states", markup)
 	u.reads("#states", "75.0%")
 	u.reads("#values", markup)
