@@ -130,12 +130,14 @@ func (c *chart) table(discount, hope float64) (*tabular.Model, error) {
 		seen[s] = numbers[key]
 	}
 	states[2*n] = "end"
+	// Episodes start in the largest part of the map. The rest are mostly scraps that copy it.
+	whole := len(slices.DeleteFunc(slices.Clone(c.poses), func(pose int32) bool { return c.Stops[pose/4].Frame != c.Stops[c.poses[0]/4].Frame }))
 	return tabular.New(tabular.Spec{
 		States: tabular.Named(states...), Actions: tabular.Named(log.ActionNames...), Observations: tabular.Named(observations...),
 		Discount: discount,
 		Start: func(start *tabular.Outcomes) {
-			for s := range n {
-				start.Add(s, 1/float64(n))
+			for s := range whole {
+				start.Add(s, 1/float64(whole))
 			}
 		},
 		Transition: func(s, action int, next *tabular.Outcomes) float64 {

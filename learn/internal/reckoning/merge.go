@@ -150,7 +150,12 @@ func (m *merger) matchNearby(b int32, at place, way trail) (match int32) {
 func (m *merger) matchAnywhere(b int32, at place, way trail) (match int32, turn int) {
 	const mostWork, margin = 100e6, 8
 	least := math.Log(4*float64(len(m.placed)+1)) + margin
-	if m.work > mostWork || m.nodes[b].mass < 4 {
+	if m.nodes[b].goal {
+		least = margin // only the few other goals can match, so it takes less to be sure
+	} else if m.nodes[b].mass < 4 {
+		return 0, 0
+	}
+	if m.work > mostWork {
 		return 0, 0
 	}
 	for _, a := range m.placed {
