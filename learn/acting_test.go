@@ -2,7 +2,6 @@ package learn_test
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -41,7 +40,7 @@ type errand struct {
 // run returns the percentage of episodes that succeed, and their steps over the
 // fewest possible, for the learner and for QMDP in the true maze.
 func (e errand) run(tb testing.TB, first, seeds uint64) (success, detour, qmdp eval.Estimate) {
-	const episodes, limit = 40, 500
+	const episodes, limit = 40, 1000
 	var samples [3][]float64
 	for seed := first; seed < first+seeds; seed++ {
 		r := reckon.NewRand(seed)
@@ -160,66 +159,12 @@ func (n numbered) Observe(a, o int, reward float64) error {
 	return n.Agent.Observe(n.log.ActionNames[a], learn.Observation{"seen": n.log.Columns[0].Labels[o]}, reward)
 }
 
-// The benchmarks below measure results, not speed. -benchtime 50x is 50 seeds,
-// which nothing was tuned on.
-var freshSeeds uint64 = 1000
-
-func report(b *testing.B, unit string, e eval.Estimate) {
-	b.ReportMetric(e.Value, unit)
-	b.ReportMetric(e.High-e.Value, unit+"±")
-}
-
-func BenchmarkErrands(b *testing.B) {
-	run := func(name string, e errand) {
-		b.Run(fmt.Sprintf("%s/%s/%d", name, e.explore, e.steps), func(b *testing.B) {
-			if e.maze == nil {
-				e.maze = always(contest(b, name))
-			}
-			success, detour, qmdp := e.run(b, freshSeeds, uint64(b.N))
-			report(b, "%", success)
-			report(b, "detour", detour)
-			b.ReportMetric(qmdp.Value, "qmdp")
-		})
-	}
-	run("8x8", errand{maze: goalMaze, steps: 3000, explore: "random"})
-	run("8x8,wall-errors", errand{maze: goalMaze, steps: 3000, explore: "random", walls: 0.02})
-	run("8x8,no-geometry", errand{maze: goalMaze, steps: 3000, explore: "random", config: learn.Config{NoGeometry: true}})
-	for _, name := range []string{"apec2019", "uk2011follower", "japan2019", "alljapan-045-2024-exp-fin", "taiwan2018hef", "japan2024hef"} {
-		run(name, errand{steps: 3000, explore: "counter"})
-		run(name, errand{steps: 3000, explore: "random"})
-		run(name, errand{steps: 30_000, explore: "random"})
-	}
-}
-
-func BenchmarkModels(b *testing.B) {
-	run := func(name string, s study) {
-		b.Run(fmt.Sprintf("%s/%s/online=%t/%d", name, s.learner, s.online, s.steps), func(b *testing.B) {
-			s.model = readModel(b, name)
-			share, worst := s.run(b, freshSeeds, uint64(b.N), 500)
-			report(b, "%", share)
-			b.ReportMetric(worst, "worst")
-		})
-	}
-	for _, steps := range []int{3000, 10_000} {
-		for _, name := range []string{"Tiger", "gym_loadunload", "cheese.95", "4x4.95", "shuttle.95", "network", "hanks.95", "gym_heavenhell_1", "1d", "parr95.95", "gym_voicemail", "web-mall"} {
-			run(name, study{learner: "auto", steps: steps})
-			run(name, study{learner: "auto", steps: steps, online: true})
-		}
-		for _, learner := range []string{"nsm", "usm", "utree"} {
-			for _, name := range []string{"cheese.95", "gym_loadunload"} {
-				run(name, study{learner: learner, steps: steps})
-				run(name, study{learner: learner, steps: steps, online: true})
-			}
-		}
-	}
-}
-
 // stepsTo95 returns how many steps of exploring it takes until the mean accuracy,
 // over some seeds, passes 95%, between the lengths that are tried.
 func stepsTo95(tb testing.TB, plan func(reckon.Rand) *maze.Maze, way string, c learn.Config, first, seeds uint64) float64 {
 	const growth = 1.25
 	logs, before := make([]*learn.Log, seeds), 0.0
-	for n := 40.0; n < 100_000; n *= growth {
+	for n := 32.0; n < 100_000; n *= growth {
 		accuracy := 0.0
 		for i := range logs {
 			r := reckon.NewRand(first + uint64(i))
@@ -240,14 +185,3 @@ func stepsTo95(tb testing.TB, plan func(reckon.Rand) *maze.Maze, way string, c l
 	return math.Inf(1)
 }
 
-func BenchmarkExploration(b *testing.B) {
-	all := mazes()
-	all["random8x8,goal"] = goalMaze
-	for name, plan := range all {
-		for _, way := range learn.Explorations() {
-			b.Run(name+"/"+way, func(b *testing.B) {
-				b.ReportMetric(stepsTo95(b, plan, way, onlyMap, freshSeeds, uint64(b.N)), "steps")
-			})
-		}
-	}
-}

@@ -230,7 +230,9 @@ func (a *Agent) prepare(ctx context.Context) (err error) {
 	}
 	m := a.model
 	if m == nil {
-		if m, err = untrained(draft.log, a.config); err != nil {
+		if m, err = untrained(draft.log, a.config); err != nil && a.log.Len() <= 1 {
+			return nil //nolint:nilerr // a reading before the first move may lack a column that the settings name
+		} else if err != nil {
 			return err
 		}
 	}

@@ -118,7 +118,10 @@ func (d Draft) Write(w io.Writer) error {
 // Fit is [Fit] for a log that may not yet show a goal, or that it is of a maze.
 func (d Draft) Fit(ctx context.Context) (*Model, error) {
 	m, err := untrained(d.log, d.config)
-	if err != nil {
+	if err != nil && d.config.Goal != nil { // a goal that does not fit must not cost the log
+		d.config.Goal = nil
+		return d.Fit(ctx)
+	} else if err != nil {
 		return nil, err
 	}
 	if m.Learner() == "map" && !m.mapped() {

@@ -129,6 +129,7 @@ func aimed(d *data, goal []string) (*payoff, error) {
 // levelOf returns the level of a reading that a user wrote. If the log has none
 // like it, that is a level which no reading has.
 func (d *data) levelOf(column int, text string) (int16, error) {
+	const unseen = MaxLevels + 1
 	c, s := &d.log.Columns[column], &d.scales[column]
 	var value any = text
 	if x, err := strconv.ParseFloat(text, 64); err == nil && c.Kind != Text {
@@ -137,7 +138,9 @@ func (d *data) levelOf(column int, text string) (int16, error) {
 		value = truth%2 == 1
 	}
 	x, err := c.reading(value)
-	if err != nil {
+	if _, isNumber := value.(float64); err != nil && isNumber { // the column has had only 0 and 1
+		return unseen, nil
+	} else if err != nil {
 		return 0, err
 	}
 	low, high := math.Inf(1), math.Inf(-1)
@@ -147,7 +150,7 @@ func (d *data) levelOf(column int, text string) (int16, error) {
 		}
 	}
 	if spread := high - low; x < low-spread || x > high+spread {
-		return MaxLevels + 1, nil
+		return unseen, nil
 	}
 	return s.level(x), nil
 }

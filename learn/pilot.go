@@ -66,6 +66,9 @@ func newPilot(ctx context.Context, m *Model, c Conduct, recent []move) (p *pilot
 	p = &pilot{Model: m, conduct: c, customs: newCustoms(m), scout: newScout(m.data, c), patience: 0.1}
 	if m.mapped() {
 		p.navigator = newNavigator(m, c, p.customs)
+		if m.Log().Len() > 300 { // by then the size of a cell is settled, and it does its own mapping
+			p.patience = 0.5
+		}
 	}
 	switch act := named(m.Learner()).act; {
 	case c.Explore != "":
@@ -127,8 +130,10 @@ func (p *pilot) observe(m move) {
 	if p.navigator != nil {
 		p.navigator.observe(m.action, &p.seen, reward, goal)
 	}
-	if reward > p.payoff.best && m.action != NoAction {
-		p.patience /= 8 // news like this should not wait
+	if reward > p.payoff.best && m.action != NoAction { // news like this should not wait
+		if p.patience /= 8; !p.payoff.varies {
+			p.patience = 0
+		}
 	}
 	if goal {
 		clear(p.ruts)

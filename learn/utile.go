@@ -1,12 +1,8 @@
 package learn
 
 import (
-	"cmp"
-	"context"
 	"math"
 	"slices"
-
-	"github.com/reckon/reckon"
 )
 
 // Utile Suffix Memory and U-Tree sort histories into the leaves of one kind of
@@ -116,10 +112,17 @@ type utile struct {
 	nodes   []*node // the root first
 }
 
+// test says whether to split.
+type test struct {
+	// evidence returns the nats for there being a difference between the n groups
+	// of some steps that took one action. Over all actions it takes enough of them.
+	evidence func(steps, groups []int32, n int) float64
+	enough   float64
+}
+
 // growTree splits leaves for as long as any way on their fringe passes a test.
-// Before each round it calls prepare. The test returns how strongly some groups
-// of steps, each in the order that prepare left them in, differ.
-func growTree(d *data, f fringe, prepare func(*utile), test func(steps, groups []int32, n int) float64) *utile {
+// Before each round it calls prepare, which may reorder the voters.
+func growTree(d *data, f fringe, prepare func(*utile), test test) *utile {
 	t := &utile{past: past{alphabet: d.alphabet}, actions: len(d.log.ActionNames)}
 	root := t.add(nil)
 	for step, action := range d.log.Actions {
@@ -151,11 +154,10 @@ func (t *utile) add(parent *node) *node {
 
 // split makes the first distinction of the way that passes the test best, if any
 // does. The recent past goes first, lest an older one scatter the evidence for it.
-func (t *utile) split(n *node, ways [][]distinction, test func(steps, groups []int32, n int) float64) bool {
+func (t *utile) split(n *node, ways [][]distinction, test test) bool {
 	var chosen []distinction
 	var groups []int32
-	const significant = 8 // nats
-	most, numbers := significant+math.Log(float64(len(ways)+1)), map[uint64]int32{}
+	most, numbers := test.enough+math.Log(float64(len(ways)+1)), map[uint64]int32{}
 	for _, way := range ways {
 		if chosen != nil && way[0].lag > chosen[0].lag {
 			break
@@ -177,7 +179,7 @@ func (t *utile) split(n *node, ways [][]distinction, test func(steps, groups []i
 				groups = append(groups, group)
 			}
 			if len(numbers) > 1 {
-				score += max(0, test(steps, groups, len(numbers)))
+				score += max(0, test.evidence(steps, groups, len(numbers)))
 			}
 		}
 		if score > most {
@@ -234,137 +236,3 @@ func (d *descent) here() *node { return d.find(&d.episode, len(d.episode.steps)-
 
 // mostInstances bounds the steps that a tree is grown from.
 const mostInstances = 100_000
-
-// utileAgent acts by the Q-values of a tree's leaves.
-type utileAgent struct {
-	descent
-	instances *instances
-}
-
-func (f fringe) agent(d *data, _ *parameters, pay *payoff) mind {
-	in := newInstances(d, pay, mostInstances)
-	after := make([]int32, len(in.q))
-	tree := growTree(in.data, f, func(t *utile) {
-		voters := make([][]int32, len(t.nodes)*t.actions)
-		for step := range after {
-			n := t.find(&t.past, step)
-			after[step] = n.number
-			copy(voters[int(n.number)*t.actions:], n.voters)
-		}
-		in.iterate(after, voters)
-		for _, steps := range voters {
-			slices.SortFunc(steps, func(a, b int32) int { return cmp.Compare(in.q[a], in.q[b]) })
-		}
-	}, in.differ)
-	return &utileAgent{descent{utile: tree}, in}
-}
-
-func (a *utileAgent) observe(action int, o *percept) { a.follow(action, a.instances.fill(o)) }
-
-func (a *utileAgent) choose(_ context.Context, open []int, r *reckon.Rand) (int, float64) {
-	for n := a.here(); n != nil; n = n.parent {
-		if action, q := best(open, r, func(action int) float64 { return a.instances.vote(n.voters[action]) }); action != NoAction {
-			return action, q
-		}
-	}
-	return NoAction, 0
-}
-
-// differ returns the evidence, in nats, that some groups' Q-values are distributed
-// unlike the rest. The steps are in the order of their values. It is McCallum's
-// Kolmogorov-Smirnov test in Berk and Jones's form, which weighs a gap between two
-// distributions by its likelihood, and so also notices a reward that is rare.
-func (in *instances) differ(steps, groups []int32, n int) (nats float64) {
-	const accident, alike = 3, 2e-3 // nats for each group; relative difference
-	sizes, below, gaps := make([]float64, n), make([]float64, n), make([]float64, n)
-	for _, g := range groups {
-		sizes[g]++
-	}
-	all := float64(len(steps))
-	// A group is farthest from the rest just before or after one of its own values.
-	measure := func(ties []int32, passed float64) {
-		for _, g := range ties {
-			gaps[g] = max(gaps[g], entropy(passed, all)-entropy(below[g], sizes[g])-entropy(passed-below[g], all-sizes[g]))
-		}
-	}
-	var ties []int32
-	for from, to := 0, 0; from < len(steps); from = to {
-		for q := in.q[steps[from]]; to < len(steps) && in.q[steps[to]] <= q+alike*math.Abs(q); {
-			to++
-		}
-		ties = append(ties[:0], groups[from:to]...)
-		slices.Sort(ties)
-		ties = slices.Compact(ties)
-		measure(ties, float64(from))
-		for _, g := range groups[from:to] {
-			below[g]++
-		}
-		measure(ties, float64(to))
-	}
-	for _, gap := range gaps {
-		nats += max(0, gap-accident)
-	}
-	return nats
-}
-
-// utilePredictor blends what followed in each node on the way to a leaf.
-type utilePredictor struct {
-	descent
-	data   *data
-	counts table // by node and action
-	action int
-	node   *node
-}
-
-func (f fringe) predictor(d *data, _ *parameters) func() tracker {
-	if n := len(d.symbols); n > mostInstances {
-		d = d.slice(n-mostInstances, n)
-	}
-	tree, counts := growTree(d, f, func(*utile) {}, d.foretells), newTable()
-	for _, n := range tree.nodes {
-		for action, steps := range n.voters {
-			for _, step := range steps {
-				if d.symbols[step] != missing {
-					counts.add(context4{n.number, int32(action)}, d.symbols[step])
-				}
-			}
-		}
-	}
-	return func() tracker { return &utilePredictor{descent: descent{utile: tree}, data: d, counts: counts} }
-}
-
-// foretells returns how many nats it saves to predict each step's symbol from the
-// earlier steps of its own group, rather than from all of them.
-func (d *data) foretells(steps, groups []int32, n int) (saved float64) {
-	sizes, counts := make([]float64, n), map[[2]int32]float64{}
-	for i, step := range steps {
-		own, all := [2]int32{groups[i], d.symbols[step]}, [2]int32{-1, d.symbols[step]}
-		together := (counts[all] + 1/float64(len(d.percepts)+1)) / float64(i+1)
-		saved += math.Log((counts[own] + together) / (sizes[groups[i]] + 1) / together)
-		counts[own], counts[all], sizes[groups[i]] = counts[own]+1, counts[all]+1, sizes[groups[i]]+1
-	}
-	return saved
-}
-
-func (p *utilePredictor) expect(action int) { p.action, p.node = action, p.here() }
-
-func (p *utilePredictor) observe(o *percept) { p.follow(p.action, o.symbol) }
-
-func (p *utilePredictor) probability(o *percept) float64 { return p.chance(p.node, o) }
-
-func (p *utilePredictor) chance(n *node, o *percept) float64 {
-	if n == nil {
-		return p.data.prior.independent(o)
-	}
-	return p.counts.smooth(context4{n.number, int32(p.action)}, o.symbol, p.chance(n.parent, o))
-}
-
-func (p *utilePredictor) guess() *percept {
-	var candidates []*percept
-	for n := p.node; n != nil; n = n.parent {
-		if r, ok := p.counts.rows[context4{n.number, int32(p.action)}]; ok {
-			candidates = append(candidates, &p.percepts[r.top])
-		}
-	}
-	return likeliest(p, candidates)
-}

@@ -122,7 +122,7 @@ func (k *keeper) serve(cmd *cobra.Command, seed uint64) error {
 		defer k.Unlock()
 		ended <- registry.Serve(ctx, k.agent, seed, k, k)
 	}()
-	for pause, warned := time.Second, false; ; {
+	for pause, warned := 10*time.Millisecond, false; ; {
 		select {
 		case <-ctx.Done():
 			_, err := k.save()
@@ -135,7 +135,8 @@ func (k *keeper) serve(cmd *cobra.Command, seed uint64) error {
 				cmd.PrintErrf("reckon: %v; it will keep trying\n", err)
 				warned = true
 			}
-			pause = max(time.Second, min(10*time.Since(began), time.Minute))
+			// A simulator can do much in the first second, and a long log is slow to write.
+			pause = max(min(2*pause, time.Second), min(10*time.Since(began), time.Minute))
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 func (points Predicted) table() table.Table {
 	t := table.Table{Columns: []table.Column{
-		table.Col("experiment", "experiment", ""), table.Col("x", "training steps, k or aliasing", "%.3g"), table.Col("learner", "learner", ""), table.Col("walks", "walks", ""),
+		table.Col("experiment", "experiment", ""), table.Col("x", "training steps, k or aliasing", "%.5g"), table.Col("learner", "learner", ""), table.Col("walks", "walks", ""),
 		table.Col("prediction_rate", "prediction rate", "%.1f%%"), table.Col("paper_prediction_rate", "paper", "about %.0f%%"),
 		table.Col("bits_per_step", "bits a step", "%.2f"), table.Col("paper_cross_entropy", "cross-entropy, as in the paper", "%.2f"),
 		table.Col("success_rate", "reached the goal", "%.1f%%"), table.Col("steps_over_shortest", "steps, over the fewest", "%.2f"),

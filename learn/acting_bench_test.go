@@ -1,0 +1,88 @@
+package learn_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/learn"
+)
+
+// These benchmarks measure results, not speed. -benchtime 50x is 50 seeds, from
+// one on that nothing was tuned on.
+const freshSeeds = 20_270_000
+
+func report(b *testing.B, unit string, e eval.Estimate) {
+	b.ReportMetric(e.Value, unit)
+	b.ReportMetric(e.High-e.Value, unit+"±")
+}
+
+func BenchmarkErrands(b *testing.B) {
+	run := func(name string, e errand) {
+		b.Run(fmt.Sprintf("%s/%s/%d", name, e.explore, e.steps), func(b *testing.B) {
+			if e.maze == nil {
+				e.maze = always(contest(b, name))
+			}
+			success, detour, qmdp := e.run(b, freshSeeds, uint64(b.N))
+			report(b, "%", success)
+			report(b, "detour", detour)
+			report(b, "qmdp", qmdp)
+		})
+	}
+	run("8x8", errand{maze: goalMaze, steps: 3000, explore: "random"})
+	run("8x8,wall-errors", errand{maze: goalMaze, steps: 3000, explore: "random", walls: 0.02})
+	run("no-geometry", errand{maze: goalMaze, steps: 3000, explore: "random", config: learn.Config{NoGeometry: true}})
+	for i, name := range []string{"apec2019", "uk2011follower", "japan2019", "alljapan-045-2024-exp-fin", "taiwan2018hef", "japan2024hef"} {
+		if i < 4 { // the others have 32×32 cells
+			run(name, errand{steps: 3000, explore: "random"})
+			run(name, errand{steps: 3000, explore: "counter"})
+		}
+		run(name, errand{steps: 30_000, explore: "random"})
+	}
+}
+
+// Here each iteration is a batch of ten seeds.
+func BenchmarkExploration(b *testing.B) {
+	all := mazes()
+	all["random8x8,goal"] = goalMaze
+	for name, plan := range all {
+		for _, way := range learn.Explorations() {
+			b.Run(name+"/"+way, func(b *testing.B) {
+				config := onlyMap
+				if name == "random8x8" {
+					config = learn.Config{}
+				}
+				var steps []float64
+				for batch := range uint64(b.N) {
+					steps = append(steps, stepsTo95(b, plan, way, config, freshSeeds+10*batch, 10))
+				}
+				report(b, "steps", eval.Mean(steps))
+			})
+		}
+	}
+}
+
+func BenchmarkModels(b *testing.B) {
+	run := func(name string, s study) {
+		b.Run(fmt.Sprintf("%s/%s/online=%t/%d", s.learner, name, s.online, s.steps), func(b *testing.B) {
+			s.model = readModel(b, name)
+			share, worst := s.run(b, freshSeeds, uint64(b.N), 1000)
+			report(b, "%", share)
+			b.ReportMetric(worst, "worst")
+		})
+	}
+	for _, name := range []string{"Tiger", "gym_loadunload", "cheese.95"} {
+		run(name, study{learner: learn.Auto, steps: 3000})
+		run(name, study{learner: learn.Auto, steps: 10_000})
+	}
+	for _, name := range []string{"Tiger", "gym_loadunload"} {
+		run(name, study{learner: learn.Auto, steps: 3000, online: true})
+	}
+	for _, name := range []string{"gym_heavenhell_1", "hanks.95", "shuttle.95", "4x4.95"} {
+		run(name, study{learner: learn.Auto, steps: 10_000})
+	}
+	for _, learner := range []string{"nsm", "usm", "utree"} {
+		run("cheese.95", study{learner: learner, steps: 10_000})
+		run("cheese.95", study{learner: learner, steps: 10_000, online: true})
+	}
+}
