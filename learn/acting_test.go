@@ -184,4 +184,3 @@ func stepsTo95(tb testing.TB, plan func(reckon.Rand) *maze.Maze, way string, c l
 	}
 	return math.Inf(1)
 }
-

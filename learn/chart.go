@@ -103,6 +103,21 @@ func (c *chart) travel(uses []use, side int32, now int) {
 	}
 }
 
+// start is anywhere in the largest part of the map, or in another that has a goal.
+// The rest are mostly scraps that copy them.
+func (c *chart) start(start *tabular.Outcomes) {
+	frames := map[int32]bool{c.Stops[c.poses[0]/4].Frame: true}
+	for pose, ends := range c.ends {
+		if ends {
+			frames[c.Stops[pose/4].Frame] = true
+		}
+	}
+	poses := slices.DeleteFunc(slices.Clone(c.poses), func(pose int32) bool { return !frames[c.Stops[pose/4].Frame] })
+	for _, pose := range poses {
+		start.Add(int(c.index[pose]), 1/float64(len(poses)))
+	}
+}
+
 // table returns the chart as a model. Its states are the poses, then each again
 // after a move that went nowhere, and then the end. A way that was never taken
 // goes nowhere too or, if hope is above 0, to a goal with that chance.
@@ -130,16 +145,10 @@ func (c *chart) table(discount, hope float64) (*tabular.Model, error) {
 		seen[s] = numbers[key]
 	}
 	states[2*n] = "end"
-	// Episodes start in the largest part of the map. The rest are mostly scraps that copy it.
-	whole := len(slices.DeleteFunc(slices.Clone(c.poses), func(pose int32) bool { return c.Stops[pose/4].Frame != c.Stops[c.poses[0]/4].Frame }))
 	return tabular.New(tabular.Spec{
 		States: tabular.Named(states...), Actions: tabular.Named(log.ActionNames...), Observations: tabular.Named(observations...),
 		Discount: discount,
-		Start: func(start *tabular.Outcomes) {
-			for s := range whole {
-				start.Add(s, 1/float64(whole))
-			}
-		},
+		Start:    c.start,
 		Transition: func(s, action int, next *tabular.Outcomes) float64 {
 			side, ok := c.way(c.poses[s%n], action)
 			switch to := c.beyond(side); {

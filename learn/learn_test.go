@@ -3,6 +3,7 @@ package learn_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"math"
 	"os"
 	"runtime"
@@ -39,7 +40,8 @@ func TestProbabilitiesSumToOne(t *testing.T) {
 	train, test := walk(150, 1), walk(25, 2)
 	test.Readings[20], test.Readings[43], test.Actions[15] = 1-test.Readings[20], 900, learn.NoAction
 	tolerant := learn.Config{Tolerance: map[string]learn.Tolerance{"distance": {Relative: 0.24}}, NoGeometry: true}
-	for _, m := range slices.Concat(family(fit(t, train, learn.Config{})), family(fit(t, train, tolerant))) {
+	trees := []*learn.Model{fit(t, train, learn.Config{Learner: "usm"}), fit(t, train, learn.Config{Learner: "utree"})}
+	for _, m := range slices.Concat(family(fit(t, train, learn.Config{})), family(fit(t, train, tolerant)), trees) {
 		tracker := m.NewTracker()
 		for step, action := range test.Actions {
 			for a := learn.NoAction; a < 4; a++ {
@@ -213,7 +215,7 @@ func TestInterruptedTrainingStillGivesAModel(t *testing.T) {
 
 // The samples in testdata were saved by the release that brought each format in.
 func TestEveryFormatStillOpens(t *testing.T) {
-	m := testkit.Must(learn.Read(bytes.NewReader(testkit.Must(os.ReadFile("testdata/format1.learned")))))
+	m := sample("format1")
 	if log := m.Log(); log.Len() != 120 || log.Layout.Header[4] != "distance" || len(m.Members()) != 6 {
 		t.Fatalf("it has %d steps and the members %v", log.Len(), m.Members())
 	}
@@ -268,6 +270,12 @@ func FuzzLearn(f *testing.F) {
 		m, err := learn.Fit(t.Context(), log, learn.Config{})
 		if err != nil {
 			t.Fatal(err)
+		}
+		for _, learner := range []string{learn.Auto, "nsm", "utree"} {
+			agent := testkit.Must(learn.NewAgent(log, learn.Config{Learner: learner}, learn.Conduct{}))
+			if _, err := agent.Act(t.Context(), nil); err != nil && !errors.Is(err, learn.ErrNoGoal) {
+				t.Fatal(err)
+			}
 		}
 		for _, member := range family(reload(m)) {
 			if score, err := member.Score(log); err == nil && !(score.Bits > -1e-4 && score.Bits < 2000) || slices.ContainsFunc(predictions(member, log), math.IsNaN) {

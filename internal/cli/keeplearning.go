@@ -55,6 +55,11 @@ func (j *learnerJob) run(cmd *cobra.Command, name string, options registry.Optio
 	if err := atomicfile.Check(k.path); err != nil {
 		return err
 	}
+	if j.output != "" {
+		if _, err := registry.OpenLearned(j.output); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("it will not write over %w", err)
+		}
+	}
 	return k.serve(cmd, seed)
 }
 
