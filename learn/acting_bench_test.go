@@ -43,9 +43,7 @@ func BenchmarkErrands(b *testing.B) {
 
 // Here each iteration is a batch of ten seeds.
 func BenchmarkExploration(b *testing.B) {
-	all := mazes()
-	all["random8x8,goal"] = goalMaze
-	for name, plan := range all {
+	for name, plan := range mazes() {
 		for _, way := range learn.Explorations() {
 			b.Run(name+"/"+way, func(b *testing.B) {
 				config := onlyMap

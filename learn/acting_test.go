@@ -73,8 +73,8 @@ func readModel(tb testing.TB, name string) *tabular.Model {
 	return testkit.Must(pomdp.Read(name, f))
 }
 
-// play lets an agent, or with nil chance, act in a model, and returns the log and the discounted return.
-func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, steps int, r reckon.Rand) (log *learn.Log, value float64) {
+// play lets an agent, or with nil chance, act in a model, and returns the log.
+func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, steps int, r reckon.Rand) (log *learn.Log) {
 	_, actions, observations := m.Sets()
 	log = &learn.Log{Columns: []learn.Column{{Name: "seen", Kind: learn.Text}}}
 	for o := range observations.Len {
@@ -92,7 +92,6 @@ func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, steps int, r reck
 			a = learn.Find(log.ActionNames, testkit.Must(agent.Act(tb.Context(), log.ActionNames)))
 		}
 		s, o, reward, done = m.Step(s, a, &r)
-		value += math.Pow(m.Discount(), float64(log.Len())) * reward
 		log.Actions, log.Readings, log.Rewards = append(log.Actions, int16(a)), append(log.Readings, float64(o)), append(log.Rewards, reward)
 		if agent != nil {
 			if err := agent.Observe(log.ActionNames[a], learn.Observation{"seen": observations.Name(o)}, reward); err != nil {
@@ -100,7 +99,7 @@ func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, steps int, r reck
 			}
 		}
 	}
-	return log, value
+	return log
 }
 
 // study is an experiment in a model that is no maze: a learner is given so many
@@ -121,7 +120,7 @@ func (s study) run(tb testing.TB, first, seeds uint64, episodes int) (share eval
 	var shares []float64
 	for seed := first; seed < first+seeds; seed++ {
 		r := reckon.NewRand(seed)
-		log, _ := play(tb, s.model, nil, s.steps, r.Fork(0))
+		log := play(tb, s.model, nil, s.steps, r.Fork(0))
 		agent := testkit.Must(learn.NewAgent(log, config, learn.Conduct{}))
 		if s.online {
 			agent = testkit.Must(learn.NewAgent(nil, config, learn.Conduct{}))

@@ -144,7 +144,7 @@ func TestAnAgentThatDoesNotLearnForgetsEachEpisode(t *testing.T) {
 }
 
 func TestLearnsAndSolvesTiger(t *testing.T) {
-	log, _ := play(t, classic.Tiger(), nil, 10_000, reckon.NewRand(1))
+	log := play(t, classic.Tiger(), nil, 10_000, reckon.NewRand(1))
 	m := reload(fit(t, log, learn.Config{Learner: "bigram"}))
 	table := testkit.Must(m.Tabular(t.Context()))
 	if states, _, _ := table.Sets(); states.Len != 2 {

@@ -96,15 +96,15 @@ func (m *Model) hiddenStates(ctx context.Context, effort float64) *hidden {
 	return h
 }
 
-// normalise scales weights to sum to 1, unless they sum to 0, and returns their sum.
-func normalise(weights []float64) (total float64) {
+// normalise scales weights to sum to 1, unless they sum to 0.
+func normalise(weights []float64) {
+	total := 0.0
 	for _, w := range weights {
 		total += w
 	}
 	for i := 0; i < len(weights) && total > 0; i++ {
 		weights[i] /= total
 	}
-	return total
 }
 
 // emit calls add with the chance of each symbol on reaching a state by an action.
