@@ -204,6 +204,11 @@ func (a *Agent) Act(ctx context.Context, open []string) (string, error) {
 	if err := a.prepare(ctx); err != nil {
 		return "", err
 	}
+	defer func() {
+		if ctx.Err() != nil { // what was solved in haste is not kept
+			a.pilot = nil
+		}
+	}()
 	offered := make([]int, len(open))
 	for i, name := range open {
 		offered[i] = Find(a.log.ActionNames, name)
@@ -224,12 +229,13 @@ func (a *Agent) Act(ctx context.Context, open []string) (string, error) {
 
 // prepare brings the pilot up to date, if there is anything to build one on.
 func (a *Agent) prepare(ctx context.Context) (err error) {
-	draft, ok := a.Draft()
-	if !ok || a.pilot != nil && !(a.conduct.KeepLearning && a.outgrown(a.pilot.data, a.pilot.patience)) {
+	if a.pilot != nil && !a.outgrown(a.pilot.data, a.pilot.patience) {
 		return nil
 	}
 	m := a.model
-	if m == nil {
+	if draft, ok := a.Draft(); !ok {
+		return nil
+	} else if m == nil {
 		if m, err = untrained(draft.log, a.config); err != nil && a.log.Len() <= 1 {
 			return nil //nolint:nilerr // a reading before the first move may lack a column that the settings name
 		} else if err != nil {
@@ -255,8 +261,8 @@ func (a *Agent) Predict(action string) (Observation, float64) {
 			return nil, 0
 		}
 		a.predictor = m.NewTracker()
-		for _, m := range a.recent {
-			a.predictor.Observe(m.action, m.readings)
+		for _, step := range a.recent {
+			a.predictor.Observe(step.action, step.readings)
 		}
 	}
 	readings, p := a.predictor.Predict(Find(a.log.ActionNames, action))

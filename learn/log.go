@@ -43,7 +43,7 @@ type Log struct {
 	Actions []int16
 	// Readings has a value for each column, step after step. NaN is missing.
 	Readings []float64
-	// Rewards is nil, or has one for each step.
+	// Rewards is nil, or has one for each step. NaN counts as 0.
 	Rewards []float64
 	// Episodes lists, in order, the steps after the first that begin an episode.
 	Episodes []int
@@ -186,9 +186,6 @@ func (l *Log) check() error {
 	for step, a := range l.Actions {
 		if a < NoAction || int(a) >= len(l.ActionNames) {
 			return fmt.Errorf("step %d has the action %d, which has no name", step, a)
-		}
-		if l.Rewards != nil && !(math.Abs(l.Rewards[step]) <= MaxReading) {
-			return fmt.Errorf("step %d has the reward %v", step, l.Rewards[step])
 		}
 		for i, v := range l.Reading(step) {
 			if c := &l.Columns[i]; math.Abs(v) > MaxReading || c.Kind == Text && (v < 0 || v >= float64(len(c.Labels))) || c.Kind > Text {

@@ -2,25 +2,23 @@ package learn
 
 import (
 	"context"
-	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/learn/internal/reckoning"
 	"github.com/reckon/reckon/solve"
 )
 
-// navigator acts on a map. It finds the robot there, and takes the
-// action of QMDP. Where the robot leaves the map it maps anew, with the present
-// episode's steps, which it forgets afterwards unless it keeps learning.
+// navigator acts on a map. It finds the robot there, and takes the action of QMDP.
+// Where the robot leaves the map it maps anew, with the present episode's steps,
+// which it forgets afterwards unless it keeps learning.
 type navigator struct {
 	model   *Model
 	conduct Conduct
 	customs *customs
 	steps   []reckoning.Step
 	pay     []paid
-	// saved is the view of the model's log alone.
 	*view
-	saved *view
+	saved *view // of the model's log alone
 
 	uses    []use
 	reached []bool
@@ -35,7 +33,7 @@ type view struct {
 	*chart
 	mapped  int // steps
 	tracker *reckoning.Tracker
-	// These are nil until it has to plan. leads says which states lead to an end.
+	// These are nil until it has to plan. leads says which states lead to a gain.
 	planner reckon.Planner[int, int]
 	leads   []bool
 }
@@ -43,6 +41,7 @@ type view struct {
 func newNavigator(m *Model, c Conduct, customs *customs) *navigator {
 	n := &navigator{model: m, conduct: c, customs: customs}
 	n.steps, n.pay = m.journey()
+	n.fresh = !c.KeepLearning || len(n.steps) == 0 || n.steps[len(n.steps)-1].Goal
 	n.remap()
 	n.saved = n.view
 	return n
@@ -104,10 +103,8 @@ func (n *navigator) observe(action int, o *percept, reward float64, goal bool) {
 		n.news = n.news || n.beyond(side) < 0
 		n.travel(n.uses, side, len(n.steps))
 	}
-	// At a stop that has a way not yet taken, another reading may show that it is a wall.
 	to := n.likeliest()
-	n.news = n.news || to < 0 || goal && !n.ends[to] ||
-		n.conduct.KeepLearning && slices.ContainsFunc(n.Stops[to/4].Sides[:], func(s reckoning.Side) bool { return s.To < 0 && s.Open > 0 && s.Open < 12 })
+	n.news = n.news || to < 0 || goal && !n.ends[to] || n.conduct.KeepLearning && n.Stops[to/4].Doubtful()
 	if n.fresh {
 		s.Turn = reckoning.NoTurn
 	}
@@ -122,7 +119,8 @@ func (n *navigator) observe(action int, o *percept, reward float64, goal bool) {
 }
 
 // plan solves the chart as an MDP. It hardly discounts: a goal that may be near
-// would otherwise count for more than one that surely is far.
+// would otherwise count for more than one that surely is far. If the chart has
+// nothing to solve, no state leads anywhere.
 func (n *navigator) plan(ctx context.Context) {
 	discount, hope := max(n.model.payoff.discount, 1-1/float64(2*len(n.poses)+20)), 0.0
 	if n.conduct.KeepLearning {

@@ -59,7 +59,9 @@ func rewarded(d *data, maze bool) *payoff {
 		return p
 	}
 	for step, r := range d.log.Rewards {
-		p.rewards[step] = max(-maxReward, min(r, maxReward))
+		if !math.IsNaN(r) {
+			p.rewards[step] = max(-maxReward, min(r, maxReward))
+		}
 	}
 	type kind struct {
 		reward         float64
@@ -68,7 +70,7 @@ func rewarded(d *data, maze bool) *payoff {
 	kinds := func(step int) [2]kind {
 		return [...]kind{{p.rewards[step], NoAction, missing}, {p.rewards[step], int32(d.log.Actions[step]), d.symbols[step]}}
 	}
-	// One step may be the last by chance, so a kind needs two more that are than that are not.
+	// A rare observation may come last by chance, so it needs a lead of two.
 	lead := map[kind]int{}
 	for step := 0; step < d.log.Len()-1 && len(d.log.Episodes) > 0; step++ {
 		vote := -1

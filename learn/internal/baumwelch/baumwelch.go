@@ -2,10 +2,8 @@
 // how actions move between them, and what is paid and seen.
 //
 // Baum-Welch alone needs the number of states, and stops at the nearest local
-// optimum. So a search doubles every state, trains, and merges back those that
-// do not earn their keep, as in Petrov and others, "Learning Accurate, Compact,
-// and Interpretable Tree Annotation". A model earns its keep by describing the
-// log, and itself, in fewer nats.
+// optimum. So a search splits every state, trains, and merges back those that do
+// not earn their keep, by helping to describe the log and the model in fewer nats.
 package baumwelch
 
 import (
@@ -74,7 +72,7 @@ func (m *Model) Check(actions, symbols int) error {
 // which 1 is at most about four seconds of one core. It is counted, not timed, so
 // the result repeats. When ctx ends it returns the best so far.
 func Find(ctx context.Context, steps []Step, effort float64, r reckon.Rand) *Model {
-	const searched, polished = 20_000, 200_000 // steps
+	const searched, messages = 20_000, 1_000_000 // steps; steps × states, for the last training
 	// Noisy worlds are best grown from one state, and exact ones from a state for each symbol.
 	var found [4]scored
 	parallel.For(0, len(found), func(_, i int) {
@@ -88,7 +86,8 @@ func Find(ctx context.Context, steps []Step, effort float64, r reckon.Rand) *Mod
 		}
 	}
 	last := &search{trainer: newTrainer(ctx, latest(steps, searched), effort/2)}
-	return newTrainer(ctx, latest(steps, polished), effort).train(last.simplify(winner).Model, 20, false).Model
+	m := last.simplify(winner).Model
+	return newTrainer(ctx, latest(steps, max(searched, messages/int(m.States))), effort).train(m, 20, false).Model
 }
 
 func latest(steps []Step, n int) []Step {

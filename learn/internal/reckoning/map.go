@@ -41,6 +41,12 @@ type Side struct {
 
 func (s *Stop) place() place { return place{s.Frame, s.X, s.Y} }
 
+// Doubtful reports whether the stop has a way that was never taken, and that
+// more readings may yet show to be a wall.
+func (s *Stop) Doubtful() bool {
+	return slices.ContainsFunc(s.Sides[:], func(s Side) bool { return s.Open > 0 && s.Open < surest })
+}
+
 // Build maps the world of some steps, whose distances have the given variance
 // for each cell. It also returns the stop that each step arrived at, or -1.
 func Build(steps []Step, variance float64) (_ *Map, path []int32) {
