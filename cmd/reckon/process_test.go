@@ -43,11 +43,13 @@ func (s site) read(name string) string {
 	return string(data)
 }
 
-// until waits for a condition. Only a test that fails sees how long it may take.
+// patience is how long anything may take. Only a test that fails waits for it.
+const patience = 3 * time.Minute
+
 func (s site) until(what string, condition func() bool) {
 	s.Helper()
 	for start := time.Now(); !condition(); time.Sleep(2 * time.Millisecond) {
-		if time.Since(start) > 2*time.Minute {
+		if time.Since(start) > patience {
 			s.Fatalf("still waiting for %s", what)
 		}
 	}
@@ -135,7 +137,11 @@ func (p *process) url() string {
 
 func (p *process) exits(status int) *process {
 	p.Helper()
-	p.until("the end of "+p.cmd.String(), p.hasEnded)
+	select {
+	case <-p.ended:
+	case <-time.After(patience):
+		p.Fatalf("%v is still running: %s", p.cmd.Args, p.read(p.stderr))
+	}
 	if p.cmd.ProcessState.ExitCode() != status {
 		p.Fatalf("%v: %v, want status %d: %s", p.cmd.Args, p.cmd.ProcessState, status, p.read(p.stderr))
 	}

@@ -9,30 +9,25 @@ import (
 	"time"
 )
 
-// runSweep runs sweep.yaml from start to end, on one thread of its own or on workers
-// of one thread each.
-func runSweep(s site, workers int) (processes []*process) {
+// runSweep runs sweep.yaml on one thread of its own, or on workers of one thread
+// each. It returns the CPU time of all the processes.
+func runSweep(s site, workers int) (cpu time.Duration) {
 	if err := os.RemoveAll(s.dir + "/out"); err != nil {
 		s.Fatal(err)
 	}
+	how := "--serve 0"
 	if workers == 0 {
-		return []*process{s.start("sweep sweep.yaml -o out --threads 1").exits(0)}
+		how = "--threads 1"
 	}
-	processes = append(processes, s.start("sweep sweep.yaml -o out --serve 0"))
+	processes := []*process{s.start("sweep sweep.yaml -o out " + how)}
 	for range workers {
-		processes = append(processes, s.start("worker --json --threads 1 "+processes[0].url()))
+		processes = append(processes, s.start("worker --threads 1 "+processes[0].url()))
 	}
 	for _, p := range processes {
-		p.exits(0)
+		state := p.exits(0).cmd.ProcessState
+		cpu += state.UserTime() + state.SystemTime()
 	}
-	return processes
-}
-
-func cpuTime(processes ...*process) (sum time.Duration) {
-	for _, p := range processes {
-		sum += p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
-	}
-	return sum
+	return cpu
 }
 
 // Episodes of about 10 ms. Each figure includes starting up and writing the reports.
@@ -43,7 +38,7 @@ func BenchmarkSweep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var cpu time.Duration
 			for b.Loop() {
-				cpu += cpuTime(runSweep(site{b, s.dir}, workers)...)
+				cpu += runSweep(site{b, s.dir}, workers)
 			}
 			b.ReportMetric(b.Elapsed().Seconds()*1e3/episodes/float64(b.N), "ms/episode")
 			b.ReportMetric(cpu.Seconds()*1e3/episodes/float64(b.N), "cpu-ms/episode")

@@ -35,6 +35,9 @@ of reckon and its token, from --token-file or RECKON_TOKEN.`,
   reckon worker tls://head:4222 --token-file token --tls-ca cert.pem`,
 		Args: oneArgument("the URL that reckon sweep --serve prints"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] == "" { // or else it would offer the token to a default address
+				return registry.Usage(errors.New("the URL is empty"))
+			}
 			config, err := link.config(cmd, args[0])
 			if err != nil {
 				return err

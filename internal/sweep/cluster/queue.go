@@ -40,7 +40,7 @@ const (
 	// A job is reported as failed once so many workers have gone away with it.
 	maxDeliveries = 5
 	// A worker asks for a sweep here, with a hello, and gets an offer. All
-	// versions keep these three as they are, so that they can refuse each other.
+	// versions keep this subject and each Version, so that they can refuse each other.
 	joinSubject = "reckon.join"
 )
 
@@ -52,6 +52,7 @@ type hello struct {
 type offer struct {
 	Version string
 	Queue   queue
+	AckWait time.Duration
 }
 
 // queue is one sweep's name on a server, which may have several.
@@ -61,8 +62,9 @@ type queue string
 const (
 	jobs    = "jobs"
 	results = "results"
-	rest    = "rest" // asks what is left of a job, and so whether the sweep is there
-	over    = "over" // says that the sweep is finished
+	rest    = "rest"  // asks what is left of a job
+	alive   = "alive" // asks for the offer again
+	over    = "over"  // says that the sweep is finished
 )
 
 // sweepObject is the sweep's name in the object store. Files go by their SHA-256.
@@ -120,6 +122,19 @@ type final struct{ error }
 func (f final) Unwrap() error { return f.error }
 
 func isFinal(err error) bool { return errors.As(err, new(final)) }
+
+// await is persist that tells the user what it is waiting for.
+func (c Config) await(ctx context.Context, try func() error) error {
+	told := false
+	return c.persist(ctx, func() error {
+		err := try()
+		if err != nil && !told && !isFinal(err) && ctx.Err() == nil {
+			c.Logf("%v; trying again for %v", err, c.Wait)
+			told = true
+		}
+		return err
+	})
+}
 
 // persist calls try until it succeeds, fails for good, or has failed for c.Wait.
 func (c Config) persist(ctx context.Context, try func() error) error {

@@ -64,12 +64,14 @@ func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) (err 
 // coordinator stands between a folder and its queue.
 type coordinator struct {
 	Server
-	offer
-	plan   *sweep.Plan
-	folder *sweep.Folder
+	version string
+	queue   queue
+	plan    *sweep.Plan
+	folder  *sweep.Folder
 
 	js            jetstream.JetStream
 	jobs, results jetstream.Consumer
+	backlog       int // results that were waiting after the last round
 }
 
 func newCoordinator(s Server, conn *nats.Conn, p *sweep.Plan, f *sweep.Folder) (*coordinator, error) {
@@ -78,7 +80,7 @@ func newCoordinator(s Server, conn *nats.Conn, p *sweep.Plan, f *sweep.Folder) (
 	js, errJS := jetstream.New(conn, jetstream.WithPublishAsyncTimeout(10*time.Second))
 	// The same command finds its queue again, and no other command does.
 	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %v %s", origin.Version, path, f.Shard, encode(p.Sweep)))
-	return &coordinator{Server: s, offer: offer{origin.Version, queue(fmt.Sprintf("%.8x", name))}, plan: p, folder: f, js: js},
+	return &coordinator{Server: s, version: origin.Version, queue: queue(fmt.Sprintf("%.8x", name)), plan: p, folder: f, js: js},
 		errors.Join(errOrigin, errPath, errJS)
 }
 
@@ -87,27 +89,23 @@ func (c *coordinator) run(ctx context.Context) error {
 		return fmt.Errorf("cannot make a queue on %s, which needs JetStream and room on its disk: %w", c.URL, err)
 	}
 	conn := c.js.Conn()
-	if _, err := conn.Subscribe(c.Queue.subject(rest), c.answerRest); err != nil {
-		return err
-	}
+	_, errRest := conn.Subscribe(c.queue.subject(rest), c.answerRest)
+	_, errAlive := conn.Subscribe(c.queue.subject(alive), c.answerAlive)
 	// In a group, so that the sweeps on one server share the workers that come.
-	if _, err := conn.QueueSubscribe(joinSubject, "sweeps", c.answerJoin); err != nil {
+	_, errJoin := conn.QueueSubscribe(joinSubject, "sweeps", c.answerJoin)
+	if err := cmp.Or(errRest, errAlive, errJoin); err != nil {
 		return err
 	}
 	c.Logf("%d episodes wait for workers; start each with: reckon worker %s", c.folder.Left(), c.URL)
-	for c.folder.Left() > 0 {
-		var trouble error
-		if err := c.persist(ctx, func() (err error) {
-			if trouble != nil { // the server may have come back without the queue
+	for sound := true; c.folder.Left() > 0; {
+		if err := c.await(ctx, func() (err error) {
+			if !sound { // the server may have come back without the queue
 				err = c.open(ctx)
 			}
 			if err == nil {
 				err = c.round(ctx)
 			}
-			if err != nil && !isFinal(err) && trouble == nil && ctx.Err() == nil {
-				c.Logf("%s: %v", c.URL, err)
-			}
-			trouble = err
+			sound = err == nil
 			return err
 		}); err != nil {
 			return err
@@ -115,8 +113,8 @@ func (c *coordinator) run(ctx context.Context) error {
 	}
 	// The folder is complete, so no failure here is worth more than a word.
 	ctx = context.WithoutCancel(ctx)
-	if err := cmp.Or(conn.Publish(c.Queue.subject(over), nil), c.js.DeleteStream(ctx, c.Queue.name()), c.js.DeleteObjectStore(ctx, c.Queue.name())); err != nil {
-		c.Logf("cannot remove %s from %s: %v", c.Queue.name(), c.URL, err)
+	if err := cmp.Or(conn.Publish(c.queue.subject(over), nil), c.js.DeleteStream(ctx, c.queue.name()), c.js.DeleteObjectStore(ctx, c.queue.name())); err != nil {
+		c.Logf("cannot remove %s from %s: %v", c.queue.name(), c.URL, err)
 	}
 	return nil
 }
@@ -127,14 +125,14 @@ func (c *coordinator) open(ctx context.Context) error {
 		return err
 	}
 	stream, err := c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: c.Queue.name(), Subjects: []string{c.Queue.subject(jobs), c.Queue.subject(results)}, Retention: jetstream.WorkQueuePolicy,
+		Name: c.queue.name(), Subjects: []string{c.queue.subject(jobs), c.queue.subject(results)}, Retention: jetstream.WorkQueuePolicy,
 	})
 	if err != nil {
 		return err
 	}
 	consumer := func(name string, ackWait time.Duration) (jetstream.Consumer, error) {
 		return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: name, FilterSubject: c.Queue.subject(name), AckWait: ackWait, MaxAckPending: -1, MaxWaiting: 1 << 20,
+			Durable: name, FilterSubject: c.queue.subject(name), AckWait: ackWait, MaxAckPending: -1, MaxWaiting: 1 << 20,
 		})
 	}
 	if c.jobs, err = consumer(jobs, c.AckWait); err != nil {
@@ -146,7 +144,7 @@ func (c *coordinator) open(ctx context.Context) error {
 
 	// Jobs go out in order, so all before the last are in the queue or are done.
 	var last sweep.Job
-	msg, err := stream.GetLastMsgForSubject(ctx, c.Queue.subject(jobs))
+	msg, err := stream.GetLastMsgForSubject(ctx, c.queue.subject(jobs))
 	if err == nil {
 		err = json.Unmarshal(msg.Data, &last)
 	}
@@ -160,14 +158,14 @@ func (c *coordinator) open(ctx context.Context) error {
 		if err != nil || idle(info) {
 			return err
 		}
-		if _, err := c.collect(); err != nil || c.folder.Left() == 0 {
+		if err := c.collect(1); err != nil || c.folder.Left() == 0 {
 			return err
 		}
 	}
 }
 
 func (c *coordinator) upload(ctx context.Context) error {
-	store, err := c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.Queue.name()})
+	store, err := c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.queue.name()})
 	if err != nil {
 		return err
 	}
@@ -190,27 +188,46 @@ func (c *coordinator) upload(ctx context.Context) error {
 
 func idle(info *jetstream.ConsumerInfo) bool { return info.NumPending == 0 && info.NumAckPending == 0 }
 
-// round stores the results of a moment, and fills the queue up again. The queue
-// stays short, so that it takes no room and jobs are cut when their cost is known.
+// round fills the queue up, and stores results until it is half empty. The
+// queue is short, so that it takes no room, and so that a job is cut when its
+// cost is known.
 func (c *coordinator) round(ctx context.Context) error {
-	collected, err := c.collect()
-	if err != nil || c.folder.Left() == 0 {
-		return err
-	}
 	info, err := c.jobs.Info(ctx)
 	if err != nil {
 		return err
 	}
 	threads := max(1, info.NumAckPending+info.NumWaiting)
+	depth := min(2*threads+8, maxDepth)
+	sent, err := c.send(depth-int(info.NumPending), threads)
+	if err != nil {
+		return err
+	}
+	// If nothing is under way, what is still left was lost by the server, or
+	// failed in an earlier run. Jobs turn into results, so those are asked about last.
+	if sent == 0 && idle(info) {
+		if info, err = c.results.Info(ctx); err != nil {
+			return err
+		} else if idle(info) {
+			c.folder.StartAfter(sweep.Job{})
+		}
+	}
+	return c.collect(depth / 2)
+}
+
+// maxDepth is below the number of publications that a client lets wait.
+const maxDepth = 2000
+
+// send queues up to n jobs.
+func (c *coordinator) send(n, threads int) (int, error) {
 	var sent []jetstream.PubAckFuture
-	for range min(2*(threads+collected)+4-int(info.NumPending), maxRound) {
+	for range n {
 		job, ok := c.folder.Next(threads)
 		if !ok {
 			break
 		}
-		ack, err := c.js.PublishAsync(c.Queue.subject(jobs), encode(job))
+		ack, err := c.js.PublishAsync(c.queue.subject(jobs), encode(job))
 		if err != nil {
-			return err
+			return 0, err
 		}
 		sent = append(sent, ack)
 	}
@@ -218,43 +235,35 @@ func (c *coordinator) round(ctx context.Context) error {
 		select {
 		case <-ack.Ok():
 		case err := <-ack.Err():
-			return err
+			return 0, err
 		}
 	}
-	// If nothing is under way, what is still left was lost by the server, or
-	// failed in an earlier run. Results are asked about last, as they come first.
-	if len(sent) == 0 && idle(info) {
-		if info, err = c.results.Info(ctx); err == nil && idle(info) {
-			c.folder.StartAfter(sweep.Job{})
-		}
-	}
-	return err
+	return len(sent), nil
 }
 
-// A round ends after so long, or after so many messages.
-const (
-	roundTime = 50 * time.Millisecond
-	maxRound  = 2000
-)
-
-func (c *coordinator) collect() (n int, err error) {
-	batch, err := c.results.Fetch(maxRound/2, jetstream.FetchMaxWait(roundTime))
+// collect stores the results that were waiting and n more, or those that come soon.
+func (c *coordinator) collect(n int) error {
+	batch, err := c.results.Fetch(c.backlog+n, jetstream.FetchMaxWait(pause))
 	if err != nil {
-		return 0, err
+		return err
 	}
+	c.backlog = 0
 	for msg := range batch.Messages() {
 		var result sweep.Result
 		if json.Unmarshal(msg.Data(), &result) == nil { // or else it is not ours, and is dropped
 			if err := c.folder.Record(result); err != nil {
-				return n, final{err}
+				return final{err}
 			}
 		}
-		if n++; c.folder.Left() == 0 {
-			return n, nil
+		if c.folder.Left() == 0 {
+			return nil
+		}
+		if meta, err := msg.Metadata(); err == nil {
+			c.backlog = int(meta.NumPending)
 		}
 		_ = msg.Ack() // at worst it comes again
 	}
-	return n, batch.Error()
+	return batch.Error()
 }
 
 // A worker that gets no answer asks again.
@@ -264,12 +273,16 @@ func (c *coordinator) answerJoin(msg *nats.Msg) {
 	if json.Unmarshal(msg.Data, &h) != nil {
 		return
 	}
-	if h.Version == c.Version {
+	if h.Version == c.version {
 		c.Logf("%.80q joined, with --threads %d", h.Host, h.Threads)
 	} else {
-		c.Logf("refused %.80q, which has reckon %.80q; this is reckon %s", h.Host, h.Version, c.Version)
+		c.Logf("refused %.80q, which has reckon %.80q; this is reckon %s", h.Host, h.Version, c.version)
 	}
-	_ = msg.Respond(encode(c.offer))
+	c.answerAlive(msg)
+}
+
+func (c *coordinator) answerAlive(msg *nats.Msg) {
+	_ = msg.Respond(encode(offer{c.version, c.queue, c.AckWait}))
 }
 
 func (c *coordinator) answerRest(msg *nats.Msg) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 	"time"
 
@@ -58,7 +59,11 @@ func (l Listen) start(ctx context.Context, fail context.CancelCauseFunc, c Confi
 	if !address.IP.IsLoopback() && l.Cert == "" {
 		c.Logf("without --tls-cert and --tls-key, anyone who can read this network can read the token")
 	}
-	return s, scheme + net.JoinHostPort(options.Host, fmt.Sprint(address.Port)), nil
+	host := options.Host
+	if name, err := os.Hostname(); err == nil && address.IP.IsUnspecified() {
+		host = name
+	}
+	return s, scheme + net.JoinHostPort(host, fmt.Sprint(address.Port)), nil
 }
 
 // logger is the only way in which a server tells that it cannot listen or

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -37,7 +38,7 @@ func (w Worker) Work(ctx context.Context) error {
 		return err
 	}
 	var conn *nats.Conn
-	if err := w.persist(ctx, func() (err error) {
+	if err := w.await(ctx, func() (err error) {
 		if conn, err = w.connect(); err != nil && !unreachable(err) {
 			return final{err}
 		}
@@ -75,18 +76,21 @@ type session struct {
 	hello hello
 	queue queue
 	jobs  jetstream.Consumer
+	// ackWait may change when the sweep is resumed.
+	ackWait atomic.Int64
 }
 
 func (s *session) run(ctx context.Context) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	var o offer
-	if err := s.persist(ctx, func() error { return s.ask(ctx, joinSubject, s.hello, &o) }); err != nil {
+	if err := s.await(ctx, func() error { return s.ask(ctx, joinSubject, s.hello, &o) }); err != nil {
 		return err
 	}
 	if s.queue = o.Queue; o.Version != s.hello.Version {
 		return fmt.Errorf("refused: this worker is reckon %s, and the sweep at %s is reckon %s; run the same version on both", s.hello.Version, s.URL, o.Version)
 	}
+	s.ackWait.Store(int64(o.AckWait))
 	finished, err := s.js.Conn().Subscribe(s.queue.subject(over), func(*nats.Msg) { end(errOver) })
 	if err != nil {
 		return err
@@ -95,7 +99,7 @@ func (s *session) run(ctx context.Context) error {
 	go func() { end(s.watch(ctx)) }()
 
 	plan := &sweep.Plan{Contents: map[string][]byte{}, Flags: s.Flags}
-	if err := s.persist(ctx, func() error { return s.download(ctx, plan) }); err != nil {
+	if err := s.await(ctx, func() error { return s.download(ctx, plan) }); err != nil {
 		return err
 	}
 	s.Logf("joined the sweep at %s", s.URL)
@@ -129,13 +133,15 @@ func (s *session) ask(ctx context.Context, subject string, question, answer any)
 // watch returns when the sweep has been away for too long, or has been replaced.
 func (s *session) watch(ctx context.Context) error {
 	for sleep(ctx, time.Second) {
-		if err := s.persist(ctx, func() error {
+		if err := s.await(ctx, func() error {
 			if conn := s.js.Conn(); conn.IsClosed() { // as when the server has a new token
 				return final{fmt.Errorf("%s has closed the connection: %w", s.URL, conn.LastError())}
 			}
 			var o offer
-			err := s.ask(ctx, s.queue.subject(rest), sweep.Job{}, new(sweep.Job))
-			if err != nil && s.ask(ctx, joinSubject, s.hello, &o) == nil && o.Queue != s.queue {
+			err := s.ask(ctx, s.queue.subject(alive), nil, &o)
+			if err == nil {
+				s.ackWait.Store(int64(o.AckWait))
+			} else if s.ask(ctx, joinSubject, s.hello, &o) == nil && o.Queue != s.queue {
 				return final{errReplaced}
 			}
 			return err
@@ -183,7 +189,7 @@ func (s *session) play(ctx context.Context, t *sweep.Thread, msg jetstream.Msg) 
 	working, done := context.WithCancel(ctx)
 	defer done()
 	go func() {
-		for sleep(working, s.jobs.CachedInfo().Config.AckWait/5) {
+		for sleep(working, time.Duration(s.ackWait.Load())/5) {
 			_ = msg.InProgress()
 		}
 	}()
