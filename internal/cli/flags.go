@@ -107,6 +107,18 @@ func (c *common) limitThreads() int {
 	return runtime.GOMAXPROCS(0)
 }
 
+// output is where the results of a long job go.
+type output struct {
+	dir    string
+	asJSON bool
+}
+
+func (o *output) register(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&o.dir, "output", "o", "", "the folder `DIR` to write to")
+	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print one JSON object")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+}
+
 func effortFlags(cmd *cobra.Command, e *reckon.Effort) {
 	cmd.Flags().Var(count(&e.Iterations, 1e9), "iterations", "search effort a step: POMCP's simulations, DESPOT's trials")
 	cmd.Flags().Var(duration(&e.Budget), "budget", "search time a step, such as 50ms, in place of --iterations")

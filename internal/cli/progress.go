@@ -29,9 +29,11 @@ func newProgress(label string, total int) progress {
 
 // A bar that cannot be drawn is no reason to stop, so its errors are dropped.
 
-func (p progress) step() {
+func (p progress) step() { p.add(1) }
+
+func (p progress) add(n int) {
 	if p.bar != nil {
-		_ = p.bar.Add(1)
+		_ = p.bar.Add(n)
 	}
 }
 

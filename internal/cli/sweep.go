@@ -148,7 +148,7 @@ func finish(ctx context.Context, cmd *cobra.Command, plan *sweep.Plan, folder *s
 	case folder.Left() > 0:
 		cmd.PrintErrf("reckon: interrupted with %d episodes to go; the same command resumes\n", summary.Missing)
 	case summary.Missing > 0:
-		return fmt.Errorf("%d episodes failed, and the rest are in %s; the same command tries them again", summary.Missing, folder.Dir)
+		return fmt.Errorf("%d of the episodes failed, and the rest are in %s; the same command tries them again", summary.Missing, folder.Dir)
 	}
 	return nil
 }
@@ -165,24 +165,6 @@ func summarise(cmd *cobra.Command, folder *sweep.Folder, report func(sweep.Summa
 	return summary, err
 }
 
-func (p progress) add(n int) {
-	if p.bar != nil {
-		_ = p.bar.Add(n)
-	}
-}
-
-// output is where the results of a long job go.
-type output struct {
-	dir    string
-	asJSON bool
-}
-
-func (o *output) register(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&o.dir, "output", "o", "", "the folder `DIR` to write to")
-	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print one JSON object")
-	cobra.CheckErr(cmd.MarkFlagRequired("output"))
-}
-
 // report writes a sweep's tables and plots, and prints its summary.
 func (o *output) report(cmd *cobra.Command) func(sweep.Summary) error {
 	return func(s sweep.Summary) error {
@@ -192,29 +174,6 @@ func (o *output) report(cmd *cobra.Command) func(sweep.Summary) error {
 		}
 		return cmp.Or(s.Write(o.dir), show(cmd.OutOrStdout()))
 	}
-}
-
-func mergeCommand() *cobra.Command {
-	var out output
-	cmd := &cobra.Command{
-		Use:     "merge SHARD... -o DIR",
-		Short:   "Join the folders of a sweep's shards",
-		Example: "  reckon merge shards/* -o results",
-		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			folder, err := sweep.Merge(out.dir, args)
-			if err != nil {
-				return err
-			}
-			summary, err := summarise(cmd, folder, out.report(cmd))
-			if err = cmp.Or(err, folder.Close()); err == nil && summary.Missing > 0 {
-				err = fmt.Errorf("%d episodes are in none of these folders; finish the shards and merge again, or play them here with: reckon sweep FILE -o %s", summary.Missing, out.dir)
-			}
-			return err
-		},
-	}
-	out.register(cmd)
-	return cmd
 }
 
 // checkSweep is reckon check for a sweep file.

@@ -3,16 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/internal/build"
 	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/internal/sweep"
 	"github.com/reckon/reckon/internal/sweep/cluster"
@@ -90,26 +87,4 @@ func (l *link) config(cmd *cobra.Command, url string) (cluster.Config, error) {
 		return c, registry.Usage(errors.New("a sweep and its workers need one secret token, in RECKON_TOKEN or a --token-file; make one with: (umask 077; openssl rand -hex 16 >token)"))
 	}
 	return c, nil
-}
-
-func versionCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "version",
-		Short: "Print the version, which a sweep and its workers must share",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			origin, err := build.Here()
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(origin)
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), origin)
-			return err
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
-	return cmd
 }

@@ -126,7 +126,8 @@ func Unwritable(err error) error {
 	return fmt.Errorf("%w; if the disk is full, make room and run the same command again, which goes on from the episodes that were saved", err)
 }
 
-// Record stores a result. Episodes that the folder already has are dropped.
+// Record stores a result. Episodes that the folder already has are dropped, and
+// so is all that does not belong in it.
 func (f *Folder) Record(r Result) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"net"
 	"strings"
 	"testing"
@@ -112,6 +113,22 @@ func TestAJobThatOutlivesItsWorkersIsReported(t *testing.T) {
 	}
 	for name := range f.jetStream().StreamNames(t.Context()).Name() {
 		t.Errorf("%s is left on the server", name)
+	}
+}
+
+// The test is a worker that hands in its first job, and dies before it says so.
+func TestWhatWasHandedInIsNotPlayedAgain(t *testing.T) {
+	f := newFixture(t, "secret")
+	wait := f.serve(t.Context())
+	msg := testkit.Must(f.jobs().Next())
+	if err := errors.Join(sweep.Run(t.Context(), f.plan, 1, new(sweep.Counts), func(ctx context.Context, thread *sweep.Thread) error {
+		return thread.Play(ctx, sweep.Job{End: 1}, f.folder.Record)
+	}), msg.Nak()); err != nil {
+		t.Fatal(err)
+	}
+	counts := f.work()
+	if wait(); counts.Episodes.Load() != 39 {
+		t.Errorf("the next worker played %d episodes", counts.Episodes.Load())
 	}
 }
 

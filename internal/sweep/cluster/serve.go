@@ -31,6 +31,7 @@ type Server struct {
 func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) (err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
+	// A connection within the process has no URL, and so needs no TLS.
 	config, options := s.Config, []nats.Option{}
 	if s.URL == "" {
 		dir := filepath.Join(f.Dir, ".queue")
