@@ -17,12 +17,34 @@ import (
 // the only column of a log that has one.
 type Observation map[string]any
 
+var truths = map[string]float64{"true": 1, "yes": 1, "y": 1, "t": 1, "on": 1, "false": 0, "no": 0, "n": 0, "f": 0, "off": 0}
+
+// Truth returns the Boolean reading that a word stands for, in any letter case.
+func Truth(word string) (x float64, ok bool) {
+	x, ok = truths[strings.ToLower(word)]
+	return x, ok
+}
+
+// parse returns the number that a word would be in a log's file, or else the word.
+func (c *Column) parse(word string) any {
+	if x, err := strconv.ParseFloat(word, 64); err == nil {
+		return x
+	}
+	if x, ok := Truth(word); ok && c.Kind == Boolean {
+		return x
+	}
+	return word
+}
+
 // reading returns a value as a log holds it. A label that the column lacks is
 // the one after its last.
 func (c *Column) reading(value any) (float64, error) {
 	truth, isTruth := value.(bool)
 	x, isNumber := value.(float64)
-	_, isLabel := value.(string)
+	word, isLabel := value.(string)
+	if isLabel && c.Kind != Text { // a sender's labels may be such that its log seemed to have none
+		x, isNumber = c.parse(word).(float64)
+	}
 	switch {
 	case value == nil:
 		return math.NaN(), nil

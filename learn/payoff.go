@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/reckon/reckon/internal/suggest"
@@ -133,14 +132,8 @@ func aimed(d *data, goal []string) (*payoff, error) {
 func (d *data) levelOf(column int, text string) (int16, error) {
 	const unseen = MaxLevels + 1
 	c, s := &d.log.Columns[column], &d.scales[column]
-	var value any = text
-	if x, err := strconv.ParseFloat(text, 64); err == nil && c.Kind != Text {
-		value = x
-	} else if truth := Find([]string{"false", "true", "no", "yes"}, text); truth >= 0 && c.Kind != Text {
-		value = truth%2 == 1
-	}
-	x, err := c.reading(value)
-	if _, isNumber := value.(float64); err != nil && isNumber { // the column has had only 0 and 1
+	x, err := c.reading(text)
+	if _, isNumber := c.parse(text).(float64); err != nil && isNumber { // the column has had only 0 and 1
 		return unseen, nil
 	} else if err != nil {
 		return 0, err

@@ -10,8 +10,6 @@ import (
 	"github.com/reckon/reckon/learn"
 )
 
-var truths = map[string]float64{"true": 1, "yes": 1, "y": 1, "t": 1, "on": 1, "false": 0, "no": 0, "n": 0, "f": 0, "off": 0}
-
 func isMissing(cell string) bool {
 	return len(cell) < 10 && slices.Contains([]string{"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "inf", "-inf", "infinity"}, strings.ToLower(cell))
 }
@@ -37,7 +35,7 @@ func parse(cell string) (v value, ok bool) {
 		}
 		return v, true
 	}
-	if x, ok := truths[strings.ToLower(cell)]; ok {
+	if x, ok := learn.Truth(cell); ok {
 		return value{x: x, word: true}, true
 	}
 	if !decimal.MatchString(cell) && !grouped.MatchString(cell) {
