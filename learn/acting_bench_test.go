@@ -71,12 +71,11 @@ func BenchmarkModels(b *testing.B) {
 	}
 	for _, name := range []string{"Tiger", "gym_loadunload", "cheese.95"} {
 		run(name, study{learner: learn.Auto, steps: 3000})
-		run(name, study{learner: learn.Auto, steps: 10_000})
 	}
 	for _, name := range []string{"Tiger", "gym_loadunload"} {
 		run(name, study{learner: learn.Auto, steps: 3000, online: true})
 	}
-	for _, name := range []string{"gym_heavenhell_1", "hanks.95", "shuttle.95", "4x4.95"} {
+	for _, name := range []string{"Tiger", "gym_heavenhell_1", "hanks.95", "shuttle.95", "4x4.95"} {
 		run(name, study{learner: learn.Auto, steps: 10_000})
 	}
 	for _, learner := range []string{"nsm", "usm", "utree"} {

@@ -15,7 +15,7 @@ type chart struct {
 	*reckoning.Map
 	model   *Model
 	backs   bool
-	uses    []use     // of each side's corridor, in either direction
+	uses    []use     // of each turn
 	rewards []float64 // for arriving in each pose
 	ends    []bool
 	// poses lists those that a move can end in and go on from, and index finds them there.
@@ -41,19 +41,26 @@ func newChart(m *Model, backs bool, steps []reckoning.Step, pay []paid) *chart {
 	// An agent's own choice of a move says nothing about where it is.
 	plan.Blocked, plan.Backed = 1, 1
 	n := 4 * len(plan.Stops)
-	c := &chart{Map: plan, model: m, backs: backs, uses: make([]use, n), rewards: make([]float64, n), ends: make([]bool, n), index: make([]int32, n)}
+	c := &chart{Map: plan, model: m, backs: backs, uses: make([]use, 4*n), rewards: make([]float64, n), ends: make([]bool, n), index: make([]int32, n)}
 	type tally struct{ arrivals, rewards, ends float64 }
 	byPose, byStop := make([]tally, n), make([]tally, len(plan.Stops))
+	pose := int32(-1)
 	for i, stop := range path {
-		if stop < 0 || steps[i].Blocked() || steps[i].Turn == reckoning.NoTurn && !pay[i].ends {
+		if steps[i].Blocked() && steps[i].Turn != reckoning.NoTurn {
+			continue
+		}
+		from := pose
+		if pose = -1; stop < 0 || steps[i].Turn == reckoning.NoTurn && !pay[i].ends {
 			continue
 		}
 		tallies := append(make([]*tally, 0, 2), &byStop[stop])
 		for side := 4 * stop; side < 4*stop+4 && steps[i].Turn != reckoning.NoTurn; side++ {
 			if back := c.beyond(side); back >= 0 && back/4 == path[i-1] {
-				c.travel(c.uses, side, i)
-				tallies = append(tallies, &byPose[side^2])
+				pose, tallies = side^2, append(tallies, &byPose[side^2])
 			}
+		}
+		if from >= 0 && pose >= 0 {
+			c.uses[turn(from, pose)].add(i)
 		}
 		for _, t := range tallies {
 			if t.arrivals, t.rewards = t.arrivals+1, t.rewards+pay[i].reward; pay[i].ends {
@@ -80,9 +87,9 @@ func (c *chart) side(side int32) *reckoning.Side { return &c.Stops[side/4].Sides
 
 // way returns the side by which an action leaves a pose, if it can.
 func (c *chart) way(pose int32, action int) (side int32, ok bool) {
-	turn := int32(c.model.parameters.Maze.Turns[action])
-	side = pose&^3 | (pose+turn)&3
-	if turn == 2 && !c.backs && slices.Contains([]bool{c.side(pose).Open > 0, c.side(pose^1).Open > 0, c.side(pose^3).Open > 0}, true) {
+	quarters := int32(c.model.parameters.Maze.Turns[action])
+	side = pose&^3 | (pose+quarters)&3
+	if quarters == 2 && !c.backs && slices.Contains([]bool{c.side(pose).Open > 0, c.side(pose^1).Open > 0, c.side(pose^3).Open > 0}, true) {
 		return side, false
 	}
 	return side, c.side(side).Open > 0
@@ -96,12 +103,8 @@ func (c *chart) beyond(side int32) int32 {
 	return -1
 }
 
-// travel counts a run along a side's corridor.
-func (c *chart) travel(uses []use, side int32, now int) {
-	if uses[side].add(now); c.beyond(side) >= 0 {
-		uses[c.beyond(side)^2].add(now)
-	}
-}
+// turn numbers the ways to leave a pose by one of its stop's sides.
+func turn(pose, side int32) int32 { return 4*pose + side&3 }
 
 // start is anywhere in the largest part of the map, or in another that has a goal.
 // The rest are mostly scraps that copy them.

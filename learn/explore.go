@@ -19,7 +19,7 @@ type use struct{ count, last int32 }
 func (u *use) add(now int) { u.count, u.last = u.count+1, int32(now) }
 
 // untried is the lure of what has never been tried, far above any other.
-const untried = 1e30
+const untried = 1e50
 
 // lure returns how much there may be to learn from trying it again.
 func (u use) lure(way string, now int) float64 {
@@ -97,7 +97,7 @@ func (s *scout) choose(open []int, r *reckon.Rand) int {
 	return action
 }
 
-// explore returns the first move towards the corridor with the greatest lure for
+// explore returns the first move towards the turn with the greatest lure for
 // its distance, or NoAction if the robot is lost.
 func (n *navigator) explore(open []int, r *reckon.Rand) int {
 	const decay, farthest = 0.8, 5000 // of a lure with each step; poses
@@ -114,7 +114,7 @@ func (n *navigator) explore(open []int, r *reckon.Rand) int {
 	choice, most := NoAction, 0.0
 	queue := []way{{here, NoAction, 1}}
 	clear(n.reached)
-	for i := 0; i < min(len(queue), farthest) && most < untried*queue[i].weight; i++ {
+	for i := 0; i < min(len(queue), farthest) && most < untried*untried*queue[i].weight; i++ {
 		from, actions := queue[i], n.customs.actions
 		if i == 0 {
 			actions = open
@@ -129,9 +129,12 @@ func (n *navigator) explore(open []int, r *reckon.Rand) int {
 			if i == 0 {
 				next.first = action
 			}
-			lure := from.weight * n.uses[side].lure(n.conduct.Explore, len(n.steps))
-			if n.uses[side].count == 0 { // the walls around may already tell where it leads
-				lure *= [...]float64{0.1, 0.6, 0.85, 1}[c.Unknown(side/4, int(side&3))]
+			use := n.uses[turn(from.pose, side)]
+			lure := from.weight * use.lure(n.conduct.Explore, len(n.steps))
+			if use.count == 0 && next.pose < 0 { // a new corridor, though the walls around may tell where it leads
+				lure *= untried * [...]float64{0.1, 0.6, 0.85, 1}[c.Unknown(side/4, int(side&3))]
+			} else if use.count > 0 { // or it would settle into one round
+				lure *= 1 - r.Float64()/2
 			}
 			if lure > most {
 				choice, most = next.first, lure

@@ -62,7 +62,7 @@ func (n *navigator) remap() {
 }
 
 func (n *navigator) adopt(v *view) {
-	n.view, n.uses, n.reached, n.news = v, append(n.uses[:0], v.uses...), make([]bool, len(v.uses)), false
+	n.view, n.uses, n.reached, n.news = v, append(n.uses[:0], v.uses...), make([]bool, len(v.index)), false
 }
 
 // revise maps anew if there is news, but seldom enough that the cost for each step is bounded.
@@ -101,7 +101,7 @@ func (n *navigator) observe(action int, o *percept, reward float64, goal bool) {
 	if n.tracker.Observe(s); from >= 0 && action != NoAction && !n.fresh {
 		side, _ := n.way(from, action)
 		n.news = n.news || n.beyond(side) < 0
-		n.travel(n.uses, side, len(n.steps))
+		n.uses[turn(from, side)].add(len(n.steps))
 	}
 	to := n.likeliest()
 	n.news = n.news || to < 0 || goal && !n.ends[to] || n.conduct.KeepLearning && n.Stops[to/4].Doubtful()
