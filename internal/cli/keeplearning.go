@@ -44,6 +44,14 @@ func (j *learnerJob) run(cmd *cobra.Command, name string, options registry.Optio
 	case !registry.Plain(options):
 		return registry.Usage(errors.New("--keep-learning and --explore do not go with a planner's flags; choose a --learner"))
 	}
+	if j.conduct.KeepLearning {
+		if j.output != "" {
+			atomicfile.Protect(name)
+		}
+		if err := atomicfile.Check(cmp.Or(j.output, name)); err != nil {
+			return err
+		}
+	}
 	agent, err := j.agent(name, seed)
 	if err != nil {
 		return err
@@ -52,9 +60,6 @@ func (j *learnerJob) run(cmd *cobra.Command, name string, options registry.Optio
 		return registry.Serve(cmd.Context(), agent, seed, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
 	k := &keeper{agent: agent, path: cmp.Or(j.output, name)}
-	if err := atomicfile.Check(k.path); err != nil {
-		return err
-	}
 	if j.output != "" {
 		if _, err := registry.OpenLearned(j.output); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("it will not write over %w", err)
@@ -107,7 +112,7 @@ func (k *keeper) save() (learn.Draft, error) {
 	if !ok || draft.Len() == k.saved {
 		return draft, nil
 	}
-	err := atomicfile.Write(k.path, draft.Write)
+	err := atomicfile.Update(k.path, draft.Write)
 	if err == nil {
 		k.saved = draft.Len()
 	}
@@ -156,5 +161,5 @@ func (k *keeper) finish(ctx context.Context, first int) error {
 	if err != nil || ctx.Err() != nil { // the draft is better than half-trained parameters
 		return err
 	}
-	return atomicfile.Write(k.path, model.Write)
+	return atomicfile.Update(k.path, model.Write)
 }

@@ -42,7 +42,8 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.limitThreads()
-			if err := atomicfile.Check(output, args...); err != nil {
+			atomicfile.Protect(args...)
+			if err := atomicfile.Check(output); err != nil {
 				return err
 			}
 			log, err := readLogs(cmd, args, layout)

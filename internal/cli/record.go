@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -21,40 +19,27 @@ import (
 type recording struct{ trace, gif string }
 
 // check refuses, before any work, what could not be written.
-func (r recording) check(config eval.Config, inputs []string) error {
+func (r recording) check(config eval.Config, policy string) error {
 	if config.Steps > trace.MaxSteps {
 		return registry.Usage(fmt.Errorf("--trace and --gif take at most %d --steps", trace.MaxSteps))
 	}
 	if r.trace != "" && config.Episodes > trace.MaxEpisodes {
 		return registry.Usage(fmt.Errorf("--trace takes at most %d --episodes", trace.MaxEpisodes))
 	}
-	written := map[string]bool{}
-	for _, path := range []string{r.trace, r.gif} {
-		if path == "" {
-			continue
-		}
-		absolute, err := filepath.Abs(path)
-		if err = cmp.Or(err, atomicfile.Check(path, inputs...)); err != nil {
-			return err
-		}
-		if written[absolute] {
-			return registry.Usage(errors.New("--trace and --gif need a file each"))
-		}
-		written[absolute] = true
-	}
-	return nil
+	atomicfile.Protect(registry.PolicyFiles(policy)...)
+	return atomicfile.Check(r.trace, r.gif)
 }
 
 // play runs episodes, and writes the files from those that were finished.
 func (r recording) play(ctx context.Context, cmd *cobra.Command, name string, options registry.Options, config eval.Config) (summary eval.Summary, err error) {
-	world, inputs, err := registry.OpenNoting(name)
+	world, err := registry.Open(name)
 	if err != nil {
 		return summary, err
 	}
 	if r == (recording{}) {
 		return play(ctx, world, options, config, nil)
 	}
-	if err := r.check(config, append(inputs, registry.PolicyFiles(options.Policy)...)); err != nil {
+	if err := r.check(config, options.Policy); err != nil {
 		return summary, err
 	}
 	world, scene, err := registry.Staged(world)

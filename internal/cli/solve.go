@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
@@ -91,16 +92,13 @@ func (j *solveJob) choose() (solve.Solver, error) {
 
 func (j *solveJob) run(cmd *cobra.Command, name string) error {
 	solver, err := j.choose()
-	if err == nil && j.output != "" {
-		err = registry.CheckOutput(j.output, name)
-	}
 	if err != nil {
 		return err
 	}
 	j.Threads = j.limitThreads()
 	began := time.Now()
 	world, err := j.study.open(name)
-	if err != nil {
+	if err = cmp.Or(err, atomicfile.Check(registry.PolicyFiles(j.output)...)); err != nil {
 		return err
 	}
 	m, err := registry.Table(name, world, j.grid)

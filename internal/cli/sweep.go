@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/internal/sweep"
 	"github.com/reckon/reckon/internal/sweep/cluster"
@@ -54,11 +55,12 @@ grid. With --serve, workers play the episodes: see reckon worker --help.`,
 			if err := checkServeFlags(cmd, server.URL != ""); err != nil {
 				return err
 			}
-			plan, inputs, err := sweep.ReadFile(args[0], Settings)
+			plan, err := sweep.ReadFile(args[0], Settings)
 			if err != nil {
 				return err
 			}
-			folder, err := sweep.Open(out.dir, plan.Sweep, shard, inputs...)
+			atomicfile.Protect(link.tokenFile, link.ca, server.Listen.Cert, server.Listen.Key)
+			folder, err := sweep.Open(out.dir, plan.Sweep, shard)
 			if err != nil {
 				return err
 			}
@@ -178,7 +180,7 @@ func (o *output) report(cmd *cobra.Command) func(sweep.Summary) error {
 
 // checkSweep is reckon check for a sweep file.
 func checkSweep(cmd *cobra.Command, path string, asJSON bool) error {
-	plan, _, err := sweep.ReadFile(path, Settings)
+	plan, err := sweep.ReadFile(path, Settings)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ anew after each, and the log has a reward and an episode column.`,
 			if err != nil {
 				return err
 			}
-			if err := atomicfile.Check(output, args...); err != nil {
+			if err := atomicfile.Check(output); err != nil {
 				return err
 			}
 			log, err := mazelog.Explore(interruptible(cmd), noisy.Maze, explore, steps, reckon.NewRand(flags.seed))

@@ -102,15 +102,6 @@ func Table(name string, w World, grid [3]int) (*tabular.Model, error) {
 	return nil, fmt.Errorf("%s is not a model: give a .pomdp or .pomdpx file, a room, a maze, a learned model or a built-in world", name)
 }
 
-// CheckOutput refuses, before any work is done, a path that cannot be written
-// or that would replace the input.
-func CheckOutput(path, input string) error {
-	if IsGraph(path) {
-		return cmp.Or(atomicfile.Check(path, input), atomicfile.Check(alphaOf(path), input))
-	}
-	return atomicfile.Check(path, input)
-}
-
 // CheckPolicyPath refuses a path whose format cannot hold a policy for m.
 func CheckPolicyPath(path string, m *tabular.Model) error {
 	if slices.Contains(modelSuffixes, suffix(path)) {
@@ -124,23 +115,19 @@ func CheckPolicyPath(path string, m *tabular.Model) error {
 
 // SavePolicy writes a policy as its suffix says. A graph's vectors go beside it.
 func SavePolicy(path string, p *tabular.Policy, model string) error {
-	if IsGraph(path) {
-		if p.Vectors()[0].Next == nil {
-			return policy.ErrNoGraph
-		}
-		if err := SavePolicy(alphaOf(path), p, model); err != nil {
-			return err
-		}
+	var files []atomicfile.File
+	for _, path := range PolicyFiles(path) {
+		files = append(files, atomicfile.File{Path: path, Write: func(w io.Writer) error {
+			switch suffix(path) {
+			case ".alpha":
+				return policy.WriteAlpha(w, p)
+			case ".pg":
+				return policy.WriteGraph(w, p)
+			}
+			return policy.WriteAPPL(w, p, model)
+		}})
 	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		switch suffix(path) {
-		case ".alpha":
-			return policy.WriteAlpha(w, p)
-		case ".pg":
-			return policy.WriteGraph(w, p)
-		}
-		return policy.WriteAPPL(w, p, model)
-	})
+	return atomicfile.WriteAll(files...)
 }
 
 // Convert writes a model or a policy, which open opens, in the format of another
@@ -151,7 +138,7 @@ func Convert(open func(name string) (World, error), in, out string, grid [3]int)
 		return "", Usage(fmt.Errorf("the suffix of %s names no format: use one of %s", out, strings.Join(slices.Concat(modelSuffixes, policySuffixes), ", ")))
 	}
 	w, err := open(in)
-	if err = cmp.Or(err, CheckOutput(out, in)); err != nil {
+	if err = cmp.Or(err, atomicfile.Check(PolicyFiles(out)...)); err != nil {
 		return "", err
 	}
 	f, isPolicy := w.(policyFile)

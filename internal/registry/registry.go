@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/suggest"
 )
 
@@ -71,8 +71,8 @@ type kind struct {
 // Files opens files by their paths, as the user or another file gave them.
 type Files func(path string) (io.ReadCloser, error)
 
-// Disk opens this machine's files.
-func Disk(path string) (io.ReadCloser, error) { return os.Open(path) }
+// Disk opens this machine's files, as inputs that no output may replace.
+func Disk(path string) (io.ReadCloser, error) { return atomicfile.Open(path) }
 
 var kinds = []kind{rooms, mazes, models, logs, learned, traces}
 

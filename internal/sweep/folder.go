@@ -46,13 +46,12 @@ type cellState struct {
 }
 
 // Open makes a folder for a shard of a sweep, or resumes the one that is there.
-// inputs are the files that its results must not replace.
-func Open(dir string, s Sweep, shard Shard, inputs ...string) (*Folder, error) {
+func Open(dir string, s Sweep, shard Shard) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
 	for _, name := range append(s.reportFiles(), manifestFile, recordsFile) {
-		if err := atomicfile.Check(filepath.Join(dir, name), inputs...); err != nil {
+		if err := atomicfile.Check(filepath.Join(dir, name)); err != nil {
 			return nil, err
 		}
 	}

@@ -12,25 +12,22 @@ import (
 )
 
 // ReadFile is [Read] for a file on disk, whose paths are relative to its own
-// folder. It also returns the paths of all that it read.
-func ReadFile(path string, flags Flags) (_ *Plan, inputs []string, _ error) {
-	r, err := os.Open(path)
+// folder.
+func ReadFile(path string, flags Flags) (*Plan, error) {
+	r, err := registry.Disk(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer r.Close()
-	inputs = []string{path}
-	p, err := Read(path, r, func(name string) (io.ReadCloser, error) {
+	return Read(path, r, func(name string) (io.ReadCloser, error) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(filepath.Dir(path), name)
 		}
 		if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > MaxFileBytes) {
 			return nil, fmt.Errorf("%s is not a plain file of at most %d MB", name, MaxFileBytes>>20)
 		}
-		inputs = append(inputs, name)
-		return os.Open(name)
+		return registry.Disk(name)
 	}, flags)
-	return p, inputs, err
 }
 
 // recording returns a source of files that adds those it opens to the plan.
