@@ -81,6 +81,7 @@ func TestSearchesFindTheExactValue(t *testing.T) {
 		for name, p := range map[string]planner{
 			"pomcp":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Effort: reckon.Effort{Iterations: 100_000}})),
 			"means":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, MeanBackups: true, Effort: reckon.Effort{Iterations: 100_000}})),
+			"widen":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Widen: true, Effort: reckon.Effort{Iterations: 100_000}})),
 			"despot": testkit.Must(despot.New(m, despot.Config[int, int]{Depth: depth, Scenarios: 10_000, Upper: despot.Constant[int](15), Steps: math.MaxInt})),
 		} {
 			choice := p.Plan(t.Context(), start(m))
@@ -207,10 +208,43 @@ func TestManyObservationsAreKeptApart(t *testing.T) {
 	})
 }
 
+// gauge hides a bit. Action 2 costs 1 and reads it with normal noise of 0.2,
+// and the others guess it, for ±10.
+type gauge struct{}
+
+func (gauge) Initial(r *reckon.Rand) int { return r.IntN(2) }
+func (gauge) Discount() float64          { return 1 }
+func (gauge) Actions() []int             { return []int{0, 1, 2} }
+func (gauge) Step(s, a int, r *reckon.Rand) (int, float64, float64, bool) {
+	if a == 2 {
+		return s, float64(s) + 0.2*r.NormFloat64(), -1, false
+	}
+	return s, 0, float64(10 - 20*(a^s)), true
+}
+
+func (gauge) Likelihood(_, s int, o float64) float64 {
+	return math.Exp(-math.Pow((o-float64(s))/0.2, 2) / 2)
+}
+
+// A reading misleads with probability Φ(-2.5), so one is worth 9 - 20·0.0062.
+// POMCP never meets a reading twice, and so sees no worth in it.
+func TestPOMCPOWValuesAContinuousReading(t *testing.T) {
+	testkit.Property(t, 5, func(t *testing.T, r *reckon.Rand) {
+		for widen, want := range map[bool][2]float64{true: {8.3, 9.01}, false: {-10, 0}} {
+			p := testkit.Must(pomcp.New(gauge{}, pomcp.Config[int, int]{Depth: 2, Widen: widen}))
+			choice := p.Plan(t.Context(), decision{Belief: reckon.Distribution[int]{States: []int{0, 1}}, Rand: *r})
+			if value := choice.Values[2].Value; value < want[0] || value > want[1] || widen && choice.Action != 2 {
+				t.Errorf("widen %v: %+v", widen, choice)
+			}
+		}
+	})
+}
+
 func TestErrorsNameWhatIsMissing(t *testing.T) {
 	_, noActions := pomcp.New(struct{ model }{classic.Tiger()}, pomcp.Config[int, int]{})
 	_, noBound := despot.New(password{}, despot.Config[int, int]{})
-	for want, err := range map[string]error{"Actions() []int": noActions, "UpperBound(int) float64": noBound} {
+	_, noWeight := pomcp.New(password{}, pomcp.Config[int, int]{Widen: true})
+	for want, err := range map[string]error{"Actions() []int": noActions, "Likelihood": noWeight, "UpperBound(int) float64": noBound} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -10,6 +10,11 @@
 // default a node instead takes the value of its most tried action. The two
 // agree in the limit, and this plans far better with few simulations.
 //
+// With [Config.Widen] it is POMCPOW, from Sunberg and Kochenderfer, "Online
+// Algorithms for POMDPs with Continuous State, Action, and Observation Spaces".
+// An action then has only a few observations under it, each with a belief in
+// which every simulation's state is weighed. The actions stay a fixed list.
+//
 // POMCP needs nothing but a simulator. It is weak where rollouts rarely meet a
 // reward.
 package pomcp
@@ -42,6 +47,9 @@ type Config[S, A any] struct {
 	Exploration float64
 	// MeanBackups values actions as Silver and Veness do.
 	MeanBackups bool
+	// Widen makes the search POMCPOW, for continuous observations. The model
+	// must be a [reckon.Observer].
+	Widen bool
 }
 
 // Planner is a POMCP search. It builds a new tree for each decision.
@@ -53,7 +61,7 @@ type Planner[S, A any, O comparable] struct {
 
 // New returns a planner for m, which needs a [reckon.ActionSpace] unless c
 // lists the actions. A model with continuous observations should be a
-// [reckon.Coarsener], or the tree stays one step deep.
+// [reckon.Coarsener] or be searched with c.Widen, or the tree stays one step deep.
 func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O], error) {
 	s, err := sim.ForPlanning(m, c.Actions)
 	if err != nil {
@@ -61,6 +69,9 @@ func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config[S, A]) (*Plan
 	}
 	if c.Depth < 0 || !(c.Exploration >= 0) {
 		return nil, errors.New("pomcp: depth and exploration cannot be negative")
+	}
+	if _, ok := m.(reckon.Observer[S, A, O]); c.Widen && !ok {
+		return nil, fmt.Errorf("pomcpow: %w", sim.Missing(m, "Likelihood, to weigh an observation"))
 	}
 	c.Depth = cmp.Or(c.Depth, s.Horizon())
 	forest, err := search.NewForest(c.Effort, DefaultIterations, func(bytes int) search.Tree[S, A] {

@@ -14,6 +14,7 @@ type node[O comparable] struct {
 	observation O
 	// The nodes under one edge form a binary trie on their observations'
 	// hashes, which costs nothing for two of them and log n for many.
+	// In POMCPOW they are the next node under the edge, and the node's belief.
 	sibling     [2]int32
 	first, size int32 // its edges; made at the second visit, which few nodes get
 	visits      int
@@ -50,6 +51,11 @@ type tree[S, A any, O comparable] struct {
 	created     int
 	worst, best float64 // of the returns so far
 
+	// POMCPOW's: the model's likelihoods, the nodes' particles and their bytes.
+	observer reckon.Observer[S, A, O]
+	beliefs  [][]particle[S]
+	filed    int
+
 	starts []S
 	path   []visit[A, O]
 	open   []A
@@ -57,12 +63,16 @@ type tree[S, A any, O comparable] struct {
 }
 
 func newTree[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S, A, O] {
-	return &tree[S, A, O]{sim: s, config: c, discount: s.Discount(), bytes: bytes, seed: maphash.MakeSeed(), starts: make([]S, 512)}
+	t := &tree[S, A, O]{sim: s, config: c, discount: s.Discount(), bytes: bytes, seed: maphash.MakeSeed(), starts: make([]S, 512)}
+	if c.Widen {
+		t.observer = s.Model.(reckon.Observer[S, A, O])
+	}
+	return t
 }
 
 // Search implements [search.Tree].
 func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], iterations int, clock *search.Clock, tally *search.Tally) {
-	t.rand, t.created = d.Rand, 1
+	t.rand, t.created, t.filed = d.Rand, 1, 0
 	t.worst, t.best = math.Inf(1), math.Inf(-1)
 	t.nodes.Reset(1)
 	t.edges.Reset(max(len(d.Open), len(t.sim.Actions)))
@@ -93,7 +103,7 @@ func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], iterations int, clock *s
 // simulate runs one simulation from s and returns the steps that it took.
 func (t *tree[S, A, O]) simulate(n *node[O], s S) int {
 	// A full tree stops growing, but its estimates still improve.
-	grow := t.nodes.Bytes()+t.edges.Bytes() < t.bytes
+	grow := t.nodes.Bytes()+t.edges.Bytes()+t.filed < t.bytes
 	path, value, steps := t.path[:0], 0.0, 0
 	for {
 		e := t.choose(n)
@@ -102,7 +112,14 @@ func (t *tree[S, A, O]) simulate(n *node[O], s S) int {
 			break
 		}
 		var created bool
-		if n, created = t.child(e, t.sim.Coarsen(o), grow); n == nil || created || n.size == 0 && !grow {
+		if t.observer == nil {
+			n, created = t.child(e, t.sim.Coarsen(o), grow)
+		} else {
+			var p particle[S]
+			n, created, p = t.widen(e, s, o, reward, grow)
+			s, path[len(path)-1].reward = p.state, p.reward
+		}
+		if n == nil || created || n.size == 0 && !grow {
 			if value, steps = t.rollout(s, t.config.Depth-len(path)); created {
 				n.rollout, n.total = value, value
 			}
@@ -223,12 +240,17 @@ func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) (n *node[O], created b
 		link, hash = &n.sibling[hash&1], hash>>1
 	}
 	if grow {
-		*link = t.nodes.Alloc(1)
-		n = t.nodes.At(*link)
-		*n = node[O]{observation: o}
-		t.created++
+		n = t.create(link, o)
 	}
 	return n, grow
+}
+
+func (t *tree[S, A, O]) create(link *int32, o O) *node[O] {
+	*link = t.nodes.Alloc(1)
+	n := t.nodes.At(*link)
+	*n = node[O]{observation: o}
+	t.created++
+	return n
 }
 
 // rollout estimates the value of a leaf, and returns the steps that it took.
