@@ -41,6 +41,14 @@ type Observer[S, A, O any] interface {
 	Likelihood(a A, next S, o O) float64
 }
 
+// Calibrated is an [Observer] whose observations tell so much that a filter can
+// notice from them that it is lost.
+type Calibrated[O any] interface {
+	// Usual returns a likelihood that o nearly always exceeds, on average over a
+	// belief that holds the truth. It is positive.
+	Usual(o O) float64
+}
+
 // Sensor is a Model that gives a reading before the first move.
 type Sensor[S, O any] interface {
 	// Sense draws that reading in the start state s.

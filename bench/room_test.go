@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-"sync"
+	"sync"
 	"testing"
 	"time"
 

@@ -4,7 +4,8 @@
 // An update moves each particle, drops those whose episode ended, weighs the
 // rest by the observation and resamples systematically. When no particle is
 // left, the filter rebuilds a belief that explains the observation and as much
-// of the history as it can.
+// of the history as it can. When the particles explain the observations
+// suspiciously badly, it builds a rival belief and mixes the two.
 package particle
 
 import (
@@ -18,7 +19,8 @@ import (
 type Config struct {
 	// Particles is their number; 10,000 by default.
 	Particles int
-	// NoJitter ignores the model's [reckon.Jitterer].
+	// NoJitter ignores the model's [reckon.Jitterer], and never builds a rival
+	// belief: it makes this the textbook's filter, until no particle is left.
 	NoJitter bool
 }
 
@@ -26,15 +28,17 @@ type Config struct {
 type Filter[S, A any, O comparable] struct {
 	sim sim.Sim[S, A, O]
 	// These are nil if the model lacks them.
-	observer  reckon.Observer[S, A, O]
-	sensor    reckon.Sensor[S, O]
-	scatterer reckon.Scatterer[S]
-	jitterer  reckon.Jitterer[S]
+	observer   reckon.Observer[S, A, O]
+	sensor     reckon.Sensor[S, O]
+	scatterer  reckon.Scatterer[S]
+	jitterer   reckon.Jitterer[S]
+	calibrated reckon.Calibrated[O]
 
 	rand       reckon.Rand
 	particles  []S
 	history    []event[A, O] // the latest events
 	whole      bool          // whether history reaches back to Reset
+	doubts     doubts
 	recoveries int
 
 	pool  pool[S]
@@ -47,13 +51,15 @@ type event[A, O any] struct {
 	action      A
 	observation O
 	moved       bool
+	// evidence is the log of the likelihood that the belief gave it.
+	evidence float64
 }
 
 // New returns a filter for m. Reset it before use.
 //
 // The filter uses whichever of these the model is: [reckon.Observer], which
 // continuous observations need; [reckon.Mover]; [reckon.Sensor];
-// [reckon.Jitterer]; and [reckon.Scatterer].
+// [reckon.Jitterer]; [reckon.Scatterer]; and [reckon.Calibrated].
 func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config) *Filter[S, A, O] {
 	if c.Particles <= 0 {
 		c.Particles = 10_000
@@ -62,6 +68,7 @@ func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config) *Filter[S, A
 	f.observer, _ = m.(reckon.Observer[S, A, O])
 	f.sensor, _ = m.(reckon.Sensor[S, O])
 	f.scatterer, _ = m.(reckon.Scatterer[S])
+	f.calibrated, _ = m.(reckon.Calibrated[O])
 	if !c.NoJitter {
 		f.jitterer, _ = m.(reckon.Jitterer[S])
 	}
@@ -70,7 +77,7 @@ func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config) *Filter[S, A
 
 // Reset implements [reckon.Belief].
 func (f *Filter[S, A, O]) Reset(r reckon.Rand) {
-	f.rand, f.history, f.whole, f.recoveries = r, f.history[:0], true, 0
+	f.rand, f.history, f.whole, f.doubts, f.recoveries = r, f.history[:0], true, doubts{}, 0
 	f.fill(f.particles, f.sim.Initial)
 }
 
@@ -85,7 +92,7 @@ func (f *Filter[S, A, O]) Sense(o O) (recovered bool, err error) {
 // Update implements [reckon.Belief]. It returns [reckon.ErrImpossible] only if
 // it can find no state at all that gives o.
 func (f *Filter[S, A, O]) Update(a A, o O) (recovered bool, err error) {
-	return f.absorb(event[A, O]{a, o, true})
+	return f.absorb(event[A, O]{action: a, observation: o, moved: true})
 }
 
 // Distribution implements [reckon.Belief].
@@ -114,15 +121,22 @@ func (f *Filter[S, A, O]) Predict(a A) (likeliest O, p float64) {
 func (f *Filter[S, A, O]) absorb(e event[A, O]) (recovered bool, err error) {
 	before := f.rand
 	f.pool.clear()
-	f.weigh(f.particles, e, false)
+	ended := f.weigh(f.particles, e, false)
 	recovered = f.pool.empty()
 	f.topUp(e)
-	if f.pool.empty() && !f.rebuild(e) {
+	lost := f.pool.empty()
+	if lost && !f.rebuild(e) {
 		f.rand = before
 		return false, fmt.Errorf("%w: no state gives it", reckon.ErrImpossible)
 	}
+	e.evidence = f.pool.evidence()
 	f.resample(f.particles)
 	f.remember(e)
+	if lost {
+		f.doubts = doubts{}
+	} else if f.jitterer != nil && f.doubt(float64(ended)/float64(len(f.particles))) {
+		recovered = true
+	}
 	if recovered {
 		f.recoveries++
 	}
@@ -136,7 +150,9 @@ func (f *Filter[S, A, O]) fill(particles []S, draw func(*reckon.Rand) S) {
 }
 
 // weigh moves each particle by e and adds it to the pool, if it explains e.
-func (f *Filter[S, A, O]) weigh(particles []S, e event[A, O], keepTerminal bool) {
+// It returns how many it dropped because they ended the episode.
+func (f *Filter[S, A, O]) weigh(particles []S, e event[A, O], keepTerminal bool) (ended int) {
+	f.pool.tried += len(particles)
 	switch {
 	case !e.moved:
 		for _, s := range particles {
@@ -146,16 +162,21 @@ func (f *Filter[S, A, O]) weigh(particles []S, e event[A, O], keepTerminal bool)
 		for i := range particles {
 			if next, _, done := f.sim.Move(particles[i], e.action, &f.rand); !done || keepTerminal {
 				f.pool.add(next, f.observer.Likelihood(e.action, next, e.observation))
+			} else {
+				ended++
 			}
 		}
 	default:
 		want := f.sim.Coarsen(e.observation)
 		for _, s := range particles {
-			if next, o, _, done := f.sim.Step(s, e.action, &f.rand); (!done || keepTerminal) && f.sim.Coarsen(o) == want {
+			if next, o, _, done := f.sim.Step(s, e.action, &f.rand); done && !keepTerminal {
+				ended++
+			} else if f.sim.Coarsen(o) == want {
 				f.pool.add(next, 1)
 			}
 		}
 	}
+	return ended
 }
 
 // resample fills particles from the pool, and jitters the copies.

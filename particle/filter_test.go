@@ -181,6 +181,45 @@ func TestLidarLocalises(t *testing.T) {
 	}
 }
 
+// A lidar's likelihood is never 0, so the filter must notice from the poor fit.
+func TestScannerFindsARobotThatWasMoved(t *testing.T) {
+	spec := room1().Spec()
+	spec.Sensor, spec.Lidar.Count, spec.Slip = room.LidarSensor, 16, 0.05
+	m := room.Scanner{Room: testkit.Must(room.New(spec))}
+	testkit.Property(t, 3, func(t *testing.T, r *reckon.Rand) {
+		f := newFilter(m, 2000)
+		for i, s := range []room.State{{X: -20, Y: -2, Theta: 1}, {X: -18, Y: -14, Theta: 3}} {
+			for range 8 {
+				var o room.Scan
+				s, o, _, _ = m.Step(s, room.Action{V: 1, Omega: 1}, r)
+				testkit.Must(f.Update(room.Action{V: 1, Omega: 1}, o))
+			}
+			if p := share(f.Distribution(), func(p room.State) bool { return math.Hypot(p.X-s.X, p.Y-s.Y) < 1 }); p < 0.9 || f.Recoveries() < i {
+				t.Errorf("place %d: %v of the belief is at the robot, after %d recoveries", i, p, f.Recoveries())
+			}
+		}
+	})
+}
+
+// With exact motion, resampling alone would leave copies of a few wrong poses.
+func TestBumperKeepsParticlesAtTheTruth(t *testing.T) {
+	m := room.Bumper{Room: room1()}
+	testkit.Property(t, 10, func(t *testing.T, r *reckon.Rand) {
+		f, s := newFilter(m, 20_000), m.Initial(r)
+		for step := range 60 {
+			a := room.Action{V: 5, Omega: float64(s.Contact) * (0.3 + 0.7*r.Float64())}
+			next, o, _, done := m.Step(s, a, r)
+			if s = next; done {
+				return
+			}
+			testkit.Must(f.Update(a, o))
+			if share(f.Distribution(), func(p room.State) bool { return math.Hypot(p.X-s.X, p.Y-s.Y) < 2 && math.Cos(p.Theta-s.Theta) > 0.95 }) == 0 {
+				t.Fatalf("step %d: no particle is near %+v", step, s)
+			}
+		}
+	})
+}
+
 func TestUpdateAllocatesNothing(t *testing.T) {
 	f := newFilter(room.Bumper{Room: room1()}, 1000)
 	if n := testing.AllocsPerRun(10, func() {

@@ -22,6 +22,9 @@ func (f *Filter[S, A, O]) remember(e event[A, O]) {
 // topUp tries the particles again while survivors are scarce, since chance or
 // a little jitter may give the observation after all.
 func (f *Filter[S, A, O]) topUp(e event[A, O]) {
+	if len(f.history) == 0 && f.calibrated != nil {
+		f.explore(e, f.sim.Initial)
+	}
 	f.persist(e, false, func(i int) S {
 		if f.jitterer != nil {
 			return f.jitterer.Jitter(f.particles[i], &f.rand)
@@ -42,16 +45,31 @@ func (f *Filter[S, A, O]) persist(e event[A, O], keepTerminal bool, draw func(i 
 	}
 }
 
+// explore adds survivors of e to the pool from a wide distribution. A
+// calibrated model's must also fit as well as usual, which few do.
+func (f *Filter[S, A, O]) explore(e event[A, O], draw func(*reckon.Rand) S) {
+	enough := func() bool { return len(f.pool.states) > len(f.particles)/scarce }
+	if f.calibrated != nil {
+		enough = func() bool { return f.pool.total > f.calibrated.Usual(e.observation)*float64(len(f.particles)) }
+	}
+	for f.pool.tried == 0 || f.pool.tried < patience && !enough() {
+		f.fill(f.spare, draw)
+		f.weigh(f.spare, e, false)
+	}
+}
+
 // rebuild fills the pool with states that explain e, and reports whether it
 // found any. It gives up one assumption after another: that the particles
 // covered the truth, that the older events happened as told, that the last move
 // did, and that the episode goes on.
 func (f *Filter[S, A, O]) rebuild(e event[A, O]) bool {
-	if f.whole && f.replay(f.sim.Initial, f.history, e) {
-		return true
+	if f.whole {
+		if _, ok := f.replay(f.sim.Initial, f.history, e); ok {
+			return true
+		}
 	}
 	for n := len(f.history) / 2; n > 0; n /= 2 {
-		if f.replay(f.scatter, f.history[len(f.history)-n:], e) {
+		if _, ok := f.replay(f.scatter, f.history[len(f.history)-n:], e); ok {
 			return true
 		}
 	}
@@ -76,20 +94,27 @@ func (f *Filter[S, A, O]) rebuild(e event[A, O]) bool {
 	return !f.pool.empty()
 }
 
-// replay filters fresh particles through past and then e, and reports whether
-// any survive. They are left in the pool.
-func (f *Filter[S, A, O]) replay(draw func(*reckon.Rand) S, past []event[A, O], e event[A, O]) bool {
-	f.fill(f.spare, draw)
-	for _, p := range past {
-		f.pool.clear()
-		if f.weigh(f.spare, p, false); f.pool.empty() {
-			return false
+// replay filters fresh particles through past and then e. It returns the log of
+// the events' likelihood, and whether any survive. They are left in the pool.
+func (f *Filter[S, A, O]) replay(draw func(*reckon.Rand) S, past []event[A, O], e event[A, O]) (evidence float64, ok bool) {
+	for i := 0; i <= len(past); i++ {
+		next := e
+		if i < len(past) {
+			next = past[i]
 		}
-		f.resample(f.spare)
+		if i == 0 {
+			f.pool.clear()
+			f.explore(next, draw)
+		} else {
+			f.resample(f.spare)
+			f.pool.clear()
+			f.weigh(f.spare, next, false)
+		}
+		if evidence += f.pool.evidence(); f.pool.empty() {
+			return evidence, false
+		}
 	}
-	f.pool.clear()
-	f.weigh(f.spare, e, false)
-	return !f.pool.empty()
+	return evidence, true
 }
 
 // scatter draws from all states. If the model cannot, it takes a random walk

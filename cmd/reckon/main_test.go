@@ -45,7 +45,7 @@ func TestScripts(t *testing.T) {
 
 // Here the test owns the robot, and reckon sees only what the protocol carries.
 func TestDriveLeadsARobotToTheGoal(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), "reckon", "drive", "room1", "--iterations", "2")
+	cmd := exec.CommandContext(t.Context(), "reckon", "drive", "room1", "--iterations", "2", "--preparation", "0.1")
 	requests, replies := testkit.Must(cmd.StdinPipe()), bufio.NewScanner(testkit.Must(cmd.StdoutPipe()))
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

@@ -120,9 +120,13 @@ func (o *output) register(cmd *cobra.Command) {
 }
 
 func effortFlags(cmd *cobra.Command, e *reckon.Effort) {
-	cmd.Flags().Var(count(&e.Iterations, 1e9), "iterations", "search effort a step: POMCP's simulations, DESPOT's trials")
+	cmd.Flags().Var(count(&e.Iterations, 1e9), "iterations", "search effort a step: POMCP's simulations, DESPOT's trials, macro's courses")
 	cmd.Flags().Var(duration(&e.Budget), "budget", "search time a step, such as 50ms, in place of --iterations")
 	cmd.MarkFlagsMutuallyExclusive("iterations", "budget")
+}
+
+func preparationFlag(cmd *cobra.Command, to *float64) {
+	cmd.Flags().Var(number(1e-3, func(x float64) { *to = x }), "preparation", "macro: its work before the first step, as a multiple of the default")
 }
 
 // Settings is the [sweep.Flags] of this command line.
@@ -135,7 +139,7 @@ func Settings(o *registry.Options) *cobra.Command {
 func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&o.Planner, "planner", "auto", "the planner `P`: auto, random, baseline, qmdp, forward, pomcp or despot")
+	f.StringVar(&o.Planner, "planner", "auto", "the planner `P`: auto, random, qmdp, forward, pomcp, pomcpow or despot; in a room also macro, pilot or baseline")
 	f.StringVar(&o.Policy, "policy", "", "act by the policy in `FILE`, or give forward its leaves' values")
 	f.BoolVar(&o.Paper, "paper", false, "use the room paper's settings and wall override")
 	effortFlags(cmd, &o.Effort)
@@ -147,6 +151,7 @@ func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 	})
 	gridFlag(cmd, &o.Grid)
 	mazeFlags(cmd, o)
+	preparationFlag(cmd, &o.Preparation)
 	f.Var(count(&o.Depth, 10_000), "depth", "forward, pomcp, despot: steps to look ahead")
 	f.Var(number(1e-9, func(c float64) { o.Exploration = c }), "exploration", "pomcp: the constant c of UCB1")
 	f.BoolVar(&o.Discrete, "discrete", false, "pomcp: search the room's grid, not the continuous room")

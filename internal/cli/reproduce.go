@@ -18,10 +18,11 @@ import (
 
 func reproduceCommand() *cobra.Command {
 	var (
-		flags    common
-		out      output
-		effort   reckon.Effort
-		episodes = 100
+		flags       common
+		out         output
+		effort      reckon.Effort
+		preparation float64
+		episodes    = 100
 	)
 	report := func(cmd *cobra.Command, r reproduce.Report) error {
 		// Printing first saves the results even if the folder cannot take them.
@@ -29,7 +30,7 @@ func reproduceCommand() *cobra.Command {
 	}
 	papers := map[string]func(context.Context, *cobra.Command) error{
 		"escape": func(ctx context.Context, cmd *cobra.Command) error {
-			plan, err := reproduce.Escape(Settings, episodes, flags.seed, effort)
+			plan, err := reproduce.Escape(Settings, episodes, flags.seed, effort, preparation)
 			if err != nil {
 				return err
 			}
@@ -78,6 +79,7 @@ Ctrl-C writes what is done. escape is a sweep, so the same command resumes it.`,
 	out.register(cmd)
 	cmd.Flags().Var(count(&episodes, 1e6), "episodes", "episodes, or walks, for each figure in the table")
 	effortFlags(cmd, &effort)
+	preparationFlag(cmd, &preparation)
 	flags.register(cmd)
 	return cmd
 }

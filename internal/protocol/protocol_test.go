@@ -20,6 +20,9 @@ func player(tb testing.TB, world, planner string) registry.Player {
 	if world != "tiger" {
 		options.Particles = 500
 	}
+	if planner == "macro" {
+		options.Preparation = 0.001
+	}
 	return testkit.Must(testkit.Must(registry.Open(world)).Prepare(tb.Context(), options))
 }
 
@@ -75,7 +78,7 @@ func TestRoom(t *testing.T) {
 }
 
 func TestEveryPlannerKeepsToTheOpenActions(t *testing.T) {
-	for _, planner := range []string{"auto", "random", "baseline", "qmdp", "pomcp"} {
+	for _, planner := range []string{"macro", "despot", "pomcpow", "random", "baseline", "qmdp", "pomcp"} {
 		expect(t, player(t, "room1", planner), [][2]string{
 			{`{"op":"act","actions":[{"v":2,"omega":0.3},{"v":2,"omega":-0.3}]}`, `^{"action":{"v":2,"omega":-?0.3}}$`},
 		})
@@ -99,6 +102,28 @@ func TestLidar(t *testing.T) {
 		{still("500"), `impossible observation`},
 		{still("-1"), `cannot be negative`},
 		{ahead, `unknown key "bump".*range`},
+	})
+}
+
+func TestSeveralBeams(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "scanner.yaml")
+	room := "walls: [[0,0],[20,0],[20,9],[0,9]]\ngoals: [[0,0],[0,9]]\nlidar: {beams: 3, field_of_view: 3.1416}\nstart: {heading: 0}"
+	if err := os.WriteFile(file, []byte(room), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	still := func(observation string) string {
+		return `{"op":"observe","action":{"v":0,"omega":0},"observation":` + observation + `}`
+	}
+	expect(t, player(t, file, "auto"), [][2]string{
+		{`{"op":"observe","observation":{"ranges":[1,4,8]}}`, ok},
+		{still(`{"ranges":[1,null,8]}`), ok},
+		{still(`{"ranges":null}`), ok},
+		{`{"op":"predict","action":{"v":0,"omega":0}}`, `^{"observation":{"ranges":\[1,4,8\]}`},
+		{act, `"omega":1}`}, // away from the wall on its right, towards the goal behind
+		{`{"op":"act","actions":[{"v":2,"omega":0.3}]}`, `^{"action":{"v":2,"omega":0.3}}$`},
+		{still(`{"ranges":[1,4]}`), `has 2 readings, but the room's lidar has 3 beams`},
+		{still(`{"ranges":[1,4,-8]}`), `cannot be negative`},
+		{still(`{"range":1}`), `unknown key "range".*ranges`},
 	})
 }
 

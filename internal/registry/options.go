@@ -22,6 +22,7 @@ type Options struct {
 	// OdometryError and WallErrors are those of a maze's sensors.
 	OdometryError, WallErrors *float64
 
+	Preparation    float64
 	Depth          int
 	Exploration    float64
 	Discrete       bool
@@ -47,6 +48,7 @@ func (o *Options) check(takes []string) error {
 	}{
 		{"policy", o.Policy != ""},
 		{"random-rollouts", o.RandomRollouts},
+		{"preparation", o.Preparation != 0},
 		{"depth", o.Depth != 0},
 		{"exploration", o.Exploration != 0},
 		{"discrete", o.Discrete},

@@ -30,6 +30,7 @@ func planners[S, A any, O comparable]() map[string]planner[S, A, O] {
 		"random":  {buildRandom[S, A, O], nil},
 		"qmdp":    {buildQMDP[S, A, O], []string{"grid"}},
 		"pomcp":   {buildPOMCP[S, A, O], []string{"depth", "exploration", "discrete", "random-rollouts", "grid"}},
+		"pomcpow": {buildPOMCP[S, A, O], []string{"depth", "exploration", "random-rollouts"}},
 		"forward": {buildForward[S, A, O], []string{"depth", "policy", "grid"}},
 		"despot":  {buildDESPOT[S, A, O], []string{"depth", "scenarios", "lambda", "lower", "upper", "grid"}},
 	}
@@ -123,7 +124,9 @@ func buildPOMCP[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (f
 		s.actions = space.Actions()
 	}
 	if !s.Discrete {
-		config := pomcp.Config[S, A]{Effort: s.Effort, Actions: s.actions, Depth: s.Depth, Exploration: s.Exploration, MeanBackups: s.Paper}
+		config := pomcp.Config[S, A]{
+			Effort: s.Effort, Actions: s.actions, Depth: s.Depth, Exploration: s.Exploration, MeanBackups: s.Paper, Widen: s.Planner == "pomcpow",
+		}
 		return func() (reckon.Planner[S, A], error) { return pomcp.New(s.model, config) }, nil
 	}
 	abstraction, err := s.abstract()

@@ -15,12 +15,14 @@ import (
 	"github.com/reckon/reckon/internal/protocol"
 	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/particle"
+	"github.com/reckon/reckon/plan/macro"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/room"
 )
 
 type (
 	roomPlanner             = reckon.Planner[room.State, room.Action]
+	roomFactory             = factory[room.State, room.Action]
 	roomModel[O comparable] = reckon.Model[room.State, room.Action, O]
 	roomSetup[O comparable] = setup[room.State, room.Action, O]
 )
@@ -58,23 +60,20 @@ func roomWorld(rm *room.Room, err error) (World, error) {
 }
 
 func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomModel[O], codec protocol.Codec[room.Action, O]) World {
-	baseline := func(_ context.Context, s *roomSetup[O]) (factory[room.State, room.Action], error) {
-		p := room.Baseline{Room: rm, Speed: rm.Spec().Robot.MaxSpeed / 2}
-		if s.Paper {
-			p.Speed = paperSpeed
-		}
-		return func() (roomPlanner, error) { return p, nil }, nil
+	particles := 20_000
+	if spec := rm.Spec(); spec.Sensor == room.LidarSensor {
+		// More beams cost more, and leave fewer places to keep track of.
+		particles = max(2000, particles/spec.Lidar.Count)
 	}
 	return &world[room.State, room.Action, O]{
 		model: withSensor(rm),
 		codec: codec,
 		facts: roomFacts(rm),
-		auto:  buildDESPOT[room.State, room.Action, O],
-		own:   map[string]planner[room.State, room.Action, O]{"baseline": {build: baseline}},
+		own:   roomPlanners[O](rm),
 		configure: func(s *roomSetup[O]) error {
 			believed, escape := rm, rm.Rollout(room.State{Contact: room.Wall}, nil)
 			if s.Paper {
-				if s.Planner == "auto" {
+				if slices.Contains([]string{"auto", "macro", "pilot"}, s.Planner) {
 					return Usage(errors.New("--paper needs one of the paper's planners: add --planner baseline, qmdp, pomcp or despot"))
 				}
 				believed, escape = rm.WithNoise(paperNoise), room.Action{V: paperSpeed, Omega: -math.Pi}
@@ -86,7 +85,7 @@ func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomMod
 				s.wrap = func(p roomPlanner) roomPlanner { return room.Override{Room: rm, Planner: p, Action: escape} }
 			}
 			s.belief = func() reckon.Belief[room.State, room.Action, O] {
-				return particle.New(withSensor(believed), particle.Config{Particles: s.Particles, NoJitter: s.Paper})
+				return particle.New(withSensor(believed), particle.Config{Particles: cmp.Or(s.Particles, particles), NoJitter: s.Paper})
 			}
 			s.abstract = func() (tabular.Abstraction[room.State, room.Action], error) {
 				return room.NewGrid(rm, room.GridSpec{X: s.Grid[0], Y: s.Grid[1], Theta: s.Grid[2], Actions: s.actions, Nearest: s.Paper})
@@ -94,6 +93,30 @@ func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomMod
 			return nil
 		},
 	}
+}
+
+// roomPlanners returns those that only a room has.
+func roomPlanners[O comparable](rm *room.Room) map[string]planner[room.State, room.Action, O] {
+	own := map[string]planner[room.State, room.Action, O]{"baseline": {build: func(_ context.Context, s *roomSetup[O]) (roomFactory, error) {
+		p := room.Baseline{Room: rm, Speed: rm.Spec().Robot.MaxSpeed / 2}
+		if s.Paper {
+			p.Speed = paperSpeed
+		}
+		return func() (roomPlanner, error) { return p, nil }, nil
+	}}}
+	if rm.Spec().Sensor == room.LidarSensor {
+		own["pilot"] = planner[room.State, room.Action, O]{build: func(context.Context, *roomSetup[O]) (roomFactory, error) {
+			return func() (roomPlanner, error) { return room.NewPilot(rm), nil }, nil
+		}}
+		own["auto"] = own["pilot"]
+		return own
+	}
+	own["macro"] = planner[room.State, room.Action, O]{takes: []string{"preparation"}, build: func(ctx context.Context, s *roomSetup[O]) (roomFactory, error) {
+		policy, err := macro.Solve(ctx, room.NewCourses(rm), macro.Config{Work: s.Preparation, Progress: s.Progress})
+		return func() (roomPlanner, error) { return macro.NewPlanner(policy, s.belief(), s.Effort) }, err
+	}}
+	own["auto"] = own["macro"]
+	return own
 }
 
 const paperSpeed = 5
@@ -117,7 +140,7 @@ func usePaper[O comparable](s *roomSetup[O]) {
 		return
 	case "qmdp":
 		s.actions = turns(3, -0.5, -0.25, 0, 0.25, 0.5)
-	case "pomcp":
+	case "pomcp", "pomcpow":
 		s.Depth, s.Exploration = cmp.Or(s.Depth, 20), cmp.Or(s.Exploration, 1)
 		if !limited {
 			s.Iterations = 1000

@@ -21,7 +21,8 @@ type world[S, A any, O comparable] struct {
 	model reckon.Model[S, A, O]
 	codec protocol.Codec[A, O]
 	facts []Fact
-	// auto builds its best planner, and own has those that only it can use.
+	// auto builds its best planner, and own has those that only it can use. An
+	// auto that takes settings is one of its own.
 	auto func(context.Context, *setup[S, A, O]) (factory[S, A], error)
 	own  map[string]planner[S, A, O]
 	// configure fills in what the world knows of a setup.
@@ -61,8 +62,8 @@ func (w *world[S, A, O]) simulated() any { return w.model }
 
 func (w *world[S, A, O]) known() map[string]planner[S, A, O] {
 	known := planners[S, A, O]()
-	maps.Copy(known, w.own)
 	known["auto"] = planner[S, A, O]{build: w.auto}
+	maps.Copy(known, w.own)
 	return known
 }
 
@@ -105,13 +106,14 @@ func (p *player[S, A, O]) newAgent() (*reckon.BeliefAgent[S, A, O], error) {
 	if err != nil {
 		return nil, err
 	}
+	belief, ok := planner.(reckon.Belief[S, A, O]) // a planner with a memory is its own
+	if !ok {
+		belief = p.setup.belief()
+	}
 	if p.setup.wrap != nil {
 		planner = p.setup.wrap(planner)
 	}
-	if belief, ok := planner.(reckon.Belief[S, A, O]); ok { // a controller is its own
-		return reckon.NewAgent(belief, planner), nil
-	}
-	return reckon.NewAgent(p.setup.belief(), planner), nil
+	return reckon.NewAgent(belief, planner), nil
 }
 
 func (p *player[S, A, O]) Run(ctx context.Context, c eval.Config) (eval.Summary, error) {

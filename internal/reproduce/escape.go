@@ -25,14 +25,18 @@ var paperResults = map[string]map[string]*reported{
 }
 
 // Escape returns the experiments of "Optimally Escaping a Room Using POMDPs".
-// An effort that is not zero replaces that of every planner.
-func Escape(flags sweep.Flags, episodes int, seed uint64, effort reckon.Effort) (*sweep.Plan, error) {
+// An effort that is not zero replaces that of every planner, and so does a
+// preparation that of auto.
+func Escape(flags sweep.Flags, episodes int, seed uint64, effort reckon.Effort, preparation float64) (*sweep.Plan, error) {
 	plan, err := sweep.Read("escape.yaml", strings.NewReader(escapeFile), registry.Disk, flags)
 	if err != nil {
 		return nil, err
 	}
 	plan.Episodes, plan.Seed = episodes, seed
 	for _, p := range plan.Planners {
+		if p.Label == "auto" && preparation > 0 {
+			p.Settings["preparation"] = strconv.FormatFloat(preparation, 'g', -1, 64)
+		}
 		if effort.Iterations > 0 {
 			p.Settings["iterations"] = strconv.Itoa(effort.Iterations)
 		} else if effort.Budget > 0 {

@@ -30,7 +30,8 @@ type line struct {
 }
 
 func newDriver(f *floor, radius float64) driver {
-	if len(f.walls) > fewWalls {
+	// Among many small walls, as on a map, three lines settle little.
+	if len(f.walls) > 200 {
 		return driver{f, radius, nil}
 	}
 	dr := driver{f, radius, make([]cell, len(f.lists))}
@@ -111,4 +112,21 @@ func (c *cell) first(blocked uint64, p, move Point) (first int, share float64) {
 		}
 	}
 	return first, share
+}
+
+// touched returns the index of the wall that the robot at p touches.
+func (dr *driver) touched(p Point) int32 {
+	f := dr.floor
+	if i := int((p.Y-f.box.Min.Y)*f.perMetre)*f.columns + int((p.X-f.box.Min.X)*f.perMetre); uint(i) < uint(len(dr.cells)) {
+		c := &dr.cells[i]
+		for k := range c.lines {
+			if gap, _ := c.lines[k].gaps(p, Point{}); math.Abs(gap) < 1e-7 {
+				w := &f.walls[c.walls[k]]
+				if foot := w.foot(p); foot >= 0 && foot <= w.length {
+					return c.walls[k]
+				}
+			}
+		}
+	}
+	return f.touched(p, dr.radius)
 }

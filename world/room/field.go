@@ -146,3 +146,41 @@ func (f *field) reaches(p Point) bool {
 	i := f.index(p)
 	return min(f.lengths[i], f.lengths[i+1], f.lengths[i+f.columns], f.lengths[i+f.columns+1]) <= math.MaxFloat32
 }
+
+// downhill returns the unit vector along the way from point i, or zero at its end.
+func (f *field) downhill(i int) Point {
+	slope := func(before, after float32) float64 {
+		if before < after {
+			return min(0, float64(before-f.lengths[i]))
+		}
+		if after < f.lengths[i] {
+			return float64(f.lengths[i] - after)
+		}
+		return 0
+	}
+	d := Point{slope(f.lengths[i-1], f.lengths[i+1]), slope(f.lengths[i-f.columns], f.lengths[i+f.columns])}
+	if length := d.norm(); length > 0 && length <= math.MaxFloat64 {
+		return d.scale(1 / length)
+	}
+	return Point{}
+}
+
+// waypoint follows the way from p for up to a distance, as long as the robot
+// could drive straight there.
+func (rm *Room) waypoint(f *field, p Point, distance float64) Point {
+	const checks = 4
+	reached, q, hops := p, p, int(distance/checks/f.side)+1
+	for range checks {
+		for range hops {
+			i, _ := f.beside(q)
+			q = q.add(f.downhill(i).scale(distance / checks / float64(hops)))
+		}
+		if way := q.sub(p); reached != p && way.norm() > 0 {
+			if _, contact := rm.floor.sweep(p, way.scale(1/way.norm()), way.norm(), rm.spec.Robot.Radius); contact != Clear {
+				break
+			}
+		}
+		reached = q
+	}
+	return reached
+}

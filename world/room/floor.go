@@ -39,14 +39,16 @@ type floor struct {
 	perMetre      float64 // cells
 	columns, rows int
 	reach         float64
-	lists         []int32 // where each cell's list starts in nearby
+	lists         []list
 	nearby        []neighbour
 	bands         [][]int32 // the walls that cross each row of cells
+}
 
-	// A sweep tests the walls along a leg at a time. Where legs are short, it
-	// leaps as far as a cell is clear of all walls.
-	leg   float64
-	clear []float32
+// list is a cell's entry.
+type list struct {
+	first int32 // in nearby
+	// clear is how far the cell is from all walls at the least, even past reach.
+	clear float32
 }
 
 // neighbour is a wall that no point of a cell is closer to than distance. An
@@ -64,7 +66,7 @@ func newFloor(walls []wall, box Box, radius float64) floor {
 		mostEntries  = 4 << 20 // in all lists
 	)
 	size := box.size()
-	cells := min(cellsPerWall*float64(len(walls)), 1<<19)
+	cells := min(cellsPerWall*float64(len(walls)), 1<<18)
 	side := max(math.Sqrt(size.X*size.Y/cells), max(size.X, size.Y)/cells, radius/2)
 	entries := func(side, reach float64) (n float64) {
 		for i := range walls {
@@ -72,34 +74,27 @@ func newFloor(walls []wall, box Box, radius float64) floor {
 		}
 		return n
 	}
-	for entries(side, 2*radius+2*side) > mostEntries {
+	for entries(side, 2*radius+4*side) > mostEntries {
 		side *= 2
 	}
 	f := floor{walls: walls, box: box, perMetre: 1 / side, columns: int(size.X/side) + 1, rows: int(size.Y/side) + 1}
-	f.reach = 2*radius + 2*side
-	for f.reach < 2*size.norm() && entries(side, 2*f.reach) <= listLength*float64(f.columns*f.rows) && len(walls) <= fewWalls {
+	f.reach = 2*radius + 4*side
+	for f.reach < 2*size.norm() && entries(side, 2*f.reach) <= listLength*float64(f.columns*f.rows) {
 		f.reach *= 2
 	}
 	f.index()
-	if f.leg = math.Inf(1); len(walls) > fewWalls {
-		f.leg = 2 * side
-		f.measure()
-	}
+	f.measure()
 	return f
 }
-
-// fewWalls is the most walls for which one look at a cell's list settles most moves.
-const fewWalls = 200
 
 // measure finds how far each cell is clear. Past the lists' reach, a chamfer
 // transform does that.
 func (f *floor) measure() {
 	side := float32(1 / f.perMetre)
-	f.clear = make([]float32, len(f.lists))
-	for i, first := range f.lists {
-		f.clear[i] = f.nearby[first].distance
+	chamfer := make([]float32, len(f.lists))
+	for i, l := range f.lists {
+		chamfer[i] = f.nearby[l.first].distance
 	}
-	chamfer := slices.Clone(f.clear)
 	for _, way := range [...]int{1, -1} {
 		for k := range chamfer {
 			i := k
@@ -113,10 +108,11 @@ func (f *floor) measure() {
 			}
 		}
 	}
-	for i, d := range f.clear {
-		if d > math.MaxFloat32 {
+	for i := range f.lists {
+		l := &f.lists[i]
+		if l.clear = f.nearby[l.first].distance; l.clear > math.MaxFloat32 {
 			// It is up to 8.3% too long, and ends at a cell's centre, not at the wall.
-			f.clear[i] = max(float32(f.reach)*0.999, chamfer[i]/1.083-1.5*side)
+			l.clear = max(float32(f.reach)*0.999, chamfer[i]/1.083-1.5*side)
 		}
 	}
 }
@@ -147,10 +143,10 @@ func (f *floor) index() {
 			}
 		}
 	}
-	for _, list := range lists {
-		slices.SortFunc(list, func(a, b neighbour) int { return cmp.Or(cmp.Compare(a.distance, b.distance), int(a.wall-b.wall)) })
-		f.lists = append(f.lists, int32(len(f.nearby)))
-		f.nearby = append(append(f.nearby, list...), neighbour{distance: float32(math.Inf(1))})
+	for _, walls := range lists {
+		slices.SortFunc(walls, func(a, b neighbour) int { return cmp.Or(cmp.Compare(a.distance, b.distance), int(a.wall-b.wall)) })
+		f.lists = append(f.lists, list{first: int32(len(f.nearby))})
+		f.nearby = append(append(f.nearby, walls...), neighbour{distance: float32(math.Inf(1))})
 	}
 }
 
@@ -164,9 +160,9 @@ func (f *floor) centre(column, row int) Point {
 }
 
 // near returns the walls within reach of p, nearest first, and then others.
-func (f *floor) near(p Point) []neighbour {
-	return f.nearby[f.lists[f.row(p.Y)*f.columns+f.column(p.X)]:]
-}
+func (f *floor) near(p Point) []neighbour { return f.nearby[f.list(p).first:] }
+
+func (f *floor) list(p Point) list { return f.lists[f.row(p.Y)*f.columns+f.column(p.X)] }
 
 // inside reports whether p is on the floor: within the outline, which winds
 // anticlockwise, and not within an obstacle, which winds the other way.
@@ -202,33 +198,31 @@ func (f *floor) fits(p Point, radius float64) bool {
 // has gone the given distance. It returns how far it went and what it touches.
 // A radius of 0 casts a ray.
 func (f *floor) sweep(p, d Point, distance, radius float64) (float64, Contact) {
-	leg := 0.9973 * min(f.reach-radius, f.leg) // nearly as far as one cell's list is complete
-	for gone := 0.0; ; gone += leg {
-		for f.clear != nil {
-			q := p.add(d.scale(gone))
-			leap := float64(f.clear[f.row(q.Y)*f.columns+f.column(q.X)]) - radius
-			if gone+leap > distance {
-				return distance, Clear
-			}
-			if leap < leg/2 {
-				break
-			}
-			gone += leap
-		}
-		if distance-gone <= leg {
-			t, contact := f.sweepNear(p.add(d.scale(gone)), d, distance-gone, radius)
+	leg := 0.9973 * (f.reach - radius) // nearly as far as one cell's list is complete
+	for gone := 0.0; ; {
+		q := p.add(d.scale(gone))
+		l, left := f.list(q), distance-gone
+		switch leap := float64(l.clear) - radius; {
+		case leap > left:
+			return distance, Clear
+		case leap > leg/2:
+			gone += 0.9973 * leap
+		case left <= leg:
+			t, contact := f.sweepNear(f.nearby[l.first:], q, d, left, radius)
 			return gone + t, contact
-		}
-		if t, contact := f.sweepNear(p.add(d.scale(gone)), d, leg, radius); t < leg {
-			return gone + t, contact
+		default:
+			if t, contact := f.sweepNear(f.nearby[l.first:], q, d, leg, radius); t < leg {
+				return gone + t, contact
+			}
+			gone += leg
 		}
 	}
 }
 
-// sweepNear is sweep for a distance within reach.
-func (f *floor) sweepNear(p, d Point, distance, radius float64) (float64, Contact) {
-	contact := Clear
-	for _, n := range f.near(p) {
+// sweepNear is sweep for a distance within reach, given the walls near p.
+func (f *floor) sweepNear(near []neighbour, p, d Point, distance, radius float64) (float64, Contact) {
+	contact, width := Clear, radius+4*touch
+	for _, n := range near {
 		if float64(n.distance) > distance+radius {
 			break
 		}
@@ -237,7 +231,12 @@ func (f *floor) sweepNear(p, d Point, distance, radius float64) (float64, Contac
 		// start and at the end. If both are clear, so is all between.
 		gap, approach := w.height(p)-radius, d.cross(w.along)
 		end := gap - distance*approach
-		if end > touch && gap > -touch {
+		// So it is if both ends of the wall lie to one side of the disc's path. The
+		// signs are joined so that there is one branch, which is nearly always taken.
+		q := w.from.sub(p)
+		aside := q.cross(d)
+		other := aside - w.length*approach
+		if sign := math.Float64bits; (sign(touch-end)&sign(-touch-gap)|sign(width-aside)&sign(width-other)|sign(width+aside)&sign(width+other))>>63 != 0 {
 			continue
 		}
 		t, kind := distance, Clear
@@ -254,12 +253,11 @@ func (f *floor) sweepNear(p, d Point, distance, radius float64) (float64, Contac
 		if kind == Clear {
 			// It misses the face, but may meet the corner. The wall's other
 			// corner is the next wall's first.
-			q := w.from.sub(p)
-			ahead, aside := q.dot(d), q.cross(d)
+			ahead := q.dot(d)
 			if ahead <= 0 || math.Abs(aside) >= radius-touch {
 				continue
 			}
-			t, kind = max(0, ahead-math.Sqrt(radius*radius-aside*aside)), w.contactAt(0)
+			t, kind = clamp(ahead-math.Sqrt(radius*radius-aside*aside), 0, ahead), w.contactAt(0)
 		}
 		switch {
 		case t < distance-touch:
@@ -269,4 +267,18 @@ func (f *floor) sweepNear(p, d Point, distance, radius float64) (float64, Contac
 		}
 	}
 	return distance, contact
+}
+
+// touched returns the index of the wall that a disc at p touches, or of one near it.
+func (f *floor) touched(p Point, radius float64) (closest int32) {
+	least := math.Inf(1)
+	for _, n := range f.near(p) {
+		if float64(n.distance) > radius+1e-6 {
+			break
+		}
+		if q := p.sub(f.walls[n.wall].closest(p)); q.dot(q) < least {
+			closest, least = n.wall, q.dot(q)
+		}
+	}
+	return closest
 }

@@ -55,13 +55,15 @@ func (rm *Room) Scatter(r *reckon.Rand) State {
 }
 
 // Jitter implements [reckon.Jitterer]. A robot at a wall slides along it.
-func (rm *Room) Jitter(s State, r *reckon.Rand) State {
+func (rm *Room) Jitter(s State, r *reckon.Rand) State { return rm.jitter(s, math.Inf(1), r) }
+
+func (rm *Room) jitter(s State, farthest float64, r *reckon.Rand) State {
 	// In radians, and as a share of the room's width: a fraction of the gaps
 	// between ten thousand particles. Halving or trebling them changes little.
 	const turn, shift = 0.02, 0.01
 	radius := rm.spec.Robot.Radius
 	s.Theta = wrap(s.Theta + turn*(2*r.Float64()-1))
-	distance, d := shift*math.Sqrt(rm.anywhere.area)*r.Float64(), direction(math.Pi*(2*r.Float64()-1))
+	distance, d := min(farthest, shift*math.Sqrt(rm.anywhere.area))*r.Float64(), direction(math.Pi*(2*r.Float64()-1))
 	if s.Contact == Wall {
 		w, _ := rm.floor.nearest(s.position(), 2*radius)
 		if w == nil {
@@ -74,4 +76,22 @@ func (rm *Room) Jitter(s State, r *reckon.Rand) State {
 		s.X, s.Y = s.X+gone*d.X, s.Y+gone*d.Y
 	}
 	return s
+}
+
+// crossing returns about how many steps it takes to cross the room.
+func (rm *Room) crossing() float64 {
+	return math.Sqrt(rm.Area()) / (rm.spec.Robot.MaxSpeed * rm.spec.DT)
+}
+
+// undiscounted returns the room for a planner that leaves out the discount, as
+// an episode's score does. So that the robot is still in a hurry and never
+// takes the stairs as the quick way out, a step costs at least a five-hundredth
+// of the goal, and the stairs as much as six crossings of the room with a bump each.
+func (rm *Room) undiscounted() *Room {
+	planned := *rm
+	r := &planned.spec.Rewards
+	r.Step = min(r.Step, -max(math.Abs(r.Goal), smallest)/500)
+	r.Stairs = min(r.Stairs, 6*(rm.crossing()*r.Step+min(0, r.Bump)))
+	planned.rewards = r.table()
+	return &planned
 }

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/reckon/reckon"
@@ -49,10 +50,21 @@ func (rm *Room) Range(s State) float64 {
 	return distance
 }
 
-// beam returns what the k'th beam would read without noise.
-func (rm *Room) beam(p, heading Point, k int) float64 {
-	distance, _ := rm.floor.sweep(p, heading.turn(rm.beams[k]), rm.sight, 0)
-	return distance
+// ranges returns what a bundle of beams would read without noise, from the first on.
+func (rm *Room) ranges(s State, first int) (distances [bundle]float64) {
+	beams, heading := rm.beams[first:min(first+bundle, len(rm.beams))], direction(s.Theta)
+	if rm.raster != nil && len(beams) > 1 {
+		all := [bundle]Point{beams[0], beams[0], beams[0], beams[0]}
+		copy(all[:], beams)
+		for k, distance := range rm.raster.cast(s.position(), heading, &all) {
+			distances[k] = clamp(distance, 0, rm.sight)
+		}
+		return distances
+	}
+	for k, beam := range beams {
+		distances[k], _ = rm.floor.sweep(s.position(), heading.turn(beam), rm.sight, 0)
+	}
+	return distances
 }
 
 func (rm *Room) deviation(distance float64) float64 { return rm.spec.Lidar.Noise * max(distance, 0.01) }
@@ -65,15 +77,10 @@ func (rm *Room) read(distance float64, r *reckon.Rand) Range {
 	}
 }
 
-// misfit returns by how many deviations a reading is off, and the deviation. A
-// reading from within the robot's own body counts as a wall that is as close
-// as can be, and one from past the lidar's range as that range.
-func (rm *Room) misfit(o Range, distance float64) (z, sigma float64) {
-	reading, sigma := max(float64(o), rm.spec.Robot.Radius/2), rm.deviation(distance)
-	if rm.spec.Lidar.MaxRange > 0 {
-		reading = min(reading, rm.sight)
-	}
-	return (reading - distance) / sigma, sigma
+// reading returns what o stands for. One from within the robot's own body is a
+// wall that is as close as can be, and one from past the lidar's range is that range.
+func (rm *Room) reading(o Range) float64 {
+	return clamp(float64(o), rm.spec.Robot.Radius/2, cmp.Or(rm.spec.Lidar.MaxRange, math.MaxFloat32))
 }
 
 // coarsen rounds to the nearest power of √2, for classes about 3.5 of the
@@ -104,7 +111,7 @@ func (m Lidar) Likelihood(_ Action, next State, o Range) float64 { return m.Sens
 
 // Sense implements [reckon.Sensor].
 func (m Lidar) Sense(s State, r *reckon.Rand) Range {
-	return m.read(m.beam(s.position(), direction(s.Theta), 0), r)
+	return m.read(m.ranges(s, 0)[0], r)
 }
 
 // SenseLikelihood implements [reckon.Sensor]. It is 0 past six deviations, so
@@ -114,7 +121,9 @@ func (m Lidar) SenseLikelihood(s State, o Range) float64 {
 	if o == MissingRange {
 		return 1
 	}
-	z, sigma := m.misfit(o, m.beam(s.position(), direction(s.Theta), 0))
+	distance := m.ranges(s, 0)[0]
+	sigma := m.deviation(distance)
+	z := (m.reading(o) - distance) / sigma
 	if !(o >= 0 && math.Abs(z) <= 6) {
 		return 0
 	}
@@ -141,8 +150,12 @@ func (m Scanner) Likelihood(_ Action, next State, o Scan) float64 { return m.lik
 
 // Sense implements [reckon.Sensor].
 func (m Scanner) Sense(s State, r *reckon.Rand) (o Scan) {
+	var distances [bundle]float64
 	for k := range m.beams {
-		o[k] = m.read(m.beam(s.position(), direction(s.Theta), k), r)
+		if k%bundle == 0 {
+			distances = m.ranges(s, k)
+		}
+		o[k] = m.read(distances[k%bundle], r)
 	}
 	return o
 }
@@ -150,17 +163,43 @@ func (m Scanner) Sense(s State, r *reckon.Rand) (o Scan) {
 // SenseLikelihood implements [reckon.Sensor].
 func (m Scanner) SenseLikelihood(s State, o Scan) float64 { return m.likelihood(s, &o) }
 
+// likelihood is not the density of the simulated readings, which would be so
+// sharp that no particle fits and one passer-by rules out the truth. Each beam
+// counts by Student's t with 4 degrees of freedom, cut off at 6 deviations and
+// scaled to at most 1.
 func (m Scanner) likelihood(s State, o *Scan) float64 {
-	likelihood, heading := 1.0, direction(s.Theta)
-	for k := range m.beams {
+	// The likelihood is misfit to the power of -2.5. Most poses are hopeless after half the beams.
+	misfit, distances := 1.0, [bundle]float64{}
+	for k := 0; k < len(m.beams) && misfit < m.hopeless; k++ {
+		if k%bundle == 0 {
+			distances = m.ranges(s, k)
+		}
 		if o[k] == MissingRange {
 			continue
 		}
-		z, sigma := m.misfit(o[k], m.beam(s.position(), heading, k))
-		likelihood *= math.Exp(-z*z/2) / (sigma * math.Sqrt(2*math.Pi))
+		distance := distances[k%bundle]
+		// A particle is never quite at the truth, however good the lidar.
+		off, sigma, slack := m.reading(o[k])-distance, max(m.spec.Lidar.Noise, 0.05)*distance, m.spec.Robot.Radius/4
+		misfit *= 1 + clamp(off*off/(sigma*sigma+slack*slack), 0, 36)/4
 	}
-	return likelihood
+	misfit = min(misfit, m.hopeless)
+	return 1 / (misfit * misfit * math.Sqrt(misfit))
 }
+
+// Usual implements [reckon.Calibrated]. A beam costs the true pose 0.5 nats on
+// average, and the belief's spread costs a few in all.
+func (m Scanner) Usual(o Scan) float64 {
+	nats := 3.0
+	for k := range m.beams {
+		if o[k] != MissingRange {
+			nats += 0.7
+		}
+	}
+	return math.Exp(-nats)
+}
+
+// Jitter implements [reckon.Jitterer], for particles that lie close together.
+func (m Scanner) Jitter(s State, r *reckon.Rand) State { return m.jitter(s, m.spec.Robot.Radius, r) }
 
 // Coarsen implements [reckon.Coarsener].
 func (m Scanner) Coarsen(o Scan) Scan {

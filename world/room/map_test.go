@@ -42,10 +42,16 @@ func TestRobotOnARandomMap(t *testing.T) {
 		sin, cos := math.Sincos(m.Yaw + math.Pi/4)
 		spec.Map, spec.Robot = m, room.Robot{Radius: m.Resolution * (0.2 + r.Float64()), MaxSpeed: 30 * m.Resolution * (0.1 + r.Float64()), MaxTurnRate: 4}
 		spec.GoalZones = []room.Zone{{Centre: room.Point{X: -7 + 3*m.Resolution*cos, Y: 30 + 3*m.Resolution*sin}, Radius: m.Resolution / 2}}
+		spec.Sensor, spec.Lidar = room.LidarSensor, room.Beams{Count: 6, Field: 2 * math.Pi, Noise: 0.001}
 		rm := testkit.Must(room.New(spec))
 		spec = rm.Spec()
 		for s, i := rm.Initial(r), 0; i < 100; i++ {
 			testkit.Near(t, "the distance to the traced walls", clearance(spec, s.X, s.Y), cellClearance(m, s.X, s.Y), 1e-9)
+			scan := room.Scanner{Room: rm}.Sense(s, r)
+			for k, got := range scan[:6] {
+				want := rayLength(spec, room.State{X: s.X, Y: s.Y, Theta: s.Theta + float64(k)*math.Pi/3})
+				testkit.Near(t, "a beam", float64(got), want, 0.006*max(want, 0.01))
+			}
 			a := room.Action{V: spec.Robot.MaxSpeed * r.Float64(), Omega: 8*r.Float64() - 4}
 			if _, _, done := rm.Move(s, a, nil); done {
 				s = rm.Initial(r)

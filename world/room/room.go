@@ -50,7 +50,7 @@ type Room struct {
 	floor                 *floor
 	driver                driver
 	noisy                 bool
-	rewards               [2][8]float64 // by whether the step began in contact, and how it ends
+	rewards               [2][8]float64
 	actions               []Action
 	goals                 []segment
 	goalZones, stairZones []zone
@@ -58,6 +58,8 @@ type Room struct {
 	field                 func() *field // made on first use
 	beams                 []Point
 	sight                 float64 // how far a beam reaches
+	raster                *raster // for a lidar on a map
+	hopeless              float64 // see Scanner.likelihood
 	// The robot may be anywhere in the first, and starts in the second.
 	anywhere, start *space
 }
@@ -95,23 +97,31 @@ func New(spec Spec) (*Room, error) {
 	f := newFloor(walls, box, radius)
 	rm := &Room{
 		spec: spec, floor: &f, driver: newDriver(&f, radius), noisy: spec.Noise != Action{} || spec.Slip > 0, actions: spec.actions(),
-		goalZones: goalZones, stairZones: stairZones, zoned: len(goalZones)+len(stairZones) > 0,
-		beams: spec.Lidar.directions(), sight: cmp.Or(spec.Lidar.MaxRange, box.size().norm()),
+		rewards: spec.Rewards.table(), goalZones: goalZones, stairZones: stairZones, zoned: len(goalZones)+len(stairZones) > 0,
+		hopeless: math.Exp(4 + 0.6*float64(spec.Lidar.Count)), beams: spec.Lidar.directions(), sight: cmp.Or(spec.Lidar.MaxRange, box.size().norm()),
+	}
+	if spec.Map != nil && spec.Sensor == LidarSensor {
+		rm.raster = newRaster(spec.Map)
 	}
 	rm.field = sync.OnceValue(rm.newField)
-	for from := range rm.rewards {
-		for to, extra := range [...]float64{Goal: spec.Rewards.Goal, Stairs: spec.Rewards.Stairs, InGoal: spec.Rewards.Goal, InStairs: spec.Rewards.Stairs} {
-			rm.rewards[from][to] = spec.Rewards.Step + extra
-			if Contact(from) == Clear && feel(State{Contact: Contact(to)}) == Pressed {
-				rm.rewards[from][to] += spec.Rewards.Bump
-			}
-		}
-	}
 	unreachable := rm.findGoals()
 	if err := cmp.Or(rm.findSpace(unreachable == nil), unreachable); err != nil {
 		return nil, err
 	}
 	return rm, nil
+}
+
+// table returns a step's reward, by whether it began in contact and how it ends.
+func (r Rewards) table() (table [2][8]float64) {
+	for from := range table {
+		for to, extra := range [...]float64{Goal: r.Goal, Stairs: r.Stairs, InGoal: r.Goal, InStairs: r.Stairs} {
+			table[from][to] = r.Step + extra
+			if Contact(from) == Clear && feel(State{Contact: Contact(to)}) == Pressed {
+				table[from][to] += r.Bump
+			}
+		}
+	}
+	return table
 }
 
 func (rm *Room) findSpace(reachable bool) error {
