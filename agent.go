@@ -32,13 +32,15 @@ type Reporter interface {
 type BeliefAgent[S, A, O any] struct {
 	belief  Belief[S, A, O]
 	planner Planner[S, A]
+	begun   bool
 	rand    Rand
 	step    int
 	stats   Stats
 	choice  Choice[A]
 }
 
-// NewAgent joins a belief and a planner. Reset the agent before use.
+// NewAgent joins a belief and a planner. An agent that is used before any Reset
+// resets itself, with the zero Rand.
 func NewAgent[S, A, O any](b Belief[S, A, O], p Planner[S, A]) *BeliefAgent[S, A, O] {
 	return &BeliefAgent[S, A, O]{belief: b, planner: p}
 }
@@ -46,27 +48,31 @@ func NewAgent[S, A, O any](b Belief[S, A, O], p Planner[S, A]) *BeliefAgent[S, A
 // Reset implements [Agent].
 func (g *BeliefAgent[S, A, O]) Reset(r Rand) {
 	g.belief.Reset(r.Fork(0))
-	g.rand, g.step, g.stats, g.choice = r.Fork(1), 0, Stats{}, Choice[A]{}
+	g.begun, g.rand, g.step, g.stats, g.choice = true, r.Fork(1), 0, Stats{}, Choice[A]{}
+}
+
+// ready returns the belief, with an episode under way.
+func (g *BeliefAgent[S, A, O]) ready() Belief[S, A, O] {
+	if !g.begun {
+		g.Reset(Rand{})
+	}
+	return g.belief
 }
 
 // Sense implements [Agent].
-func (g *BeliefAgent[S, A, O]) Sense(o O) error { return g.count(g.belief.Sense(o)) }
+func (g *BeliefAgent[S, A, O]) Sense(o O) error { return g.count(g.ready().Sense(o)) }
 
 // Act implements [Agent]. It never fails, and asking twice changes nothing.
 func (g *BeliefAgent[S, A, O]) Act(ctx context.Context, open []A) (A, error) {
-	g.choice = g.planner.Plan(ctx, Decision[S, A]{
-		Belief: g.belief.Distribution(),
-		Open:   open,
-		Step:   g.step,
-		Rand:   g.rand.Fork(uint64(g.step)),
-	})
+	belief := g.Belief()
+	g.choice = g.planner.Plan(ctx, Decision[S, A]{Belief: belief, Open: open, Step: g.step, Rand: g.rand.Fork(uint64(g.step))})
 	g.stats.Add(g.choice.Work)
 	return g.choice.Action, nil
 }
 
 // Observe implements [Agent]. The reward is not taken as evidence.
 func (g *BeliefAgent[S, A, O]) Observe(a A, o O, _ float64) error {
-	if err := g.count(g.belief.Update(a, o)); err != nil {
+	if err := g.count(g.ready().Update(a, o)); err != nil {
 		return err
 	}
 	g.step++
@@ -74,10 +80,10 @@ func (g *BeliefAgent[S, A, O]) Observe(a A, o O, _ float64) error {
 }
 
 // Predict returns the likeliest observation after a, and its probability.
-func (g *BeliefAgent[S, A, O]) Predict(a A) (O, float64) { return g.belief.Predict(a) }
+func (g *BeliefAgent[S, A, O]) Predict(a A) (O, float64) { return g.ready().Predict(a) }
 
 // Belief returns what the agent believes, valid until it is next told anything.
-func (g *BeliefAgent[S, A, O]) Belief() Distribution[S] { return g.belief.Distribution() }
+func (g *BeliefAgent[S, A, O]) Belief() Distribution[S] { return g.ready().Distribution() }
 
 // Choice returns the planner's answer to the latest Act, valid until the next.
 func (g *BeliefAgent[S, A, O]) Choice() Choice[A] { return g.choice }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/particle"
 )
 
 // These are the first outputs of the reference SplitMix64 from state 0.
@@ -79,4 +80,13 @@ func TestDrawIsSystematic(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnAgentNeedsNoFirstReset(t *testing.T) {
+	agent := reckon.NewAgent(particle.New(Corridor{}, particle.Config{}), nil)
+	mean := 0.0
+	for i, belief := 0, agent.Belief(); i < len(belief.States); i++ {
+		mean += belief.P(i) * float64(belief.States[i])
+	}
+	testkit.Near(t, "the mean start", mean, -1, 0.1)
 }

@@ -66,6 +66,25 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	}
 }
 
+func TestOneSampleHasNoInterval(t *testing.T) {
+	s := testkit.Must(eval.Run(t.Context(), lottery{1}, newIdle, eval.Config{Episodes: 1}))
+	for _, e := range []eval.Estimate{s.Reward, s.Return, s.Steps, s.Score} {
+		if e.Bounded() || !(e.Low < e.Value && e.Value < e.High) {
+			t.Errorf("one episode gives %v", e)
+		}
+	}
+	// Student's t is 12.706 for two samples.
+	testkit.Near(t, "the upper end", eval.Mean([]float64{-1, 1}).High, 12.706, 1e-3)
+
+	var once eval.Tally
+	for _, e := range []eval.Episode{{Success: true}, {Reward: -1}, {Reward: -2}} {
+		once.Add(e)
+	}
+	if score := once.Summary(true).Score; !score.Bounded() || score.Low >= 0 || score.High <= 0 {
+		t.Errorf("one success in three scores %v", score)
+	}
+}
+
 // With no successes in n, Wilson's interval ends at z²/(n+z²).
 func TestNoSuccess(t *testing.T) {
 	s := testkit.Must(eval.Run(t.Context(), lottery{0}, newIdle, eval.Config{Episodes: 20}))

@@ -8,14 +8,20 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// Estimate is a measured value with its 95% confidence interval.
+// Estimate is a measured value with its 95% confidence interval. One sample
+// says nothing of the spread, so its interval runs from -Inf to +Inf.
 type Estimate struct{ Value, Low, High float64 }
+
+// Bounded reports whether the interval is finite.
+func (e Estimate) Bounded() bool { return !math.IsInf(e.High-e.Low, 0) }
+
+func unbounded(value float64) Estimate { return Estimate{value, math.Inf(-1), math.Inf(1)} }
 
 // Summary describes a set of episodes. With none, it is zero.
 type Summary struct {
 	Episodes int
 	// Reward, Return and Steps are means over all episodes, with Student's t
-	// intervals. One episode gives no interval: Low and High equal its value.
+	// intervals.
 	Reward, Return, Steps Estimate
 	// HasGoal is whether the model is a [reckon.Goal], without which the next
 	// two are zero.
@@ -24,6 +30,7 @@ type Summary struct {
 	Success Estimate
 	// Score is the room paper's: Success² times the mean reward of the
 	// episodes that succeeded. Its interval combines those of the two factors.
+	// With no success there is no such mean, and the score is 0.
 	Score Estimate
 	// Stats is the sum over all episodes.
 	Stats reckon.Stats
@@ -41,16 +48,22 @@ func (m *Moments) Add(x float64) {
 	m.squares += d * (x - m.mean)
 }
 
-// variance returns the variance of the mean.
-func (m Moments) variance() float64 {
-	if m.n < 2 {
-		return 0
+// Estimate returns the mean, with Student's interval. With no samples it is zero.
+func (m Moments) Estimate() Estimate {
+	switch m.n {
+	case 0:
+		return Estimate{}
+	case 1:
+		return unbounded(m.mean)
 	}
-	return m.squares / (m.n - 1) / m.n
+	half := m.reach() / math.Sqrt(m.n)
+	return Estimate{m.mean, m.mean - half, m.mean + half}
 }
 
-// Estimate returns the mean, with Student's interval.
-func (m Moments) Estimate() Estimate { return interval(m.mean, m.variance(), m.n) }
+// reach returns the standard deviation of two or more samples, times Student's t.
+func (m Moments) reach() float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: min(m.n-1, 1e6)}.Quantile(0.975) * math.Sqrt(m.squares/(m.n-1))
+}
 
 // Mean returns the mean of some samples, with Student's interval.
 func Mean(samples []float64) Estimate {
@@ -59,15 +72,6 @@ func Mean(samples []float64) Estimate {
 		m.Add(x)
 	}
 	return m.Estimate()
-}
-
-// interval returns Student's interval for a value estimated from n samples.
-func interval(value, variance, n float64) Estimate {
-	if n < 2 {
-		return Estimate{value, value, value}
-	}
-	half := distuv.StudentsT{Sigma: 1, Nu: min(n-1, 1e6)}.Quantile(0.975) * math.Sqrt(variance)
-	return Estimate{value, value - half, value + half}
 }
 
 func wilson(successes, n float64) Estimate {
@@ -110,12 +114,19 @@ func (t *Tally) Summary(hasGoal bool) Summary {
 	}
 	n := float64(t.n)
 	s.Success = wilson(t.won.n, n)
+	p, mean := s.Success.Value, t.won.mean
+	score := p * p * mean
+	if t.n == 1 {
+		s.Score = unbounded(score)
+		return s
+	}
+	byReward := p * p * (t.won.Estimate().High - mean)
+	if t.won.n == 1 { // the spread of all episodes stands in for that of the successes
+		byReward = p * p * t.reward.reach()
+	}
 	// The score's two factors are uncorrelated, so the distances to the ends of
 	// their intervals add in squares. Using Wilson's ends keeps the interval
 	// from collapsing when every episode succeeds.
-	p, mean := s.Success.Value, t.won.mean
-	score := p * p * mean
-	byReward := p * p * (t.won.Estimate().High - mean)
 	fewer, more := s.Success.Low*s.Success.Low*mean-score, s.Success.High*s.Success.High*mean-score
 	s.Score = Estimate{score, score - math.Hypot(min(fewer, more), byReward), score + math.Hypot(max(fewer, more), byReward)}
 	return s

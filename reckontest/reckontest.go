@@ -79,6 +79,7 @@ func (c *checker[S, A, O]) checkSignatures() {
 		reflect.TypeFor[reckon.Mover[S, A]](), reflect.TypeFor[reckon.Coarsener[O]](),
 		reflect.TypeFor[reckon.Bounded[S]](), reflect.TypeFor[reckon.Guided[S, A]](),
 		reflect.TypeFor[reckon.Scatterer[S]](), reflect.TypeFor[reckon.Jitterer[S]](), reflect.TypeFor[reckon.Goal[S]](),
+		reflect.TypeFor[sim.Batcher[S, A, O]](),
 	} {
 		for want := range optional.Methods() {
 			_, has := model.MethodByName(want.Name)
@@ -106,10 +107,13 @@ func (c *checker[S, A, O]) run() {
 		c.checkSense(s)
 		for step, done := 0, false; step < walkLength && !done; step++ {
 			a := c.checkActions(s)
+			next, ended := c.checkStep(s, a)
 			if walk%8 == 0 && step < 4 {
-				c.checkFrequencies(s, a)
+				drawn := c.draw(s, a)
+				c.checkFrequencies(s, a, drawn)
+				c.checkBatch(s, a, drawn)
 			}
-			if s, done = c.checkStep(s, a); !done {
+			if s, done = next, ended; !done {
 				c.checkJitter(a, s)
 			}
 		}
@@ -159,13 +163,16 @@ func (c *checker[S, A, O]) checkStep(s S, a A) (S, bool) {
 		return next, true
 	}
 	c.require(same(c.sim.Move(s, a, &moving)), "Move(%+v, %+v) differs from Step with the same seed: draw the motion first in both", s, a)
+	if done { // no agent is shown this observation
+		return next, true
+	}
 	class := c.sim.Coarsen(o)
 	c.require(c.sim.Coarsen(class) == class, "Coarsen(%+v) is %+v, which Coarsen changes again", o, class)
 	if observer, ok := c.sim.Model.(reckon.Observer[S, A, O]); ok {
 		p := observer.Likelihood(a, next, o)
 		c.require(p > 0 && finite(p), "Step gave %+v after %+v in state %+v, but its Likelihood is %v", o, a, next, p)
 	}
-	return next, done
+	return next, false
 }
 
 func (c *checker[S, A, O]) checkJitter(a A, s S) {

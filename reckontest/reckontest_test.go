@@ -1,6 +1,7 @@
 package reckontest_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/reckontest"
+	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"
 )
 
@@ -93,6 +95,57 @@ func TestCheckModel(t *testing.T) {
 			t.Errorf("%T: got %v, want %q", c.model, err, c.want)
 		}
 	}
+}
+
+// changed is the tiger with another Step, and the StepAll that it inherits.
+type changed struct {
+	*tabular.Model
+	change func(next, o *int, reward *float64, done *bool)
+}
+
+func (m changed) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, done bool) {
+	next, o, reward, done = m.Model.Step(s, a, r)
+	m.change(&next, &o, &reward, &done)
+	return next, o, reward, done
+}
+
+func TestStepAllIsComparedWithStep(t *testing.T) {
+	for want, change := range map[string]func(next, o *int, reward *float64, done *bool){
+		"gives the mean reward": func(_, _ *int, reward *float64, _ *bool) { *reward -= 0.01 },
+		"gives an end":          func(_, o *int, _ *float64, done *bool) { *done = *o == 1 },
+		"gives {Next:":          func(next, o *int, _ *float64, _ *bool) { *next, *o = 1-*next, 1-*o },
+	} {
+		if err := reckontest.CheckModel(changed{classic.Tiger(), change}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// gauge reads a number with noise. Stopping ends the episode, and reads nothing.
+type gauge struct{}
+
+func (gauge) Initial(r *reckon.Rand) float64 { return r.Float64() }
+func (gauge) Discount() float64              { return 0.9 }
+func (gauge) Step(s float64, stop bool, r *reckon.Rand) (float64, float64, float64, bool) {
+	if stop {
+		return s, 0, 1, true
+	}
+	return s, s + r.NormFloat64(), 0, false
+}
+
+func (gauge) Likelihood(_ bool, s, o float64) float64 {
+	return math.Exp(-(o-s)*(o-s)/2) / math.Sqrt(2*math.Pi)
+}
+
+func TestTheLastObservationNeedsNoLikelihood(t *testing.T) {
+	if err := reckontest.CheckModel(gauge{}, false, true); err != nil {
+		t.Error(err)
+	}
+}
+
+func ExampleCheckModel() {
+	fmt.Println(reckontest.CheckModel(inPlace{}, 1))
+	// Output: Step changed its argument []int{0}: copy a state's slices and maps before writing to them
 }
 
 type inPlace struct{}

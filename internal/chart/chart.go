@@ -67,14 +67,16 @@ type Point struct{ X, Y eval.Estimate }
 
 type points []Point
 
-func (p points) Len() int                { return len(p) }
-func (p points) XY(i int) (x, y float64) { return p[i].X.Value, p[i].Y.Value }
-func (p points) XError(i int) (below, above float64) {
-	return p[i].X.Value - p[i].X.Low, p[i].X.High - p[i].X.Value
-}
+func (p points) Len() int                            { return len(p) }
+func (p points) XY(i int) (x, y float64)             { return p[i].X.Value, p[i].Y.Value }
+func (p points) XError(i int) (below, above float64) { return bar(p[i].X) }
+func (p points) YError(i int) (below, above float64) { return bar(p[i].Y) }
 
-func (p points) YError(i int) (below, above float64) {
-	return p[i].Y.Value - p[i].Y.Low, p[i].Y.High - p[i].Y.Value
+func bar(e eval.Estimate) (below, above float64) {
+	if !e.Bounded() {
+		return 0, 0
+	}
+	return e.Value - e.Low, e.High - e.Value
 }
 
 // These colours stay apart for the colour-blind, and the shapes in grey.

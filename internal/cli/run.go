@@ -11,6 +11,7 @@ import (
 
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/registry"
+	"github.com/reckon/reckon/internal/table"
 )
 
 func runCommand() *cobra.Command {
@@ -116,7 +117,7 @@ func runFields(s eval.Summary) map[string]any {
 		"model_steps": s.Stats.Steps,
 	}
 	for _, m := range measures(s) {
-		fields[m.key], fields[m.key+"_ci95"] = m.Value, [2]float64{m.Low, m.High}
+		fields[m.key], fields[m.key+"_ci95"] = m.Value, table.Ends(m.Estimate)
 	}
 	return fields
 }
@@ -137,7 +138,7 @@ func printSummary(w io.Writer, world string, o registry.Options, seed uint64, s 
 	for _, m := range measures(s) {
 		figure := func(x float64) string { return fmt.Sprintf(m.format, x*m.scale) }
 		interval := figure(m.Low) + " to " + figure(m.High)
-		if s.Episodes == 1 {
+		if !m.Bounded() {
 			interval = "none from one episode"
 		}
 		fmt.Fprintf(&text, "%-22s %8s   %s\n", m.label, figure(m.Value), interval)

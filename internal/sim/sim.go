@@ -22,6 +22,12 @@ type Sim[S, A, O any] struct {
 	coarsener  reckon.Coarsener[O]
 }
 
+// Batcher is a model, such as a tabular one, that steps many states in one
+// call, each by 32 random bits. See [tabular.Model.StepAll].
+type Batcher[S, A, O any] interface {
+	StepAll(states []S, a A, throws []uint32, ids []int32, next []S, seen []O, nextIDs []int32) (n int, reward float64)
+}
+
 // New resolves m. If actions is not empty, it replaces the model's own, and the
 // model's rollout policy, which may use others, is dropped.
 func New[S, A, O any](m reckon.Model[S, A, O], actions []A) Sim[S, A, O] {

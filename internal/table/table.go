@@ -38,6 +38,15 @@ func Text(s string) string {
 	return "'" + s
 }
 
+// Ends returns the two ends of an interval for CSV or JSON, which have no
+// infinity: both are nil if it is not bounded.
+func Ends(e eval.Estimate) []any {
+	if !e.Bounded() {
+		return []any{nil, nil}
+	}
+	return []any{e.Low, e.High}
+}
+
 // plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
 var plain = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "\t", " ", "\n", " ", "\r", " ")
 
@@ -46,6 +55,9 @@ func (c Column) text(cell any) string {
 	case nil:
 		return ""
 	case eval.Estimate:
+		if !v.Bounded() {
+			return c.text(v.Value)
+		}
 		return fmt.Sprintf("%s (%s to %s)", c.text(v.Value), c.text(v.Low), c.text(v.High))
 	case float64:
 		if strings.HasSuffix(c.format, "%") {
@@ -96,7 +108,7 @@ func (t Table) CSV(w io.Writer) error {
 		for k, row := range t.Rows {
 			cells := []any{row[i]}
 			if e, ok := row[i].(eval.Estimate); ok {
-				cells = []any{e.Value, e.Low, e.High}
+				cells = append([]any{e.Value}, Ends(e)...)
 			} else if s, ok := row[i].(string); ok {
 				cells = []any{Text(s)}
 			} else if estimates {
@@ -122,7 +134,7 @@ func (t Table) Objects() []map[string]any {
 		fields := map[string]any{}
 		for i, c := range t.Columns {
 			if e, ok := row[i].(eval.Estimate); ok {
-				fields[c.key], fields[c.key+"_ci95"] = e.Value, [2]float64{e.Low, e.High}
+				fields[c.key], fields[c.key+"_ci95"] = e.Value, Ends(e)
 			} else if row[i] != nil {
 				fields[c.key] = row[i]
 			}

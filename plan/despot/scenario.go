@@ -47,15 +47,9 @@ type stepper[S, A any, O comparable] struct {
 	open            []A
 
 	// These serve a model that steps many scenarios at once.
-	batcher  batcher[S, A, O]
+	batcher  sim.Batcher[S, A, O]
 	throws   [][]uint32 // by depth and scenario; empty until needed
 	observed []O
-}
-
-// batcher is a model, such as a tabular one, that steps many states in one
-// call, each by 32 random bits. See [tabular.Model.StepAll].
-type batcher[S, A, O any] interface {
-	StepAll(states []S, a A, throws []uint32, ids []int32, next []S, seen []O, nextIDs []int32) (n int, reward float64)
 }
 
 func newStepper[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A]) stepper[S, A, O] {
@@ -64,7 +58,7 @@ func newStepper[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A]) step
 		moved: makeScenarios[S](c.Scenarios), followed: makeScenarios[S](c.Scenarios), classOf: make([]int32, c.Scenarios),
 		seen: make([]O, 0, 16), classes: map[O]int32{},
 	}
-	if st.batcher, _ = s.Model.(batcher[S, A, O]); st.batcher != nil {
+	if st.batcher, _ = s.Model.(sim.Batcher[S, A, O]); st.batcher != nil {
 		st.observed = make([]O, c.Scenarios)
 	}
 	if c.Default != nil {
