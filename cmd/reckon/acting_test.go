@@ -5,12 +5,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -18,45 +15,6 @@ import (
 	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/internal/testkit"
 )
-
-// Each command of the tutorial prints what is shown, with anything for "...".
-func TestTutorial(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("it is written for a Unix shell")
-	}
-	dir, text := t.TempDir(), string(testkit.Must(os.ReadFile("../../docs/tutorial.md")))
-	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")); err != nil {
-		t.Fatal(err)
-	}
-	sh := func(command string) string {
-		cmd := exec.CommandContext(t.Context(), "sh", "-c", command)
-		cmd.Dir = dir
-		out, err := cmd.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%s: %v\n%s", command, err, out)
-		}
-		return string(out)
-	}
-	drive := ""
-	for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(text, -1) {
-		for _, entry := range strings.Split(block[1], "\n$ ")[1:] {
-			command, shown, _ := strings.Cut(entry, "\n")
-			if strings.HasSuffix(command, "<<EOF") {
-				command, shown, _ = strings.Cut(entry, "\nEOF\n")
-				command += "\nEOF"
-				drive = command
-			}
-			want := regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(shown), `\.\.\.`, ".*") + "$")
-			if got := strings.TrimSuffix(sh(command), "\n"); !want.MatchString(got) {
-				t.Errorf("%s prints\n%s\nand not\n%s", command, got, shown)
-			}
-		}
-	}
-	// The true maze bears out the readings in the dialogue.
-	if out := sh(strings.Replace(drive, "office.learned", "examples/mazes/office.txt", 1)); !strings.Contains(out, "action") || strings.Contains(out, "error") || strings.Contains(out, "recovered") {
-		t.Errorf("the true maze answers\n%s", out)
-	}
-}
 
 func TestWhatIsLearnedOutlastsTheProcess(t *testing.T) {
 	if runtime.GOOS == "windows" {

@@ -7,4 +7,4 @@ import (
 	"github.com/reckon/reckon/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() { os.Exit(cli.Run(cli.New())) }

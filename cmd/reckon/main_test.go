@@ -17,7 +17,9 @@ import (
 	"github.com/reckon/reckon/world/room"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"reckon": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"reckon": main, "rehearse": rehearse})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -15,10 +15,8 @@ import (
 	"github.com/reckon/reckon/internal/registry"
 )
 
-// Main runs the command in os.Args and returns its exit status: 0, 1 for a
-// failure or bad input, 2 for bad usage.
-func Main() int {
-	parsed := false // all that cobra itself refuses is bad usage
+// New returns the command reckon, with all the others under it.
+func New() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "reckon",
 		Short: "Track a belief and plan a way to the goal, for robots that cannot see where they are",
@@ -27,17 +25,24 @@ func Main() int {
   reckon drive kitchen.yaml`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-			parsed = err == nil
-			return err
-		},
 	}
 	root.AddCommand(
 		runCommand(), viewCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
 		walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
 		sweepCommand(), workerCommand(), mergeCommand(), versionCommand(),
 	)
+	return root
+}
+
+// Run runs the command of root that os.Args names, and returns its exit status:
+// 0, 1 for a failure or bad input, 2 for bad usage.
+func Run(root *cobra.Command) int {
+	parsed := false // all that cobra itself refuses is bad usage
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		parsed = err == nil
+		return err
+	}
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0

@@ -14,7 +14,9 @@ func versionCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Print the version, which a sweep and its workers must share",
-		Args:  cobra.NoArgs,
+		Example: `  reckon version
+  reckon version --json`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			origin, err := build.Here()
 			if err != nil {
