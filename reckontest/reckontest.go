@@ -79,7 +79,7 @@ func (c *checker[S, A, O]) checkSignatures() {
 		reflect.TypeFor[reckon.Mover[S, A]](), reflect.TypeFor[reckon.Coarsener[O]](),
 		reflect.TypeFor[reckon.Bounded[S]](), reflect.TypeFor[reckon.Guided[S, A]](),
 		reflect.TypeFor[reckon.Scatterer[S]](), reflect.TypeFor[reckon.Jitterer[S]](), reflect.TypeFor[reckon.Goal[S]](),
-		reflect.TypeFor[sim.Batcher[S, A, O]](),
+		reflect.TypeFor[reckon.Calibrated[O]](), reflect.TypeFor[sim.Batcher[S, A, O]](),
 	} {
 		for want := range optional.Methods() {
 			_, has := model.MethodByName(want.Name)
@@ -171,6 +171,10 @@ func (c *checker[S, A, O]) checkStep(s S, a A) (S, bool) {
 	if observer, ok := c.sim.Model.(reckon.Observer[S, A, O]); ok {
 		p := observer.Likelihood(a, next, o)
 		c.require(p > 0 && finite(p), "Step gave %+v after %+v in state %+v, but its Likelihood is %v", o, a, next, p)
+	}
+	if calibrated, ok := c.sim.Model.(reckon.Calibrated[O]); ok {
+		p := calibrated.Usual(o)
+		c.require(p > 0 && finite(p), "Usual(%+v) is %v, but must be positive", o, p)
 	}
 	return next, false
 }

@@ -42,6 +42,7 @@ type (
 	wrongSignature struct{ coin }
 	wrongReceiver  struct{ coin }
 	driftingClass  struct{ coin }
+	neverUsual     struct{ coin }
 )
 
 func (globalDice) Step(s, _ int, _ *reckon.Rand) (int, int, float64, bool) {
@@ -64,6 +65,7 @@ func (illegalRollout) Legal(_, a int) bool                            { return a
 func (illegalRollout) Rollout(int, *reckon.Rand) int                  { return 1 }
 func (wrongSignature) UpperBound() float64                            { return 2 }
 func (*wrongReceiver) UpperBound(int) float64                         { return 2 }
+func (neverUsual) Usual(int) float64                                  { return 0 }
 func (driftingClass) Coarsen(o int) int                               { return o + 1 }
 
 func TestCheckModel(t *testing.T) {
@@ -89,6 +91,7 @@ func TestCheckModel(t *testing.T) {
 		{illegalRollout{}, "Rollout chose 1"},
 		{wrongSignature{}, "UpperBound is ignored"},
 		{wrongReceiver{}, "UpperBound is ignored"},
+		{neverUsual{}, "must be positive"},
 		{driftingClass{}, "Coarsen changes again"},
 	} {
 		if err := reckontest.CheckModel(c.model); err == nil || !strings.Contains(err.Error(), c.want) {

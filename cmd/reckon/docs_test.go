@@ -2,17 +2,20 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/internal/cli"
+	"github.com/reckon/reckon/internal/registry"
 	"github.com/reckon/reckon/internal/testkit"
 )
 
@@ -120,15 +123,7 @@ func checkFlags(t *testing.T, words []string) {
 	}
 }
 
-// cuts replace a command's own flags, once those have been parsed and checked.
-var cuts = map[string]map[string]string{
-	"run":       {"episodes": "2", "steps": "3"},
-	"reproduce": {"episodes": "1", "iterations": "1"},
-	"solve":     {"timeout": "0.1"},
-	"view":      {"listen": "127.0.0.1:0"},
-}
-
-// rehearse is reckon with its effort cut. It reads and writes the same files.
+// rehearse is reckon with its effort cut, once its flags have been parsed and checked.
 func rehearse() {
 	root := cli.New()
 	for _, cmd := range root.Commands() {
@@ -137,18 +132,42 @@ func rehearse() {
 			if cmd.Name() == "worker" || cmd.Flags().Changed("serve") {
 				return nil // they wait for other machines, and have tests of their own
 			}
-			for name, value := range cuts[cmd.Name()] {
-				testkit.Must(0, cmd.Flags().Set(name, value))
+			ctx, stop := context.WithCancel(cmd.Context())
+			defer stop()
+			cmd.SetContext(ctx)
+			set := func(flag, value string) { testkit.Must(0, cmd.Flags().Set(flag, value)) }
+			if usesMacro(cmd, args) {
+				set("preparation", "0.001")
 			}
-			if cmd.Name() == "view" { // it is stopped once it has printed its address
-				ctx, stop := context.WithCancel(cmd.Context())
-				cmd.SetContext(ctx)
-				cmd.SetOut(onWrite(stop))
+			switch cmd.Name() {
+			case "run":
+				set("episodes", "2")
+				set("steps", "3")
+			case "solve":
+				set("timeout", "0.1")
+			case "reproduce": // it reads no file, and even one episode of each kind takes long
+				stop()
+			case "view":
+				set("listen", "127.0.0.1:0")
+				cmd.SetOut(onWrite(stop)) // which is of its address
 			}
-			return run(cmd, args)
+			if err := run(cmd, args); !errors.Is(err, context.Canceled) {
+				return err
+			}
+			return nil
 		}
 	}
 	os.Exit(cli.Run(root))
+}
+
+// usesMacro reports whether a command's planner is the one that takes --preparation.
+func usesMacro(cmd *cobra.Command, args []string) bool {
+	planner := cmd.Flag("planner")
+	if planner == nil || len(args) == 0 || cmd.Flags().Changed("policy") {
+		return false
+	}
+	world, err := registry.Open(args[0])
+	return err == nil && slices.Contains(registry.Planners(world), "macro") && slices.Contains([]string{"auto", "macro"}, planner.Value.String())
 }
 
 type onWrite func()
