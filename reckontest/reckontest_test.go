@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sim"
 	"github.com/reckon/reckon/reckontest"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"
@@ -100,7 +101,7 @@ func TestCheckModel(t *testing.T) {
 	}
 }
 
-// changed is the tiger with another Step, and the StepAll that it inherits.
+// changed is the tiger with another Step, and the tiger's own StepAll.
 type changed struct {
 	*tabular.Model
 	change func(next, o *int, reward *float64, done *bool)
@@ -110,6 +111,10 @@ func (m changed) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, do
 	next, o, reward, done = m.Model.Step(s, a, r)
 	m.change(&next, &o, &reward, &done)
 	return next, o, reward, done
+}
+
+func (m changed) StepAll(states []int, a int, throws []uint32, ids []int32, next, seen []int, nextIDs []int32) (int, float64) {
+	return tabular.Shortcuts(m.Model).(sim.Batcher[int, int, int]).StepAll(states, a, throws, ids, next, seen, nextIDs)
 }
 
 func TestStepAllIsComparedWithStep(t *testing.T) {

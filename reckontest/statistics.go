@@ -71,8 +71,7 @@ func (c *checker[S, A, O]) checkFrequencies(s S, a A, d sample[S, O]) {
 }
 
 // checkBatch compares StepAll with Step. They use their random bits differently,
-// so they agree only in distribution. The usual cause of a difference is a model
-// that embeds a tabular one, and replaces only its Step.
+// so they agree only in distribution.
 func (c *checker[S, A, O]) checkBatch(s S, a A, d sample[S, O]) {
 	batcher, ok := c.sim.Model.(sim.Batcher[S, A, O])
 	if !ok {

@@ -19,9 +19,31 @@ type Abstraction[S, A any] interface {
 	Action(i int) A
 }
 
+// Identity returns the abstraction of a model that is already tabular, through
+// which [Lift] and [LiftValues] cost nothing.
+func Identity(m *Model) Abstraction[int, int] { return identity{m} }
+
+type identity struct{ model *Model }
+
+func (i identity) Model() *Model       { return i.model }
+func (identity) StateIndex(s int) int  { return s }
+func (identity) ActionIndex(a int) int { return a }
+func (identity) Action(a int) int      { return a }
+
+// LiftValues turns the values of an abstraction's states into those of the world's.
+func LiftValues[S, A any](values []float64, abstraction Abstraction[S, A]) func(S) float64 {
+	if _, ok := any(abstraction).(identity); ok {
+		return any(func(s int) float64 { return values[s] }).(func(S) float64)
+	}
+	return func(s S) float64 { return values[abstraction.StateIndex(s)] }
+}
+
 // Lift turns a planner for an abstraction's model into one for the world that
 // the model stands for.
 func Lift[S, A any](p reckon.Planner[int, int], abstraction Abstraction[S, A]) reckon.Planner[S, A] {
+	if _, ok := any(abstraction).(identity); ok {
+		return any(p).(reckon.Planner[S, A])
+	}
 	return &lifted[S, A]{planner: p, abstraction: abstraction}
 }
 

@@ -7,6 +7,25 @@ import (
 	"github.com/reckon/reckon/internal/parallel"
 )
 
+// Shortcuts returns the value whose methods are a model's quicker ways to step:
+// [reckon.Mover]'s, and one for many states at once. That is the model itself,
+// unless it is a *Model, which keeps them apart so that a type that embeds it and
+// has its own Step cannot inherit ways around that Step.
+func Shortcuts(model any) any {
+	if m, ok := model.(*Model); ok {
+		return shortcuts{m}
+	}
+	return model
+}
+
+type shortcuts struct{ *Model }
+
+// Move implements [reckon.Mover].
+func (m shortcuts) Move(s, a int, r *reckon.Rand) (next int, reward float64, done bool) {
+	next = m.Transition(s, a).draw(r)
+	return next, m.Reward(s, a), m.terminal[next]
+}
+
 // dice is an action's step as one of Walker's alias tables for each state. A
 // throw picks the next state and the observation together, with no branch.
 type dice struct {
@@ -36,7 +55,7 @@ const mostFaces = 1 << 20
 // StepAll takes a in many states, several times faster than Step, and returns
 // the total reward. The random bits for states[i] are throws[ids[i]]. For the n
 // that do not end it fills next, seen and nextIDs, which may overlay the inputs.
-func (m *Model) StepAll(states []int, a int, throws []uint32, ids []int32, next, seen []int, nextIDs []int32) (n int, reward float64) {
+func (m shortcuts) StepAll(states []int, a int, throws []uint32, ids []int32, next, seen []int, nextIDs []int32) (n int, reward float64) {
 	m.compile.Do(m.castDice)
 	dice, faces := m.dice[a].dice, m.dice[a].faces
 	if dice == nil {

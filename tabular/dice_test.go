@@ -3,8 +3,34 @@ package tabular_test
 import (
 	"testing"
 
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sim"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/plan/despot"
+	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/classic"
 )
+
+// daring is Tiger in which the left door always pays.
+type daring struct{ *tabular.Model }
+
+func (d daring) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, done bool) {
+	if next, o, reward, done = d.Model.Step(s, a, r); a == classic.OpenLeft {
+		reward = 10
+	}
+	return next, o, reward, done
+}
+
+func TestAModelThatEmbedsATableIsPlannedByItsOwnStep(t *testing.T) {
+	m := daring{classic.Tiger()}
+	if _, ok := tabular.Shortcuts(m).(reckon.Mover[int, int]); ok {
+		t.Error("it has inherited Move")
+	}
+	p := testkit.Must(despot.New(m, despot.Config[int, int]{Effort: reckon.Effort{Iterations: 50}, Depth: 3, Upper: despot.Constant[int](200)}))
+	if a := p.Plan(t.Context(), reckon.Decision[int, int]{Belief: m.Start().Distribution(nil)}).Action; a != classic.OpenLeft {
+		t.Errorf("it takes action %d", a)
+	}
+}
 
 // Evenly spaced throws give each outcome its share.
 func TestStepAllHasTheModelsProbabilities(t *testing.T) {
@@ -15,7 +41,7 @@ func TestStepAllHasTheModelsProbabilities(t *testing.T) {
 			throws[i], ids[i] = uint32(i)<<18, int32(i)
 		}
 		d, counts := testkit.RandomDense(seed), map[[2]int]float64{}
-		left, reward := d.Model().StepAll(states, 0, throws, ids, next, seen, ids)
+		left, reward := tabular.Shortcuts(d.Model()).(sim.Batcher[int, int, int]).StepAll(states, 0, throws, ids, next, seen, ids)
 		testkit.Near(t, "the reward", reward/n, d.R[0][0], 1e-9)
 		for i := range left {
 			counts[[2]int{next[i], seen[i]}]++

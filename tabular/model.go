@@ -31,7 +31,7 @@ type Model struct {
 	safest   []int   // those whose worst reward is best
 
 	compile sync.Once
-	dice    []dice // for each action; made for the first StepAll
+	dice    []dice // for each action; made when they are first thrown
 }
 
 type table struct {
@@ -130,14 +130,8 @@ func (m *Model) Initial(r *reckon.Rand) int { return m.start.draw(r) }
 
 // Step implements [reckon.Model]. The reward is the expected one.
 func (m *Model) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, done bool) {
-	next, reward, done = m.Move(s, a, r)
-	return next, m.seenIn(next, m.Observation(a, next).draw(r)), reward, done
-}
-
-// Move implements [reckon.Mover].
-func (m *Model) Move(s, a int, r *reckon.Rand) (next int, reward float64, done bool) {
 	next = m.Transition(s, a).draw(r)
-	return next, m.Reward(s, a), m.terminal[next]
+	return next, m.seenIn(next, m.Observation(a, next).draw(r)), m.Reward(s, a), m.terminal[next]
 }
 
 // Actions implements [reckon.ActionSpace].

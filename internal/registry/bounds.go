@@ -5,21 +5,14 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/solve"
+	"github.com/reckon/reckon/tabular"
 )
 
 // blind returns, as a lower bound, the value of the one action that is best to
 // take for ever from the start.
 func (m solved[S, A]) blind(ctx context.Context) (func(S) float64, error) {
 	values, err := solve.Blind(ctx, m.Model())
-	return valuesOf(m, values), err
-}
-
-// valuesOf returns the function that looks up a state's value.
-func valuesOf[S, A any](m solved[S, A], values []float64) func(S) float64 {
-	if _, ok := any(m.Abstraction).(itself); ok {
-		return any(func(s int) float64 { return values[s] }).(func(S) float64)
-	}
-	return func(s S) float64 { return values[m.StateIndex(s)] }
+	return tabular.LiftValues(values, m.Abstraction), err
 }
 
 // modes returns a maker of the planner that takes the MDP's action in the
@@ -33,7 +26,7 @@ func (m solved[S, A]) modes() func() reckon.Planner[S, A] {
 			}
 		}
 	}
-	return func() reckon.Planner[S, A] { return lift(&mode{best, make([]int32, len(best))}, m.Abstraction) }
+	return func() reckon.Planner[S, A] { return tabular.Lift(&mode{best, make([]int32, len(best))}, m.Abstraction) }
 }
 
 type mode struct {

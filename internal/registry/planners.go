@@ -61,15 +61,7 @@ func (s *setup[S, A, O]) solve(ctx context.Context) (solved[S, A], error) {
 }
 
 func (m solved[S, A]) qmdp() reckon.Planner[S, A] {
-	return lift(m.mdp.Policy.Planner(), m.Abstraction)
-}
-
-// lift is [tabular.Lift], at no cost if the world is its own abstraction.
-func lift[S, A any](p reckon.Planner[int, int], abstraction tabular.Abstraction[S, A]) reckon.Planner[S, A] {
-	if _, ok := any(abstraction).(itself); ok {
-		return any(p).(reckon.Planner[S, A])
-	}
-	return tabular.Lift(p, abstraction)
+	return tabular.Lift(m.mdp.Policy.Planner(), m.Abstraction)
 }
 
 // saved opens the policy of the options, which is for the world's tabular form.
@@ -93,10 +85,10 @@ func buildSaved[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (f
 	return func() (reckon.Planner[S, A], error) {
 		if IsGraph(s.Policy) {
 			if belief, ok := any(s.belief()).(reckon.Belief[int, int, int]); ok {
-				return lift(tabular.NewController(policy, belief), abstraction), nil
+				return tabular.Lift(tabular.NewController(policy, belief), abstraction), nil
 			}
 		}
-		return lift(policy.Planner(), abstraction), nil
+		return tabular.Lift(policy.Planner(), abstraction), nil
 	}, err
 }
 
@@ -110,7 +102,7 @@ func buildForward[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]
 	}
 	return func() (reckon.Planner[S, A], error) {
 		p, err := forward.New(m.Model(), config)
-		return lift(p, m.Abstraction), err
+		return tabular.Lift(p, m.Abstraction), err
 	}, err
 }
 
@@ -169,7 +161,7 @@ func buildDESPOT[S, A any, O comparable](ctx context.Context, s *setup[S, A, O])
 			}
 		}
 		if upper == "mdp" {
-			config.Upper = valuesOf(m, m.mdp.Values)
+			config.Upper = tabular.LiftValues(m.mdp.Values, m.Abstraction)
 		}
 	}
 	return func() (reckon.Planner[S, A], error) { return despot.New(s.model, config) }, nil

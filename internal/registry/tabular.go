@@ -63,7 +63,7 @@ func tabularWorld(m *tabular.Model, err error) (World, error) {
 			if s.Paper || s.Override != nil || s.Grid != [3]int{} {
 				return Usage(errors.New("--paper, --override and --grid apply to rooms only"))
 			}
-			s.abstract = func() (tabular.Abstraction[int, int], error) { return itself{m}, nil }
+			s.abstract = func() (tabular.Abstraction[int, int], error) { return tabular.Identity(m), nil }
 			s.belief = func() reckon.Belief[int, int, int] {
 				if s.Particles > 0 {
 					return particle.New(m, particle.Config{Particles: s.Particles})
@@ -98,14 +98,6 @@ func buildOffline(ctx context.Context, s *setup[int, int, int]) (factory[int, in
 	}
 	return func() (reckon.Planner[int, int], error) { return result.Policy.Planner(), nil }, err
 }
-
-// itself is the abstraction of a model that is already tabular.
-type itself struct{ model *tabular.Model }
-
-func (i itself) Model() *tabular.Model { return i.model }
-func (itself) StateIndex(s int) int    { return s }
-func (itself) ActionIndex(a int) int   { return a }
-func (itself) Action(a int) int        { return a }
 
 // nameCodec sends actions and observations by name. Where part of the state is
 // visible, an observation may also be {"visible":X,"observation":O}, or X alone.

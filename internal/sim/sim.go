@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/tabular"
 )
 
 // Sim is a Model with its optional interfaces resolved.
@@ -23,7 +24,7 @@ type Sim[S, A, O any] struct {
 }
 
 // Batcher is a model, such as a tabular one, that steps many states in one
-// call, each by 32 random bits. See [tabular.Model.StepAll].
+// call, each by 32 random bits. See [tabular.Shortcuts].
 type Batcher[S, A, O any] interface {
 	StepAll(states []S, a A, throws []uint32, ids []int32, next []S, seen []O, nextIDs []int32) (n int, reward float64)
 }
@@ -32,7 +33,7 @@ type Batcher[S, A, O any] interface {
 // model's rollout policy, which may use others, is dropped.
 func New[S, A, O any](m reckon.Model[S, A, O], actions []A) Sim[S, A, O] {
 	s := Sim[S, A, O]{Model: m, Mover: stepMover[S, A, O]{m}, Actions: actions}
-	if mover, ok := m.(reckon.Mover[S, A]); ok {
+	if mover, ok := tabular.Shortcuts(m).(reckon.Mover[S, A]); ok {
 		s.Mover = mover
 	}
 	if len(actions) == 0 {

@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -38,8 +39,15 @@ var layouts = map[[2]int][]cell{
 //
 // Sizes with no published layout get a fixed random one.
 func RockSample(n, k int) (*tabular.Model, error) {
-	if n < 1 || n > 1000 || k < 1 || k > min(n*n, 24) || (n*n+1)<<k*(k+5) > tabular.MaxRows {
-		return nil, fmt.Errorf("RockSample needs from 1 to n² rocks, and (n²+1)·2ᵏ·(k+5) within the limit of %d", tabular.MaxRows)
+	if n < 1 || n > 1000 || k < 1 || k > n*n {
+		return nil, errors.New("RockSample needs a side of 1 to 1000 cells, and from one rock to one in each cell")
+	}
+	most := 0
+	for (n*n+1)<<(most+1)*(most+6) <= tabular.MaxRows {
+		most++
+	}
+	if k > most {
+		return nil, fmt.Errorf("RockSample is held as a table, and with %d rocks its states × actions pass the limit of %d; on %d×%[3]d cells the most rocks are %d", k, tabular.MaxRows, n, most)
 	}
 	rocks := layouts[[2]int{n, k}]
 	for r := reckon.NewRand(uint64(n<<8 | k)); len(rocks) < k; {
