@@ -141,7 +141,7 @@ func (s study) run(tb testing.TB, first, seeds uint64, episodes int) (share eval
 	return eval.Mean(shares), worst
 }
 
-// numbered is a learned agent in a tabular model.
+// numbered is a learned agent in a tabular model. Like most robots, it is not told its rewards.
 type numbered struct {
 	*learn.Agent
 	log *learn.Log
@@ -154,8 +154,8 @@ func (n numbered) Act(ctx context.Context, _ []int) (int, error) {
 	return learn.Find(n.log.ActionNames, name), err
 }
 
-func (n numbered) Observe(a, o int, reward float64) error {
-	return n.Agent.Observe(n.log.ActionNames[a], learn.Observation{"seen": n.log.Columns[0].Labels[o]}, reward)
+func (n numbered) Observe(a, o int, _ float64) error {
+	return n.Agent.Observe(n.log.ActionNames[a], learn.Observation{"seen": n.log.Columns[0].Labels[o]}, 0)
 }
 
 // stepsTo95 returns how many steps of exploring it takes until the mean accuracy,

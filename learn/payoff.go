@@ -100,6 +100,20 @@ const maxReward = 1e17
 // gain reports whether a reward is one to seek out.
 func (p *payoff) gain(reward float64) bool { return reward > max(0, p.usual) }
 
+// transition is an action between two symbols.
+type transition struct{ from, action, to int32 }
+
+// paying returns the transitions that have been seen to gain, and leave the episode to go on.
+func (p *payoff) paying(d *data) map[transition]bool {
+	paying := map[transition]bool{}
+	for step := 1; step < len(p.rewards); step++ {
+		if p.gain(p.rewards[step]) && !p.ends[step] && !d.log.begins(step) {
+			paying[transition{d.symbols[step-1], int32(d.log.Actions[step]), d.symbols[step]}] = true
+		}
+	}
+	return paying
+}
+
 // aimed returns the payoff of a goal that is given as readings.
 func aimed(d *data, goal []string) (*payoff, error) {
 	p := blankPayoff(d.log.Len())

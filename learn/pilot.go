@@ -53,6 +53,8 @@ type pilot struct {
 	// is nil unless there is something to gain, and a random move can do no harm.
 	ruts map[rut]int
 	last rut
+	// paying stands in for rewards, which only an agent that keeps learning is sure to be told.
+	paying map[transition]bool
 }
 
 type rut struct {
@@ -86,7 +88,9 @@ func newPilot(ctx context.Context, m *Model, c Conduct, recent []move) (p *pilot
 		p.patience = 0.5
 	}
 	if pay := m.payoff; pay.worst == pay.usual && (pay.gain(pay.best) || slices.Contains(pay.ends, true)) {
-		p.ruts = map[rut]int{}
+		if p.ruts = map[rut]int{}; !c.KeepLearning {
+			p.paying = pay.paying(m.data)
+		}
 	}
 	if p.mind != nil {
 		p.mind.reset()
@@ -124,6 +128,7 @@ func (p *pilot) follow(m move) {
 }
 
 func (p *pilot) observe(m move) {
+	before := p.seen.symbol
 	p.follow(m)
 	p.scout.observe(m.action, p.seen.symbol)
 	reward, goal := p.payoff.of(&p.seen, m.reward)
@@ -135,7 +140,7 @@ func (p *pilot) observe(m move) {
 			p.patience = 0
 		}
 	}
-	if goal {
+	if goal || p.paying[transition{before, int32(m.action), p.seen.symbol}] {
 		clear(p.ruts)
 	} else if p.ruts != nil && int32(m.action) == p.last.action {
 		p.ruts[p.last]++
