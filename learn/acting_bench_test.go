@@ -10,7 +10,7 @@ import (
 
 // These benchmarks measure results, not speed. -benchtime 50x is 50 seeds, from
 // one on that nothing was tuned on.
-const freshSeeds = 20_270_000
+const freshSeeds = 777_000
 
 func report(b *testing.B, unit string, e eval.Estimate) {
 	b.ReportMetric(e.Value, unit)
@@ -22,6 +22,9 @@ func BenchmarkErrands(b *testing.B) {
 		b.Run(fmt.Sprintf("%s/%s/%d", name, e.explore, e.steps), func(b *testing.B) {
 			if e.maze == nil {
 				e.maze = always(contest(b, name))
+			}
+			if !e.config.NoGeometry {
+				e.config = onlyMap // which acts as auto does
 			}
 			success, detour, qmdp := e.run(b, freshSeeds, uint64(b.N))
 			report(b, "%", success)
@@ -44,19 +47,22 @@ func BenchmarkErrands(b *testing.B) {
 // Here each iteration is a batch of ten seeds.
 func BenchmarkExploration(b *testing.B) {
 	for name, plan := range mazes() {
-		for _, way := range learn.Explorations() {
-			b.Run(name+"/"+way, func(b *testing.B) {
-				config := onlyMap
-				if name == "random8x8" {
-					config = learn.Config{}
+		b.Run(name, func(b *testing.B) {
+			var random []float64
+			for _, way := range learn.Explorations() {
+				var steps, shares []float64
+				for batch := range b.N {
+					if steps = append(steps, stepsTo95(b, plan, way, onlyMap, freshSeeds+10*uint64(batch), 10)); random != nil {
+						shares = append(shares, steps[batch]/random[batch])
+					}
 				}
-				var steps []float64
-				for batch := range uint64(b.N) {
-					steps = append(steps, stepsTo95(b, plan, way, config, freshSeeds+10*batch, 10))
+				if report(b, way, eval.Mean(steps)); random == nil {
+					random = steps
+				} else {
+					report(b, way+"/random", eval.Mean(shares))
 				}
-				report(b, "steps", eval.Mean(steps))
-			})
-		}
+			}
+		})
 	}
 }
 

@@ -37,6 +37,16 @@ func TestNavigatesAsWellAsWithTheTrueMaze(t *testing.T) {
 	}
 }
 
+// This maze has a passage that looks the same from both ends.
+func TestDoesNotDitherBetweenPlacesThatLookAlike(t *testing.T) {
+	m := contest(t, "japan2019")
+	log := testkit.Must(mazelog.Explore(t.Context(), m, "random", 20_000, reckon.NewRand(1)))
+	agent := mazelog.Learner{Agent: testkit.Must(learn.NewAgent(log, onlyMap, learn.Conduct{}))}
+	if success, _, err := mazelog.Navigate(t.Context(), m, agent, 600, 100, reckon.NewRand(2)); err != nil || success < 1 {
+		t.Errorf("%v succeed: %v", success, err)
+	}
+}
+
 func cut(l *learn.Log, every int) {
 	for step := every; step < l.Len(); step += every {
 		l.Episodes = append(l.Episodes, step)

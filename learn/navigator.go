@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/learn/internal/reckoning"
@@ -22,6 +23,10 @@ type navigator struct {
 
 	uses    []use
 	reached []bool
+	// passed has the poses that were the likeliest at some step of this episode, and
+	// pursued is the only one that it goes by for now, or -1.
+	passed  map[int32]bool
+	pursued int32
 	// fresh is whether the next step begins a walk, and news whether a step since
 	// the last mapping has shown something that the map lacks.
 	fresh, news bool
@@ -39,7 +44,7 @@ type view struct {
 }
 
 func newNavigator(m *Model, c Conduct, customs *customs) *navigator {
-	n := &navigator{model: m, conduct: c, customs: customs}
+	n := &navigator{model: m, conduct: c, customs: customs, passed: map[int32]bool{}}
 	n.steps, n.pay = m.journey()
 	n.fresh = !c.KeepLearning || len(n.steps) == 0 || n.steps[len(n.steps)-1].Goal
 	n.remap()
@@ -63,6 +68,13 @@ func (n *navigator) remap() {
 
 func (n *navigator) adopt(v *view) {
 	n.view, n.uses, n.reached, n.news = v, append(n.uses[:0], v.uses...), make([]bool, len(v.index)), false
+	n.forget()
+}
+
+// forget drops what it knows of the way that it came.
+func (n *navigator) forget() {
+	clear(n.passed)
+	n.pursued = -1
 }
 
 // revise maps anew if there is news, but seldom enough that the cost for each step is bounded.
@@ -78,6 +90,7 @@ func (n *navigator) reset() {
 		n.adopt(n.saved)
 	}
 	n.tracker.Reset()
+	n.forget()
 	n.fresh = true
 }
 
@@ -103,6 +116,7 @@ func (n *navigator) observe(action int, o *percept, reward float64, goal bool) {
 		n.news = n.news || n.beyond(side) < 0
 		n.uses[turn(from, side)].add(len(n.steps))
 	}
+	n.pursue(action)
 	to := n.likeliest()
 	n.news = n.news || to < 0 || goal && !n.ends[to] || n.conduct.KeepLearning && n.Stops[to/4].Doubtful()
 	if n.fresh {
@@ -115,6 +129,35 @@ func (n *navigator) observe(action int, o *percept, reward float64, goal bool) {
 	}
 	if n.fresh = s.Goal; n.fresh {
 		n.tracker.Reset()
+		n.forget()
+	}
+}
+
+// pursue breaks QMDP's circles. Between two places that look alike and call for
+// opposite ways, it can go back and forth for ever. So on coming round again the
+// robot takes the likeliest for true, until what it sees speaks against that.
+func (n *navigator) pursue(action int) {
+	next := int32(-1)
+	if n.pursued >= 0 && action != NoAction {
+		side, _ := n.way(n.pursued, action)
+		next = n.beyond(side)
+	}
+	top, most, held := int32(-1), 0.05, 0.0
+	for pose, p := range n.tracker.Poses() {
+		if p > most {
+			top, most = pose, p
+		}
+		if pose == next {
+			held = p
+		}
+	}
+	switch {
+	case held > most/10:
+		n.pursued = next
+	case n.passed[top]:
+		n.pursued = top
+	default:
+		n.pursued, n.passed[top] = -1, top >= 0
 	}
 }
 
@@ -155,6 +198,11 @@ func (n *navigator) choose(ctx context.Context, open []int, r *reckon.Rand) (int
 	}
 	if n.belief = b; b.Total < 0.15 {
 		return NoAction, 0
+	}
+	if n.pursued >= 0 && n.conduct.Planner == nil {
+		if i := slices.Index(b.States, int(n.index[n.pursued])); i >= 0 {
+			b = reckon.Distribution[int]{States: b.States[i : i+1], Weights: b.Weights[i : i+1], Total: b.Weights[i]}
+		}
 	}
 	return decide(ctx, n.planner, b, open, r)
 }

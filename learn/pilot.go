@@ -59,7 +59,7 @@ type pilot struct {
 
 type rut struct {
 	symbol, action int32
-	value          float32
+	value          uint32 // to three digits, since a belief may never quite repeat
 }
 
 // newPilot returns one that has followed the recent moves. If the agent keeps
@@ -155,7 +155,7 @@ func (p *pilot) act(ctx context.Context, offered []int, r *reckon.Rand) int {
 	if p.seek != nil && !curious {
 		action, value := p.seek(ctx, open, r)
 		// A model that is wrong can lead round in circles for ever.
-		if p.last = (rut{p.seen.symbol, int32(action), float32(value)}); p.ruts[p.last]%3 == 2 {
+		if p.last = (rut{p.seen.symbol, int32(action), math.Float32bits(float32(value)) >> 13}); p.ruts[p.last]%3 == 2 {
 			return open[r.IntN(len(open))]
 		}
 		if action != NoAction {
