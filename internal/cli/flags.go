@@ -139,7 +139,7 @@ func Settings(o *registry.Options) *cobra.Command {
 func plannerFlags(cmd *cobra.Command, o *registry.Options) {
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&o.Planner, "planner", "auto", "the planner `P`: auto, random, qmdp, forward, pomcp, pomcpow or despot; in a room also macro, pilot or baseline")
+	f.StringVar(&o.Planner, "planner", "auto", "the planner `P`: auto, "+strings.Join(registry.CommonPlanners(), ", ")+"; in a room also macro, pilot or baseline")
 	f.StringVar(&o.Policy, "policy", "", "act by the policy in `FILE`, or give forward its leaves' values")
 	f.BoolVar(&o.Paper, "paper", false, "use the room paper's settings and wall override")
 	effortFlags(cmd, &o.Effort)

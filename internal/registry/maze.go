@@ -70,21 +70,25 @@ func (m Maze) Prepare(ctx context.Context, o Options) (Player, error) {
 		return nil, err
 	}
 	o.OdometryError, o.WallErrors = nil, nil
-	w := &world[maze.State, maze.Action, maze.Observation]{model: m.Maze, codec: mazeCodec{}, auto: buildDESPOT[maze.State, maze.Action, maze.Observation], configure: m.configure}
 	_, goals, _ := m.Size()
 	if goals == 0 && cmp.Or(o.Planner, "auto") == "auto" {
 		o.Planner = "random" // no way is better than another
 	}
-	p, err := w.Prepare(ctx, o)
+	p, err := m.typed().Prepare(ctx, o)
 	if err == nil && goals == 0 {
 		p = unscored{p, errors.New("this maze has no goal to run to; mark one with G, or record a log in it with reckon walk")}
 	}
 	return p, err
 }
 
-func (m Maze) table(grid [3]int) (*tabular.Model, error) {
-	return (&world[maze.State, maze.Action, maze.Observation]{model: m.Maze, configure: m.configure}).table(grid)
+func (m Maze) typed() *world[maze.State, maze.Action, maze.Observation] {
+	own := map[string]planner[maze.State, maze.Action, maze.Observation]{"auto": {build: buildDESPOT[maze.State, maze.Action, maze.Observation]}}
+	return &world[maze.State, maze.Action, maze.Observation]{model: m.Maze, codec: mazeCodec{}, own: own, configure: m.configure}
 }
+
+func (m Maze) table(grid [3]int) (*tabular.Model, error) { return m.typed().table(grid) }
+func (m Maze) plannerNames() []string                    { return m.typed().plannerNames() }
+func (m Maze) simulated() any                            { return m.Maze }
 
 func (m Maze) configure(s *mazeSetup) error {
 	if s.Paper || s.Override != nil || s.Grid != [3]int{} || s.Particles != 0 {

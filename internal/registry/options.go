@@ -1,7 +1,9 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -10,11 +12,12 @@ import (
 )
 
 // Options choose a planner and its settings, under the names of the command
-// line's flags. A zero or nil field takes its default.
+// line's flags. A zero or nil field takes its default. A field with a setting
+// tag is only for the planners that take that name.
 type Options struct {
 	Planner string
 	// Policy is the path of a saved policy.
-	Policy string
+	Policy string `setting:"policy"`
 	Paper  bool
 	reckon.Effort
 	Particles int
@@ -22,16 +25,20 @@ type Options struct {
 	// OdometryError and WallErrors are those of a maze's sensors.
 	OdometryError, WallErrors *float64
 
-	Preparation    float64
-	Depth          int
-	Exploration    float64
-	Discrete       bool
-	RandomRollouts bool
-	Scenarios      int
-	Lambda         *float64
-	Lower, Upper   string
-	Grid           [3]int
+	Preparation    float64  `setting:"preparation"`
+	Depth          int      `setting:"depth"`
+	Exploration    float64  `setting:"exploration"`
+	Discrete       bool     `setting:"discrete"`
+	RandomRollouts bool     `setting:"random-rollouts"`
+	Scenarios      int      `setting:"scenarios"`
+	Lambda         *float64 `setting:"lambda"`
+	Lower          string   `setting:"lower"`
+	Upper          string   `setting:"upper"`
+	Grid           [3]int   `setting:"grid"`
 
+	// Lenient drops the settings that the planner does not take, which are
+	// otherwise refused.
+	Lenient bool
 	// Files, if set, opens the Policy in place of [Disk].
 	Files Files
 	// CheckOnly makes Prepare return before its work, with no Player to use.
@@ -40,27 +47,24 @@ type Options struct {
 	Progress func()
 }
 
-// check refuses a setting that the planner would ignore.
+// check refuses, or drops, a setting that the planner would ignore.
 func (o *Options) check(takes []string) error {
-	for _, setting := range []struct {
-		name  string
-		given bool
-	}{
-		{"policy", o.Policy != ""},
-		{"random-rollouts", o.RandomRollouts},
-		{"preparation", o.Preparation != 0},
-		{"depth", o.Depth != 0},
-		{"exploration", o.Exploration != 0},
-		{"discrete", o.Discrete},
-		{"scenarios", o.Scenarios != 0},
-		{"lambda", o.Lambda != nil},
-		{"lower", o.Lower != ""},
-		{"upper", o.Upper != ""},
-		{"grid", o.Grid != [3]int{}},
-	} {
-		if setting.given && !slices.Contains(takes, setting.name) {
-			return Usage(fmt.Errorf("--%s is not a setting of the planner %s; choose another with --planner", setting.name, o.Planner))
+	for field, value := range reflect.ValueOf(o).Elem().Fields() {
+		name := field.Tag.Get("setting")
+		if name == "" || value.IsZero() || slices.Contains(takes, name) {
+			continue
 		}
+		if !o.Lenient {
+			return Usage(fmt.Errorf("--%s is not a setting of the planner %s; choose another with --planner", name, o.Planner))
+		}
+		value.SetZero()
+	}
+	return nil
+}
+
+func (o *Options) refuseRoomSettings() error {
+	if o.Paper || o.Override != nil || o.Grid != [3]int{} {
+		return Usage(errors.New("--paper, --override and --grid apply to rooms only"))
 	}
 	return nil
 }

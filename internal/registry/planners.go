@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/plan/despot"
@@ -24,10 +26,10 @@ type planner[S, A any, O comparable] struct {
 	takes []string
 }
 
-// planners returns those that work in every world.
+// planners returns those that work in every world. One more is one more line here.
 func planners[S, A any, O comparable]() map[string]planner[S, A, O] {
 	return map[string]planner[S, A, O]{
-		"random":  {buildRandom[S, A, O], nil},
+		"random":  online(func(s *setup[S, A, O]) (reckon.Planner[S, A], error) { return random.New(s.model, s.actions) }),
 		"qmdp":    {buildQMDP[S, A, O], []string{"grid"}},
 		"pomcp":   {buildPOMCP[S, A, O], []string{"depth", "exploration", "discrete", "random-rollouts", "grid"}},
 		"pomcpow": {buildPOMCP[S, A, O], []string{"depth", "exploration", "random-rollouts"}},
@@ -36,9 +38,14 @@ func planners[S, A any, O comparable]() map[string]planner[S, A, O] {
 	}
 }
 
-//nolint:unparam // it has the type of every build
-func buildRandom[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (factory[S, A], error) {
-	return func() (reckon.Planner[S, A], error) { return random.New(s.model, s.actions) }, nil
+// CommonPlanners names those that work in every world.
+func CommonPlanners() []string { return slices.Sorted(maps.Keys(planners[int, int, int]())) }
+
+// online is a planner whose threads share no work.
+func online[S, A any, O comparable](newPlanner func(*setup[S, A, O]) (reckon.Planner[S, A], error), takes ...string) planner[S, A, O] {
+	return planner[S, A, O]{takes: takes, build: func(_ context.Context, s *setup[S, A, O]) (factory[S, A], error) {
+		return func() (reckon.Planner[S, A], error) { return newPlanner(s) }, nil
+	}}
 }
 
 // solved is a world's tabular form, solved as if its state could be seen.

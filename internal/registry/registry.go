@@ -74,7 +74,7 @@ type Files func(path string) (io.ReadCloser, error)
 // Disk opens this machine's files, as inputs that no output may replace.
 func Disk(path string) (io.ReadCloser, error) { return atomicfile.Open(path) }
 
-var kinds = []kind{rooms, mazes, models, logs, learned, traces}
+var kinds = []kind{rooms, mazes, problems, models, logs, learned, traces}
 
 // Worlds lists the built-in worlds.
 func Worlds() (names []string) {

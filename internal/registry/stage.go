@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -27,17 +28,18 @@ const (
 	shownNames = 32
 )
 
-// stageOf returns the stage for a model, or nil.
-func stageOf(model any) any {
+// stageOf returns the stage for a model with states S.
+func stageOf[S any](model any) stage[S] {
+	var g any = printedStage[S]{}
 	switch m := model.(type) {
 	case sensed:
-		return &roomStage{room: m, scene: roomScene(m.Spec())}
+		g = &roomStage{room: m, scene: roomScene(m.Spec())}
 	case *maze.Maze:
-		return &mazeStage{maze: m, scene: mazeBox(m.Plan())}
+		g = &mazeStage{maze: m, scene: mazeBox(m.Plan())}
 	case *tabular.Model:
-		return modelStage{m}
+		g = modelStage{m}
 	}
-	return nil
+	return g.(stage[S])
 }
 
 // sensed is a room with any sensor.
@@ -48,10 +50,7 @@ type sensed interface {
 
 // modelOf returns the model that a world simulates, or nil.
 func modelOf(w World) any {
-	switch w := w.(type) {
-	case Maze:
-		return w.Maze
-	case interface{ simulated() any }:
+	if w, ok := w.(interface{ simulated() any }); ok {
 		return w.simulated()
 	}
 	return nil
@@ -76,10 +75,10 @@ func Scene(w World) (trace.Scene, error) {
 		return roomScene(m.Spec()), nil
 	case *maze.Maze:
 		return mazeScene(m.Plan()), nil
-	case *tabular.Model:
-		return trace.Scene{Kind: trace.Model}, nil
+	case nil:
+		return trace.Scene{}, errNoScene
 	}
-	return trace.Scene{}, errNoScene
+	return trace.Scene{Kind: trace.Model}, nil
 }
 
 type roomStage struct {
@@ -171,6 +170,19 @@ func (g modelStage) reading(seen int) any {
 	default:
 		return map[string]string{"visible": visible.Name(x), "observation": observations.Name(o)}
 	}
+}
+
+// printedStage names each state as fmt prints it.
+type printedStage[S any] struct{}
+
+func (printedStage[S]) truth(f *trace.Frame, s S) { f.State = fmt.Sprintf("%+v", s) }
+
+func (printedStage[S]) belief(d reckon.Distribution[S]) (b trace.Belief) {
+	sample := make([]S, min(len(d.States), shownPoses))
+	d.Draw(sample, new(reckon.Rand))
+	names := mapped(sample, func(s S) string { return fmt.Sprintf("%+v", s) })
+	b.Names, b.P, b.Size = likeliest(reckon.Distribution[string]{States: names}, shownNames)
+	return b
 }
 
 // likeliest returns at most n states, in their own order and with their

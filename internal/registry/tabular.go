@@ -14,27 +14,9 @@ import (
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
-	"github.com/reckon/reckon/world/classic"
 )
 
-var models = kind{
-	names: []string{"tiger", "tag", "rocksample-7-8", "rocksample-11-11"},
-	builtin: func(name string) (World, error) {
-		var n, k int
-		const rockSample = "rocksample-%d-%d"
-		switch _, err := fmt.Sscanf(name, rockSample, &n, &k); {
-		case name == "tiger":
-			return tabularWorld(classic.Tiger(), nil)
-		case name == "tag":
-			return tabularWorld(classic.Tag(), nil)
-		case err == nil && name == fmt.Sprintf(rockSample, n, k):
-			return tabularWorld(classic.RockSample(n, k))
-		}
-		return nil, nil
-	},
-	suffixes: slices.Concat(modelSuffixes, policySuffixes),
-	read:     readTabular,
-}
+var models = kind{suffixes: slices.Concat(modelSuffixes, policySuffixes), read: readTabular}
 
 func tabularWorld(m *tabular.Model, err error) (World, error) {
 	if err != nil {
@@ -58,11 +40,8 @@ func tabularWorld(m *tabular.Model, err error) (World, error) {
 			{"discount", m.Discount()},
 			{"values", values},
 		},
-		auto: buildOffline,
+		own: map[string]planner[int, int, int]{"auto": {build: buildOffline}},
 		configure: func(s *setup[int, int, int]) error {
-			if s.Paper || s.Override != nil || s.Grid != [3]int{} {
-				return Usage(errors.New("--paper, --override and --grid apply to rooms only"))
-			}
 			s.abstract = func() (tabular.Abstraction[int, int], error) { return tabular.Identity(m), nil }
 			s.belief = func() reckon.Belief[int, int, int] {
 				if s.Particles > 0 {
@@ -72,7 +51,7 @@ func tabularWorld(m *tabular.Model, err error) (World, error) {
 				exact.Recover = true
 				return exact
 			}
-			return nil
+			return s.refuseRoomSettings()
 		},
 	}, nil
 }

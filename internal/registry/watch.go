@@ -11,7 +11,6 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/trace"
-	"github.com/reckon/reckon/world/maze"
 )
 
 // Watcher follows episodes as the frames of a trace.
@@ -32,10 +31,7 @@ var errNoScene = errors.New("only a room, a maze or a model has episodes to draw
 
 // Planners names those that can be watched in a world.
 func Planners(w World) []string {
-	switch w := w.(type) {
-	case Maze:
-		return new(world[maze.State, maze.Action, maze.Observation]).plannerNames()
-	case interface{ plannerNames() []string }:
+	if w, ok := w.(interface{ plannerNames() []string }); ok {
 		return w.plannerNames()
 	}
 	return nil
@@ -58,13 +54,9 @@ func Watch(ctx context.Context, p Player, c eval.Config, w Watcher) (eval.Summar
 
 func (p *player[S, A, O]) watch(ctx context.Context, c eval.Config, w Watcher) (eval.Summary, error) {
 	model := p.setup.model
-	first, ok := stageOf(model).(stage[S])
-	if !ok {
-		return eval.Summary{}, errNoScene
-	}
 	var start *S
 	if w.Start != nil {
-		placer, ok := first.(interface{ place(trace.Pose) (S, error) })
+		placer, ok := stageOf[S](model).(interface{ place(trace.Pose) (S, error) })
 		if !ok {
 			return eval.Summary{}, errors.New("the robot can be placed only in a room")
 		}
@@ -76,7 +68,7 @@ func (p *player[S, A, O]) watch(ctx context.Context, c eval.Config, w Watcher) (
 	}
 	return eval.Watch(ctx, model, func() (eval.Seat[S, A, O], error) {
 		agent, err := p.newAgent()
-		cam := &camera[S, A, O]{player: p, Watcher: w, stage: stageOf(model).(stage[S]), agent: agent}
+		cam := &camera[S, A, O]{player: p, Watcher: w, stage: stageOf[S](model), agent: agent}
 		return eval.Seat[S, A, O]{Agent: agent, Start: start, Watch: cam.watch}, err
 	}, c)
 }

@@ -21,10 +21,8 @@ type world[S, A any, O comparable] struct {
 	model reckon.Model[S, A, O]
 	codec protocol.Codec[A, O]
 	facts []Fact
-	// auto builds its best planner, and own has those that only it can use. An
-	// auto that takes settings is one of its own.
-	auto func(context.Context, *setup[S, A, O]) (factory[S, A], error)
-	own  map[string]planner[S, A, O]
+	// own has its best planner, as "auto", and any that only it can use.
+	own map[string]planner[S, A, O]
 	// configure fills in what the world knows of a setup.
 	configure func(*setup[S, A, O]) error
 }
@@ -62,7 +60,6 @@ func (w *world[S, A, O]) simulated() any { return w.model }
 
 func (w *world[S, A, O]) known() map[string]planner[S, A, O] {
 	known := planners[S, A, O]()
-	known["auto"] = planner[S, A, O]{build: w.auto}
 	maps.Copy(known, w.own)
 	return known
 }

@@ -107,7 +107,7 @@ func (v *Viewer) options(name string, kind trace.Kind, planner string) registry.
 	if name == v.config.Name && planner == given.Planner {
 		return given
 	}
-	o := registry.Options{Planner: planner, Effort: given.Effort}
+	o := registry.Options{Planner: planner, Effort: given.Effort, Preparation: given.Preparation, Lenient: true}
 	if kind == v.kind {
 		o.Particles, o.OdometryError, o.WallErrors = given.Particles, given.OdometryError, given.WallErrors
 	}
