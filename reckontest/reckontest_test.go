@@ -114,7 +114,7 @@ func (m changed) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, do
 }
 
 func (m changed) StepAll(states []int, a int, throws []uint32, ids []int32, next, seen []int, nextIDs []int32) (int, float64) {
-	return tabular.Shortcuts(m.Model).(sim.Batcher[int, int, int]).StepAll(states, a, throws, ids, next, seen, nextIDs)
+	return sim.Shortcuts(m.Model).(sim.Batcher[int, int, int]).StepAll(states, a, throws, ids, next, seen, nextIDs)
 }
 
 func TestStepAllIsComparedWithStep(t *testing.T) {

@@ -7,12 +7,11 @@ import (
 	"github.com/reckon/reckon/internal/parallel"
 )
 
-// Shortcuts returns the value whose methods are a model's quicker ways to step:
-// [reckon.Mover]'s, and one for many states at once. That is the model itself,
-// unless it is a *Model, which keeps them apart so that a type that embeds it and
-// has its own Step cannot inherit ways around that Step.
-func Shortcuts(model any) any {
-	if m, ok := model.(*Model); ok {
+// Shortcuts gives planners and filters quicker ways to step a model, if that is
+// m itself: [reckon.Mover]'s, and one for many states at once. A type that embeds
+// m gets itself back, so that it cannot inherit ways around its own Step.
+func (m *Model) Shortcuts(model any) any {
+	if model == any(m) {
 		return shortcuts{m}
 	}
 	return model

@@ -23,7 +23,7 @@ func (d daring) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, don
 
 func TestAModelThatEmbedsATableIsPlannedByItsOwnStep(t *testing.T) {
 	m := daring{classic.Tiger()}
-	if _, ok := tabular.Shortcuts(m).(reckon.Mover[int, int]); ok {
+	if _, ok := sim.Shortcuts(m).(reckon.Mover[int, int]); ok {
 		t.Error("it has inherited Move")
 	}
 	p := testkit.Must(despot.New(m, despot.Config[int, int]{Effort: reckon.Effort{Iterations: 50}, Depth: 3, Upper: despot.Constant[int](200)}))
@@ -41,7 +41,7 @@ func TestStepAllHasTheModelsProbabilities(t *testing.T) {
 			throws[i], ids[i] = uint32(i)<<18, int32(i)
 		}
 		d, counts := testkit.RandomDense(seed), map[[2]int]float64{}
-		left, reward := tabular.Shortcuts(d.Model()).(sim.Batcher[int, int, int]).StepAll(states, 0, throws, ids, next, seen, ids)
+		left, reward := sim.Shortcuts(d.Model()).(sim.Batcher[int, int, int]).StepAll(states, 0, throws, ids, next, seen, ids)
 		testkit.Near(t, "the reward", reward/n, d.R[0][0], 1e-9)
 		for i := range left {
 			counts[[2]int{next[i], seen[i]}]++

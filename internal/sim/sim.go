@@ -8,7 +8,6 @@ import (
 	"reflect"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/tabular"
 )
 
 // Sim is a Model with its optional interfaces resolved.
@@ -24,16 +23,25 @@ type Sim[S, A, O any] struct {
 }
 
 // Batcher is a model, such as a tabular one, that steps many states in one
-// call, each by 32 random bits. See [tabular.Shortcuts].
+// call, each by 32 random bits. See [Shortcuts].
 type Batcher[S, A, O any] interface {
 	StepAll(states []S, a A, throws []uint32, ids []int32, next []S, seen []O, nextIDs []int32) (n int, reward float64)
+}
+
+// Shortcuts returns what to ask for a model's Move and StepAll. A tabular model
+// keeps them apart from itself.
+func Shortcuts(model any) any {
+	if m, ok := model.(interface{ Shortcuts(any) any }); ok {
+		return m.Shortcuts(model)
+	}
+	return model
 }
 
 // New resolves m. If actions is not empty, it replaces the model's own, and the
 // model's rollout policy, which may use others, is dropped.
 func New[S, A, O any](m reckon.Model[S, A, O], actions []A) Sim[S, A, O] {
 	s := Sim[S, A, O]{Model: m, Mover: stepMover[S, A, O]{m}, Actions: actions}
-	if mover, ok := tabular.Shortcuts(m).(reckon.Mover[S, A]); ok {
+	if mover, ok := Shortcuts(m).(reckon.Mover[S, A]); ok {
 		s.Mover = mover
 	}
 	if len(actions) == 0 {

@@ -7,7 +7,6 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/search"
 	"github.com/reckon/reckon/internal/sim"
-	"github.com/reckon/reckon/tabular"
 )
 
 // scenarios is a set of scenarios, each at its present state.
@@ -59,7 +58,7 @@ func newStepper[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A]) step
 		moved: makeScenarios[S](c.Scenarios), followed: makeScenarios[S](c.Scenarios), classOf: make([]int32, c.Scenarios),
 		seen: make([]O, 0, 16), classes: map[O]int32{},
 	}
-	if st.batcher, _ = tabular.Shortcuts(s.Model).(sim.Batcher[S, A, O]); st.batcher != nil {
+	if st.batcher, _ = sim.Shortcuts(s.Model).(sim.Batcher[S, A, O]); st.batcher != nil {
 		st.observed = make([]O, c.Scenarios)
 	}
 	if c.Default != nil {
