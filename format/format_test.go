@@ -113,11 +113,32 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		{".pomdp", head + "states: 2\nT: go\n1 0\n0\nO: * uniform", "f:6: this T rule needs 4 numbers, but has 3"},
 		{".pomdp", head + "states: 2\nT: go\n1 0\n0.5 0.4\nO: * uniform", "f:8: transitions for action go from state 1 sum to 0.9"},
 		{".pomdp", head + "states: 1\nR: go : 0 : * : * NaN", "f:6: expected a number"},
+		{".pomdp", strings.Replace(head, "go", "2000000", 1) + "states: 1", "f:5: 2000000 actions are past the limit"},
+		{".pomdpx", "<pomdpx " + strings.Repeat(`a="" `, 1_100_000), "f:1: this element is past the limit"},
+		{".pomdpx", "<pomdpx>" + strings.Repeat("\x00", 1<<20), "f:1: this is not a text file"},
+		{".pomdpx", "<pomdpx><ObsFunction><CondProb><Parameter><Entry/>", "f:1: this <Entry> needs a <ProbTable>"},
 		{".pomdpx", "<pomdpx>" + strings.Repeat("<a>", 500_000), "f:1: unknown element"},
 		{".pomdpx", "<pomdpx>\n<ObsFunction><CondProb><Parameter type='DD'>", "f:2: parameters of type \"DD\""},
 	} {
 		if _, err := formats[c[0]].read("f", strings.NewReader(c[1])); err == nil || !strings.HasPrefix(err.Error(), c[2]) {
 			t.Errorf("got %v, want %s", err, c[2])
+		}
+	}
+}
+
+// Each spells one model, in which a row of numbers replaces earlier rules, and later ones change it.
+func TestSpellingsOfAModel(t *testing.T) {
+	const head = "discount: 0.9 values: reward states: t r actions: o observations: 2 O: * uniform\n"
+	for _, text := range []string{
+		head + "T: o\n0.25 0.75\n0 1",
+		head + "T: * uniform T: o : r : t 1 T: *\n0.25 0.75\n0 1",
+		head + "T: o\n0.25 0.5\n0 0 T: * : t : r 0.75 T: o : r : r 1",
+		head + "T: o : *\n0.25 0.75 T: * : r\n0 1",
+		"DISCOUNT: 0.9 Values: Reward States: t r Actions: o Observations: 2 Start Include: t r o: * Uniform t: o IDENTITY t: o : t 0.25 0.75",
+	} {
+		m := testkit.Must(pomdp.Read("f", strings.NewReader(text)))
+		if got := [...]float64{m.Transition(0, 0).At(0), m.Transition(0, 0).At(1), m.Transition(1, 0).At(0)}; got != [...]float64{0.25, 0.75, 0} {
+			t.Errorf("%q: got %v", text, got)
 		}
 	}
 }

@@ -14,24 +14,38 @@ import (
 // upper bound is what that expects to earn, and the lower bound is the value of
 // the best single action taken for ever.
 func QMDPBound(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
-	return relaxation(ctx, "qmdp", m, o, func(p *problem) [][]float64 { return p.qmdp(ctx) })
+	return relaxation(ctx, "qmdp", m, o, 0)
 }
 
 // FIB is [QMDPBound] with the fast informed bound of Hauskrecht, "Value-Function
 // Approximations for Partially Observable Markov Decision Processes", which
 // sees each state only one step late, and so is tighter.
 func FIB(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
-	return relaxation(ctx, "fib", m, o, func(p *problem) [][]float64 { return p.fib(ctx, math.MaxInt) })
+	return relaxation(ctx, "fib", m, o, math.MaxInt)
 }
 
-func relaxation(ctx context.Context, name string, m *tabular.Model, o Options, relax func(*problem) [][]float64) (Result, error) {
+func relaxation(ctx context.Context, name string, m *tabular.Model, o Options, work int) (Result, error) {
 	p, err := endless(ctx, name, m, o)
 	if err != nil {
 		return Result{}, err
 	}
-	q := relax(p)
+	blind, q := p.firstBounds(ctx, work)
 	policy, err := policyOf(m, q)
-	return p.result(ctx, Bounds{p.atStart(p.blind(ctx, q)), p.atStart(q)}, policy), err
+	return p.result(ctx, Bounds{p.atStart(blind), p.atStart(q)}, policy), err
+}
+
+// firstBounds returns both bounds on each action's value in each state. The
+// dearest goes last, so that it cannot use up the others' time.
+func (p *problem) firstBounds(ctx context.Context, fibWork int) (lower, upper [][]float64) {
+	if p.hidden == 1 { // seeing the state late is as good as seeing it
+		upper = p.qmdp(ctx)
+		return p.blind(ctx, upper), upper
+	}
+	lower, upper = p.blind(ctx, nil), p.qmdp(ctx)
+	if fibWork > 0 {
+		p.fib(ctx, upper, fibWork)
+	}
+	return lower, upper
 }
 
 // Blind returns a lower bound on each state's value: that of the one action
@@ -145,11 +159,11 @@ func (p *problem) shift(values []float64, x int, by float64) []float64 {
 	return values
 }
 
-// blind returns a lower bound for each action: its value if taken for ever. If
-// nothing is hidden, the action is followed by the greedy policy of q instead.
+// blind returns a lower bound for each action: its value if taken for ever. With
+// q, for a state that is all visible, q's greedy policy follows the action instead.
 func (p *problem) blind(ctx context.Context, q [][]float64) [][]float64 {
 	var greedy []float64
-	if p.hidden == 1 && q != nil {
+	if q != nil {
 		values, rest := p.iterate(ctx, func(values, next []float64, _ bool) span {
 			change := emptySpan()
 			for s, v := range values {
@@ -191,20 +205,20 @@ func (p *problem) qmdp(ctx context.Context) [][]float64 {
 	return q
 }
 
-// fib tightens qmdp, with about the given number of multiplications at most.
-func (p *problem) fib(ctx context.Context, work int) [][]float64 {
-	q, doubt := p.qmdp(ctx), false
+// fib tightens qmdp's q, with about the given number of multiplications at most.
+func (p *problem) fib(ctx context.Context, q [][]float64, work int) {
+	doubt := false
 	for a := range q {
 		for s := 0; s < p.states && !doubt; s++ {
 			doubt = len(p.Transition(s, a).Index) > 1
 		}
 	}
-	if !doubt || p.hidden == 1 {
-		return q // seeing the state late is as good as seeing it
+	if !doubt || ctx.Err() != nil {
+		return
 	}
 	_, _, observations := p.Sets()
 	if observations.Len > tabular.MaxRows/p.actions {
-		return q // its sums would take more memory than the largest model's rewards
+		return // its sums would take more memory than the largest model's rewards
 	}
 	type informer struct {
 		sums   []float64 // by observation and next action
@@ -241,7 +255,7 @@ func (p *problem) fib(ctx context.Context, work int) [][]float64 {
 			for _, values := range q {
 				p.shift(values, 0, min(rest.most, 0)) // each iterate is a bound as it is
 			}
-			return q
+			return
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/reckon/reckon/tabular"
 )
 
-// MaxExactStates is the most hidden states that Exact takes.
-const MaxExactStates = 4096
+// maxExactStates is the most hidden states that Exact takes.
+const maxExactStates = 4096
 
 // Exact is value iteration over all beliefs, by the method of Cassandra,
 // Littman and Zhang, "Incremental Pruning: A Simple, Fast, Exact Method for
@@ -28,8 +28,8 @@ func Exact(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if p.hidden > MaxExactStates {
-		return Result{}, fmt.Errorf("the exact solver takes at most %d hidden states, and this model has %d: use sarsop", MaxExactStates, p.hidden)
+	if p.hidden > maxExactStates {
+		return Result{}, fmt.Errorf("the exact solver takes at most %d hidden states, and this model has %d: use sarsop", maxExactStates, p.hidden)
 	}
 	e := &exact{problem: p, pruners: make([]pruner, p.Threads), rewards: emptySpan(), sets: make([][]plan, p.visible)}
 	for s := range p.states {

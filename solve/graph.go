@@ -98,8 +98,8 @@ func acquire(m *sync.Mutex) {
 const fibWork = 400_000_000
 
 func newGraph(ctx context.Context, p *problem) *graph {
-	q := p.fib(ctx, fibWork)
-	g := &graph{problem: p, lower: newLowerBound(p, p.blind(ctx, q)), upper: newUpperBound(p, q), byHash: map[uint64]*node{}}
+	blind, q := p.firstBounds(ctx, fibWork)
+	g := &graph{problem: p, lower: newLowerBound(p, blind), upper: newUpperBound(p, q), byHash: map[uint64]*node{}}
 	_, _, observations := p.Sets()
 	for range p.Threads {
 		n := padded(p.hidden)

@@ -134,3 +134,25 @@ func TestEndlessRewardIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// ending is a context that ends once it has been asked so many times.
+type ending struct {
+	context.Context
+	asks *int
+}
+
+func (e ending) Err() error {
+	if *e.asks--; *e.asks < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestTheInformedBoundCannotStarveTheLowerOne(t *testing.T) {
+	m, o, asks := classic.Tag(), solve.Options{Threads: 1}, math.MaxInt
+	plain := testkit.Must(solve.QMDPBound(ending{t.Context(), &asks}, m, o))
+	cut := testkit.Must(solve.FIB(ending{t.Context(), new(math.MaxInt - asks + 2)}, m, o))
+	if cut.Stopped != solve.Cancelled || cut.Lower != plain.Lower {
+		t.Errorf("it is %s at %+v, and qmdp has %+v", cut.Stopped, cut.Bounds, plain.Bounds)
+	}
+}

@@ -60,9 +60,7 @@ type matrix struct {
 	Row
 }
 
-// newMatrix has room for rows of about the given width.
-func newMatrix(rows int, width float64) matrix {
-	entries := int(float64(rows) * max(1, 1.25*width-0.25))
+func newMatrix(rows, entries int) matrix {
 	return matrix{make([]int32, 1, rows+1), Row{make([]int32, 0, entries), make([]float64, 0, entries)}}
 }
 

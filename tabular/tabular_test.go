@@ -156,3 +156,33 @@ func TestPolicyTakesTheBestVector(t *testing.T) {
 		t.Errorf("with the best action closed, it took %d", a)
 	}
 }
+
+// The survey samples too few rows to meet the dense ones.
+func TestDenseRowsAmongSparseOnesAreCounted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it counts to the limit")
+	}
+	const states = 100_000
+	for dense, refused := range map[int]bool{100: false, 3000: true} {
+		m, err := tabular.New(tabular.Spec{
+			States: tabular.Set{Len: states}, Actions: tabular.Set{Len: 1}, Observations: tabular.Set{Len: 1},
+			Observation: func(_, _ int, o *tabular.Outcomes) { o.Add(0, 1) },
+			Transition: func(s, _ int, next *tabular.Outcomes) float64 {
+				n := 1
+				if s < dense {
+					n = states
+				}
+				for to := range n {
+					next.Add(to, 1/float64(n))
+				}
+				return 0
+			},
+		})
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "too dense") {
+			t.Fatalf("with %d dense rows: %v", dense, err)
+		}
+		if !refused && (len(m.Transition(dense-1, 0).P) != states || len(m.Transition(dense, 0).P) != 1) {
+			t.Error("the rows have changed")
+		}
+	}
+}

@@ -10,11 +10,10 @@ import (
 	"github.com/reckon/reckon/tabular"
 )
 
-// The errors for a policy that a format cannot hold.
-var (
-	ErrVisible = errors.New(".alpha and .pg files have no place for fully observed variables: write .policy instead")
-	ErrNoGraph = errors.New("the policy has no graph for a .pg file: only the exact solver without a horizon gives one")
-)
+// ErrVisible is the error for a policy that pomdp-solve's formats cannot hold.
+var ErrVisible = errors.New(".alpha and .pg files have no place for fully observed variables: write .policy instead")
+
+const maxAlphas = 1 << 22
 
 // ReadAlpha reads an .alpha file.
 func ReadAlpha(name string, r io.Reader) (p *tabular.Policy, err error) {
@@ -23,6 +22,9 @@ func ReadAlpha(name string, r io.Reader) (p *tabular.Policy, err error) {
 	var vectors []tabular.Vector
 	for s.Word != "" {
 		first := s.Line
+		if len(vectors) == maxAlphas {
+			s.Fail(first, "there are more vectors than the limit of %d", maxAlphas)
+		}
 		v := tabular.Vector{Action: s.Count(first, s.Next(), "an action", 0, tabular.MaxLen)}
 		line := s.Line
 		if s.Word == "" || line == first {
@@ -102,7 +104,7 @@ func WriteGraph(to io.Writer, p *tabular.Policy) error {
 	w := source.NewWriter(to)
 	for i, v := range p.Vectors() {
 		if v.Next == nil {
-			return ErrNoGraph
+			return errors.New("the policy has no graph for a .pg file: only the exact solver without a horizon gives one")
 		}
 		w.Print(strconv.Itoa(i), " ", strconv.Itoa(v.Action), " ")
 		for _, next := range v.Next {

@@ -87,7 +87,7 @@ func (b *builder) lineOf(err error) int {
 
 func (b *builder) starts(yield func(int32, float64) bool) {
 	if b.start == nil {
-		b.expand(cell{column: all, value: 1 / float64(b.states.Len)}, nil, 0, b.states.Len, yield)
+		b.expand(nil, cell{column: all, value: 1 / float64(b.states.Len)}, nil, 0, b.states.Len, yield)
 	}
 	for _, c := range b.start {
 		if !yield(c.column, c.value) {
@@ -102,17 +102,20 @@ func (b *builder) row(t *rows, a, s int32, columns int, yield func(int32, float6
 	defer b.buffers.Put(buf)
 	var whole cell
 	whole, *buf = t.row(a, s, *buf)
-	b.expand(whole, *buf, s, columns, yield)
+	b.expand(t, whole, *buf, s, columns, yield)
 }
 
 // expand yields the later cells of row s, and those of whole that they leave.
-func (b *builder) expand(whole cell, later []cell, s int32, columns int, yield func(int32, float64) bool) {
+func (b *builder) expand(t *rows, whole cell, later []cell, s int32, columns int, yield func(int32, float64) bool) {
 	for _, c := range later {
 		if c.value != 0 && !yield(c.column, c.value) {
 			return
 		}
 	}
 	unlessLater := func(column int32, p float64) bool {
+		if len(later) == 0 {
+			return yield(column, p)
+		}
 		_, found := slices.BinarySearchFunc(later, column, func(c cell, column int32) int { return cmp.Compare(c.column, column) })
 		return found || yield(column, p)
 	}
@@ -121,6 +124,11 @@ func (b *builder) expand(whole cell, later []cell, s int32, columns int, yield f
 		unlessLater(s, 1)
 	case whole.column == restart:
 		b.starts(unlessLater)
+	case whole.column == listed:
+		list := t.lists[whole.list]
+		for k := 0; k < len(list.P) && unlessLater(list.Index[k], list.P[k]); {
+			k++
+		}
 	case whole.value != 0:
 		for column := int32(0); int(column) < columns && unlessLater(column, whole.value); {
 			column++
@@ -191,11 +199,9 @@ func (b *builder) observationRow(a int32, next int, yield func(int32, float64) b
 		w := b.twins[next-b.states.Len]
 		whole, later := b.sightings.row(w.action, to, nil)
 		for o := range int32(b.observations.Len) {
-			c := whole
+			c := b.sightings.at(whole, to, o)
 			if i := slices.IndexFunc(later, func(c cell) bool { return c.column == o }); i >= 0 {
 				c = later[i]
-			} else if whole.column == diagonal && o != to {
-				c.value = 0
 			}
 			if sourced := b.sourced.at([4]int32{w.action, w.from, to, o}); sourced.rule > c.rule {
 				c = sourced

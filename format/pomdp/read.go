@@ -22,7 +22,7 @@ func Read(name string, r io.Reader) (m *tabular.Model, err error) {
 	p := &parser{Scanner: source.NewScanner(name, r), lines: map[string]int{}}
 	p.states.kind, p.actions.kind, p.observations.kind = "state", "action", "observation"
 	p.preamble()
-	for p.Word != "" {
+	for p.keyword() != "" {
 		p.rule()
 	}
 	return p.model()
@@ -40,7 +40,8 @@ type parser struct {
 	rewards                cells
 	// sourced has the OO rules, whose observations depend on the state left too.
 	sourced cells
-	rules   int32 // read so far
+	rules   int32       // read so far
+	list    tabular.Row // the row that is being read
 }
 
 // set is a Set that can look up its names.
@@ -56,9 +57,17 @@ var (
 	keywords = slices.Concat(headers, tables)
 )
 
+// keyword returns the word that begins a statement, which may be in any letter case.
+func (p *parser) keyword() string {
+	if i := slices.IndexFunc(keywords, func(k string) bool { return strings.EqualFold(k, p.Word) }); i >= 0 {
+		p.Word = keywords[i]
+	}
+	return p.Word
+}
+
 // atKeyword reports whether a list of names has ended.
 func (p *parser) atKeyword() bool {
-	return p.Word == "" || p.Peek() == ":" || p.Word == "start" && (p.Peek() == "include" || p.Peek() == "exclude")
+	return p.Word == "" || p.Peek() == ":" || strings.EqualFold(p.Word, "start") && (strings.EqualFold(p.Peek(), "include") || strings.EqualFold(p.Peek(), "exclude"))
 }
 
 func (p *parser) colon(after string) {
@@ -68,7 +77,7 @@ func (p *parser) colon(after string) {
 }
 
 func (p *parser) preamble() {
-	for p.Word != "" && p.Word != "start" && !slices.Contains(tables, p.Word) {
+	for p.keyword() != "" && p.Word != "start" && !slices.Contains(tables, p.Word) {
 		line, header := p.Line, p.Word
 		if !slices.Contains(headers, header) {
 			p.Fail(line, "%w", suggest.Unknown("keyword", header, keywords))
@@ -83,7 +92,7 @@ func (p *parser) preamble() {
 		case "discount":
 			p.discount = p.Discount(line, p.signed())
 		case "values":
-			kind := strings.TrimSuffix(p.Word, "s")
+			kind := strings.TrimSuffix(strings.ToLower(p.Word), "s")
 			if p.costs = kind == "cost"; !p.costs && kind != "reward" {
 				p.Fail(line, "values must be reward or cost, not %s", source.Quote(p.Word))
 			}
@@ -135,6 +144,9 @@ func (p *parser) declare(s *set) {
 		if isNumber(p.Word) || strings.ContainsAny(p.Word, "*,;") {
 			p.Fail(p.Line, "%s cannot be a name: begin with a letter, and part names with blanks", source.Quote(p.Word))
 		}
+		if len(s.Names) == tabular.MaxLen {
+			p.Fail(line, "there are more %ss than the limit of %d", s.kind, tabular.MaxLen)
+		}
 		s.index[p.Word], s.Names = int32(len(s.Names)), append(s.Names, p.Word)
 	}
 	if s.Len = len(s.Names); s.Len == 0 {
@@ -177,13 +189,13 @@ func (p *parser) readStart() {
 	p.lines["start"] = line
 	p.Next()
 	exclude := p.Accept("exclude")
-	listed := exclude || p.Accept("include")
+	named := exclude || p.Accept("include")
 	p.colon("start")
-	if !listed && p.Accept("uniform") {
+	if _, state := p.states.index[p.Word]; !named && !state && p.Accept("uniform") {
 		return
 	}
 	// A lone whole number is a state, unless it is the whole vector of a lone state.
-	if lone := isIndex(p.Word) && !isNumber(p.Peek()) && (n > 1 || p.Word == "0"); !listed && !lone && isNumber(p.Word) {
+	if lone := isIndex(p.Word) && !isNumber(p.Peek()) && (n > 1 || p.Word == "0"); !named && !lone && isNumber(p.Word) {
 		p.start = []cell{}
 		p.numbers(line, "start", n, true, func(s, _ int, chance float64) { p.start = append(p.start, cell{column: int32(s), value: chance}) })
 		return
@@ -279,7 +291,9 @@ func (p *parser) rule() {
 // rowRule reads the values of a T or an O rule.
 func (p *parser) rowRule(t *rows, what string, r origin, at []int32, columns int) {
 	a, s, given := at[0], at[:2][1], len(at)
-	set := func(s, column int32, value float64) { t.rules = append(t.rules, rowRule{a, s, cell{r, column, value}}) }
+	set := func(s, column int32, value float64) {
+		t.rules = append(t.rules, rowRule{a, s, cell{r, column, 0, value}})
+	}
 	switch {
 	case given == 3:
 		value := 0.0
@@ -292,15 +306,29 @@ func (p *parser) rowRule(t *rows, what string, r origin, at []int32, columns int
 	case t == &p.transitions && p.Accept("reset"):
 		set(s, restart, 1)
 	case given == 2:
-		set(s, all, 0)
-		p.numbers(int(r.line), what, columns, true, func(i, _ int, x float64) { set(s, int32(i), x) })
+		p.listRows(t, what, r, a, s, 1, columns)
 	default:
 		set(all, all, 0)
-		p.numbers(int(r.line), what, p.states.Len*columns, true, func(i, line int, x float64) {
-			r.line = int32(line) // an error then points at the row
-			set(int32(i/columns), int32(i%columns), x)
-		})
+		p.listRows(t, what, r, a, 0, p.states.Len, columns)
 	}
+}
+
+// listRows reads the numbers of so many rows, from that of state s on.
+func (p *parser) listRows(t *rows, what string, r origin, a, s int32, n, columns int) {
+	row, list := 0, &p.list
+	keep := func() {
+		t.rules = append(t.rules, rowRule{a, s + int32(row), cell{r, listed, int32(len(t.lists)), 0}})
+		t.lists = append(t.lists, tabular.Row{Index: slices.Clone(list.Index), P: slices.Clone(list.P)})
+		list.Index, list.P = list.Index[:0], list.P[:0]
+	}
+	p.numbers(int(r.line), what, n*columns, true, func(i, line int, x float64) {
+		if i/columns != row {
+			keep()
+		}
+		row, r.line = i/columns, int32(line) // an error then points at the row
+		list.Index, list.P = append(list.Index, int32(i%columns)), append(list.P, x)
+	})
+	keep()
 }
 
 // cellRule reads the values of an R or an OO rule.
@@ -309,13 +337,18 @@ func (p *parser) cellRule(t *cells, what string, r origin, at []int32, slots []*
 	for _, slot := range slots[len(at):] {
 		n *= slot.Len
 	}
-	t.set(key, r, 0)
+	set := func(x float64) {
+		if t.set(key, r, x); len(t.values) > source.MaxRows/8 {
+			p.Fail(int(r.line), "the %ss set more than the limit of %d values; * sets many as one", what, source.MaxRows/8)
+		}
+	}
+	set(0)
 	p.numbers(int(r.line), what, n, probabilities, func(i, _ int, x float64) {
 		for k := len(slots) - 1; k >= len(at); k-- {
 			if slots[k].Len > 1 {
 				key[k], i = int32(i%slots[k].Len), i/slots[k].Len
 			}
 		}
-		t.set(key, r, x)
+		set(x)
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+
+	"github.com/reckon/reckon/tabular"
 )
 
 // Rules are kept as they were written, wildcards and all, and a row is worked
@@ -15,6 +17,7 @@ const (
 	all      = -1 - iota
 	diagonal // as a column: the row of the identity matrix
 	restart  // as a column: the start distribution
+	listed   // as a column: a row that the file spells out
 )
 
 // origin says which rule set a value. The last one wins.
@@ -24,6 +27,7 @@ type origin struct{ rule, line int32 }
 type cell struct {
 	origin
 	column int32
+	list   int32 // in rows.lists, if the column is listed
 	value  float64
 }
 
@@ -33,7 +37,10 @@ type rowRule struct {
 }
 
 // rows is the table T or O.
-type rows struct{ rules []rowRule }
+type rows struct {
+	rules []rowRule
+	lists []tabular.Row
+}
 
 func (r rowRule) compare(action, state int32) int {
 	return cmp.Or(cmp.Compare(r.action, action), cmp.Compare(r.state, state))
@@ -80,7 +87,7 @@ func (t *rows) row(a, s int32, buf []cell) (whole cell, later []cell) {
 		for ; i < len(t.rules) && t.rules[i].compare(key[0], key[1]) == 0; i++ {
 			if c := t.rules[i].cell; c.column >= 0 {
 				later = append(later, c)
-			} else if c.rule > whole.rule {
+			} else if c.rule >= whole.rule { // a matrix's rows come after its zeros
 				whole = c
 			}
 		}
@@ -88,6 +95,17 @@ func (t *rows) row(a, s int32, buf []cell) (whole cell, later []cell) {
 	later = slices.DeleteFunc(later, func(c cell) bool { return c.rule < whole.rule })
 	slices.SortFunc(later, func(a, b cell) int { return cmp.Or(cmp.Compare(a.column, b.column), cmp.Compare(b.rule, a.rule)) })
 	return whole, slices.CompactFunc(later, func(a, b cell) bool { return a.column == b.column })
+}
+
+// at returns what a rule for the whole of row s of O puts in a column.
+func (t *rows) at(whole cell, s, column int32) cell {
+	switch {
+	case whole.column == listed:
+		whole.value = t.lists[whole.list].At(int(column))
+	case whole.column == diagonal && column != s:
+		whole.value = 0
+	}
+	return whole
 }
 
 // last returns the last rule that bears on a row; it is zero if none does.

@@ -14,8 +14,7 @@ import (
 	"github.com/reckon/reckon/tabular"
 )
 
-// MaxVariables is the most variables that a file may declare.
-const MaxVariables = 1000
+const maxVariables = 1000
 
 // Read reads a model. Its errors begin with name and the line at fault.
 //
@@ -147,8 +146,8 @@ func (d *document) declare(v variable, r role) {
 		d.Fail(v.line, "%s has no name: a StateVar needs vnamePrev and vnameCurr, and any other vname", roleNames[r])
 	case first != nil:
 		d.Fail(v.line, "the variable %s was already declared on line %d", source.Quote(v.name), first.line)
-	case len(d.variables) == MaxVariables:
-		d.Fail(v.line, "there are more variables than the limit of %d", MaxVariables)
+	case len(d.variables) == maxVariables:
+		d.Fail(v.line, "there are more variables than the limit of %d", maxVariables)
 	}
 	v.role, v.slot = r, len(d.variables)
 	d.variables[v.name], d.byRole[r] = &v, append(d.byRole[r], &v)
@@ -206,7 +205,9 @@ func (d *document) readSection(table tabular.Table) {
 				}
 			}
 		}
-		d.functions[table] = append(d.functions[table], f)
+		if d.functions[table] = append(d.functions[table], f); len(d.functions[table]) > maxVariables {
+			d.Fail(e.Line, "there are more functions than the limit of %d variables", maxVariables)
+		}
 	}
 }
 
@@ -227,6 +228,9 @@ func (d *document) readEntry(parent source.Element, numbers string) entry {
 				}
 			}
 		}
+	}
+	if result.keyword == "" && result.numbers == nil {
+		d.Fail(parent.Line, "this <Entry> needs a <%s> with numbers", numbers)
 	}
 	return result
 }

@@ -53,6 +53,7 @@ type writer struct {
 	xs, ys, actions, observations []string
 	numbers                       string // the element that holds an entry's
 	marginal                      tabular.Row
+	dense                         []float64
 }
 
 func (w *writer) declare(element, attributes, prefix string, set tabular.Set) []string {
@@ -108,6 +109,15 @@ func (w *writer) entry(given, value string, numbers ...float64) {
 
 // row writes a distribution over names; an index stands for its remainder.
 func (w *writer) row(given string, row tabular.Row, names []string, total float64) {
+	// An entry of its own takes as long to read as some thirty zeros.
+	if len(row.Index) > 1 && 30*len(row.Index) >= len(names) {
+		w.dense = append(w.dense[:0], make([]float64, len(names))...)
+		for k, i := range row.Index {
+			w.dense[int(i)%len(names)] = min(1, row.P[k]/total)
+		}
+		w.entry(given, "-", w.dense...)
+		return
+	}
 	for k, i := range row.Index {
 		w.entry(given, names[int(i)%len(names)], min(1, row.P[k]/total))
 	}

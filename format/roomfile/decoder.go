@@ -10,7 +10,7 @@ import (
 // decoder reads the values that only a room file has.
 type decoder struct {
 	*yamlfile.File
-	// read counts points as they come, since aliases can repeat them without end.
+	// read counts points as they come, so that an error has the line.
 	read int
 	// keys has the file's name for a goal or stairs, where the spec's differs.
 	keys map[string]string

@@ -89,7 +89,7 @@ func (d *decoder) spec() (s room.Spec, mapPath string, err error) {
 	err = d.Mapping(
 		key("walls", d.points(&s.Walls)),
 		key("obstacles", d.shapes(d.line(&s.Obstacles))),
-		key("map", d.Text(&mapPath)),
+		key("map", d.Path(&mapPath)),
 		d.endings("goals", "goal_zones", &s.Goals, &s.GoalZones),
 		d.endings("stairs", "stair_zones", &s.Stairs, &s.StairZones),
 		key("robot", d.Mapping(

@@ -162,8 +162,9 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{clean + "obstacles: [[[0, 0], [10, 0], [10, 6], [0, 6]]]", "no space for a robot"},
 		{clean + "start: {region: [[20, 0], [21, 0], [21, 1]]}", "r.yaml:3: start.region: there is no space"},
 		{circle(room.MaxPoints + 1), "limit of 10000 points"},
-		{clean + "obstacles: [&a [" + strings.Repeat("[1, 1],", 1000) + "]" + strings.Repeat(", *a", 100_000) + "]", "limit of 10000 points"},
-		{"walls: &a [*a]", "expected a point"},
+		{clean + "obstacles: [&a [" + strings.Repeat("[1, 1],", 1000) + "]" + strings.Repeat(", *a", 100) + "]", "limit of 10000 points"},
+		{"walls: [&p [" + strings.Repeat("0", 900_000) + ", 1]" + strings.Repeat(", *p", 9000) + "]", "with its aliases written out"},
+		{"walls: &a [*a]", "with its aliases written out"},
 		{"walls: " + strings.Repeat("[", 500_000), "not valid YAML"},
 		{strings.Repeat("#", roomfile.MaxBytes+1), "at most 2 MB"},
 	} {

@@ -2,6 +2,7 @@ package rosmap
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"image"
@@ -11,8 +12,10 @@ import (
 	"unicode"
 )
 
+const bom = "\ufeff"
+
 func init() {
-	for _, magic := range []string{"P2", "P5"} {
+	for _, magic := range []string{"P2", bom + "P2", "P5"} {
 		image.RegisterFormat("pgm", magic, decodePGM, func(r io.Reader) (image.Config, error) {
 			h, err := readHeader(bufio.NewReader(r))
 			return image.Config{ColorModel: color.GrayModel, Width: h.width, Height: h.height}, err
@@ -26,13 +29,19 @@ type header struct {
 }
 
 func readHeader(r *bufio.Reader) (h header, err error) {
-	var magic [2]byte
-	_, err = io.ReadFull(r, magic[:])
-	h.plain = magic[1] == '2'
+	_, err = r.ReadString('P')
+	start, _ := r.Peek(3) // an error recurs below
+	h.plain = bytes.HasPrefix(start, []byte("2"))
+	crlf := bytes.HasSuffix(start, []byte("\r\n"))
+	_, _ = r.Discard(1)
 	for _, to := range []*int{&h.width, &h.height, &h.white} {
 		if err == nil {
 			*to, err = number(r)
 		}
+	}
+	// One blank ends the header, but where its lines end as on Windows that is two bytes.
+	if next, _ := r.Peek(1); crlf && string(next) == "\n" {
+		_, _ = r.Discard(1)
 	}
 	if err == nil && (h.white < 1 || h.white > math.MaxUint16) {
 		err = fmt.Errorf("its white is %d, but must be from 1 to 65535", h.white)

@@ -56,7 +56,7 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 	)
 	f.Lenient = true // as ROS is, so other tools add keys of their own
 	err = f.Mapping(
-		yamlfile.Key("image", f.Text(&path)),
+		yamlfile.Key("image", f.Path(&path)),
 		yamlfile.Key("resolution", f.Number(&m.Resolution)),
 		yamlfile.Key("origin", f.Numbers("[x, y, yaw]", &m.Origin.X, &m.Origin.Y, &m.Yaw)),
 		yamlfile.Key("occupied_thresh", f.Number(&p.occupied)),

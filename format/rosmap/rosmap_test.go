@@ -63,6 +63,11 @@ func TestCells(t *testing.T) {
 	}{
 		"binary PGM":    {yaml, pgm, clean},
 		"plain PGM":     {yaml, "P2\r\n3 # wide\r\n2\r\n255\r\n0 254 205\r\n100 255 89", clean},
+		"CRLF header":   {yaml, strings.ReplaceAll(pgm, "\n", "\r\n"), clean},
+		"from Notepad":  {yaml, "\ufeffP2 3 2 255 0 254 205 100 255 89", clean},
+		"Windows path":  {with("m.img", `.\m.img`), pgm, clean},
+		"Windows-1252":  {"# K\xfcche\n" + yaml, pgm, clean},
+		"pasted":        {strings.ReplaceAll(yaml, " ", "\u00a0"), pgm, clean},
 		"16-bit PGM":    {yaml, "P5 3 2 65535\n\x00\x00\xfe\xfe\xcd\xcd\x64\x64\xff\xff\x59\x59", clean},
 		"RGBA PNG":      {yaml, encoded(png.Encode, image.NewNRGBA(box)), clean},
 		"palette PNG":   {yaml, encoded(png.Encode, image.NewPaletted(box, greys)), clean},

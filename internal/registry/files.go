@@ -15,8 +15,57 @@ import (
 	"github.com/reckon/reckon/format/pomdp"
 	"github.com/reckon/reckon/format/pomdpx"
 	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/trace"
 	"github.com/reckon/reckon/tabular"
 )
+
+// The limits of a file's size. A policy may be as large as a solver's memory allows.
+const (
+	maxModelBytes = 2 << 30
+	maxFileBytes  = 16 << 30
+	maxPipeBytes  = 64 << 20 // since its size shows only once it has been read
+)
+
+// Disk opens this machine's files, as inputs that no output may replace.
+func Disk(path string) (io.ReadCloser, error) {
+	f, err := atomicfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	most := int64(maxFileBytes)
+	if slices.Contains(modelSuffixes, suffix(path)) {
+		most = maxModelBytes
+	} else if suffix(path) == ".trace" {
+		most = trace.MaxBytes
+	}
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = fmt.Errorf("%s is a folder, not a file", path)
+	case !info.Mode().IsRegular():
+		return &pipe{ReadCloser: f}, nil
+	case info.Size() > most:
+		err = fmt.Errorf("%s is larger than the limit of %d GB", path, most>>30)
+	default:
+		return f, nil
+	}
+	return nil, errors.Join(err, f.Close())
+}
+
+// pipe is a file that may never end.
+type pipe struct {
+	io.ReadCloser
+	read int
+}
+
+func (p *pipe) Read(to []byte) (int, error) {
+	n, err := p.ReadCloser.Read(to)
+	if p.read += n; p.read > maxPipeBytes {
+		return 0, fmt.Errorf("a pipe or a device can give at most %d MB; save it to a file first", maxPipeBytes>>20)
+	}
+	return n, err
+}
 
 var modelFormats = map[string]struct {
 	read  func(string, io.Reader) (*tabular.Model, error)

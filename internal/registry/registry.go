@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/eval"
-	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/suggest"
 )
 
@@ -70,9 +69,6 @@ type kind struct {
 
 // Files opens files by their paths, as the user or another file gave them.
 type Files func(path string) (io.ReadCloser, error)
-
-// Disk opens this machine's files, as inputs that no output may replace.
-func Disk(path string) (io.ReadCloser, error) { return atomicfile.Open(path) }
 
 var kinds = []kind{rooms, mazes, problems, models, logs, learned, traces}
 

@@ -19,7 +19,7 @@ import (
 const (
 	MaxCells     = 10_000
 	MaxEpisodes  = 1_000_000_000 // in all cells
-	MaxFileBytes = 1 << 30       // of all its worlds and policies
+	maxFileBytes = 1 << 30       // of all its worlds and policies
 	maxText      = 500           // the length of a name or a value
 )
 
@@ -99,10 +99,10 @@ func (d reader) list(item yamlfile.Reader) yamlfile.Reader {
 	}
 }
 
-// text reads one short line.
-func (d reader) text(to *string) yamlfile.Reader {
+// text reads one short line, by Text or by Path.
+func (d reader) text(read func(*string) yamlfile.Reader, to *string) yamlfile.Reader {
 	return func(key string, n *yamlfile.Node) error {
-		err := d.Text(to)(key, n)
+		err := read(to)(key, n)
 		if err == nil && (*to == "" || len(*to) > maxText || strings.ContainsFunc(*to, unicode.IsControl)) {
 			return d.Expected(key, n, "one line of 1 to "+strconv.Itoa(maxText)+" characters")
 		}
@@ -128,7 +128,7 @@ func (d reader) seed(key string, n *yamlfile.Node) (err error) {
 
 func (d reader) world(key string, n *yamlfile.Node) error {
 	var name string
-	if err := d.text(&name)(key, n); err != nil {
+	if err := d.text(d.Path, &name)(key, n); err != nil {
 		return err
 	}
 	if d.worldKeys[name] != "" {
@@ -163,7 +163,7 @@ func (d reader) planner(key string, n *yamlfile.Node) error {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		fields = append(fields, yamlfile.Key(settingKey(flag.Name), d.axis(flag, &axes)))
 	})
-	read := d.Mapping(append(fields, yamlfile.Key("label", d.text(&label)))...)
+	read := d.Mapping(append(fields, yamlfile.Key("label", d.text(d.Text, &label)))...)
 	if yamlfile.IsScalar(n) {
 		read = d.axis(flags.Lookup("planner"), &axes)
 	}
@@ -194,7 +194,7 @@ func (d reader) axis(flag *pflag.Flag, axes *[]axis) yamlfile.Reader {
 		a := axis{flag: flag}
 		err := d.list(func(key string, n *yamlfile.Node) error {
 			var value string
-			if err := d.text(&value)(key, n); err != nil {
+			if err := d.text(d.Path, &value)(key, n); err != nil {
 				return err
 			}
 			if flag.Name == "planner" {

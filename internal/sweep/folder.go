@@ -160,7 +160,7 @@ func (f *Folder) put(b block, origins ...build.Origin) error {
 		_, whole := b.at(i)
 		return whole && !f.done.has(f.place(b.Cell, i))
 	}
-	j := f.clip(b.Job)
+	j := f.clip(Job{b.Cell, b.First, b.stored()})
 	for first, end := j.First, 0; first < j.End; first = end + 1 {
 		for end = first; end < j.End && isNew(end); {
 			end++

@@ -180,3 +180,14 @@ func FuzzFolder(f *testing.F) {
 		}
 	})
 }
+
+func TestAManifestSavedOnWindowsOpens(t *testing.T) {
+	dir, s := t.TempDir(), sweep.Sweep{Worlds: []string{"tiger"}, Planners: []sweep.Planner{{Label: "a"}}, Episodes: 3}
+	testkit.Must(0, testkit.Must(sweep.Open(dir, s, sweep.Whole)).Close())
+	path := filepath.Join(dir, "manifest.json")
+	text := "\ufeff" + strings.ReplaceAll(string(testkit.Must(os.ReadFile(path))), "\n", "\r\n")
+	testkit.Must(0, os.WriteFile(path, []byte(text), 0o666))
+	if left := open(t, &sweep.Plan{Sweep: s}, dir).Left(); left != 3 {
+		t.Errorf("%d episodes are left", left)
+	}
+}

@@ -1,11 +1,12 @@
 package sweep
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/reckon/reckon/internal/registry"
@@ -23,16 +24,13 @@ func ReadFile(path string, flags Flags) (*Plan, error) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(filepath.Dir(path), name)
 		}
-		if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > MaxFileBytes) {
-			return nil, fmt.Errorf("%s is not a plain file of at most %d MB", name, MaxFileBytes>>20)
-		}
 		return registry.Disk(name)
 	}, flags)
 }
 
 // recording returns a source of files that adds those it opens to the plan.
 func (p *Plan) recording(files registry.Files) registry.Files {
-	room := MaxFileBytes
+	room := maxFileBytes
 	return func(path string) (io.ReadCloser, error) {
 		if p.Files[fileKey(path)] == "" {
 			r, err := files(path)
@@ -40,18 +38,35 @@ func (p *Plan) recording(files registry.Files) registry.Files {
 				return nil, err
 			}
 			defer r.Close()
-			data, err := io.ReadAll(io.LimitReader(r, int64(room)+1))
+			data, err := readAll(r, room)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("%s: %w", path, err)
 			}
-			if room -= len(data); room < 0 {
-				return nil, fmt.Errorf("%s takes the sweep's files past their limit of %d MB", path, MaxFileBytes>>20)
-			}
+			room -= len(data)
 			sum := fmt.Sprintf("%x", sha256.Sum256(data))
 			p.Files[fileKey(path)], p.Contents[sum] = sum, data
 		}
 		return p.open(path)
 	}
+}
+
+// readAll reads at most room bytes, in no more memory than they take.
+func readAll(r io.Reader, room int) ([]byte, error) {
+	size := 0
+	if f, ok := r.(fs.File); ok {
+		info, err := f.Stat()
+		if err != nil {
+			return nil, err
+		}
+		size = int(info.Size())
+	}
+	if size <= room {
+		data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		if _, err := data.ReadFrom(io.LimitReader(r, int64(room)+1)); data.Len() <= room {
+			return data.Bytes(), err
+		}
+	}
+	return nil, fmt.Errorf("it takes the sweep's files past their limit of %d MB", maxFileBytes>>20)
 }
 
 // check opens every world and policy, and finds now the mistakes that would

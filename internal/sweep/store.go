@@ -8,6 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/build"
 )
@@ -18,6 +21,7 @@ const Format = 1
 const (
 	manifestFile = "manifest.json"
 	recordsFile  = "episodes.bin"
+	maxManifest  = 32 << 20 // bytes
 )
 
 // Shard is part I of N, from 1. It has the same range of episodes of every cell.
@@ -52,13 +56,12 @@ func readManifest(dir string) (m Manifest, err error) {
 		return m, err
 	}
 	defer r.Close()
-	const longest = 256 << 20
-	err = json.NewDecoder(io.LimitReader(r, longest)).Decode(&m)
+	err = json.NewDecoder(transform.NewReader(io.LimitReader(r, maxManifest), unicode.BOMOverride(transform.Nop))).Decode(&m)
 	switch {
 	case m.Format > Format:
 		return m, fmt.Errorf("%s has format %d, and this reckon reads up to %d; use a later one", path, m.Format, Format)
 	case err != nil:
-		return m, fmt.Errorf("%s is damaged, or not a sweep's: %w", path, err)
+		return m, fmt.Errorf("%s is damaged, over %d MB or not a sweep's: %w", path, maxManifest>>20, err)
 	case m.Format < 1 || m.Cells() < 1 || m.Cells() > MaxCells || m.Episodes < 1 || m.Episodes > MaxEpisodes/m.Cells() ||
 		m.Shard.I < 1 || m.Shard.I > m.Shard.N || m.Shard.N > MaxEpisodes:
 		return m, fmt.Errorf("%s is damaged, or not a sweep's", path)
@@ -68,9 +71,13 @@ func readManifest(dir string) (m Manifest, err error) {
 
 func (m Manifest) write(dir string) error {
 	return atomicfile.Write(filepath.Join(dir, manifestFile), func(w io.Writer) error {
-		e := json.NewEncoder(w)
-		e.SetIndent("", "  ")
-		return e.Encode(m)
+		text, err := json.MarshalIndent(m, "", "  ")
+		if len(text) >= maxManifest {
+			return fmt.Errorf("it would pass its limit of %d MB; split the sweep", maxManifest>>20)
+		} else if err == nil {
+			_, err = w.Write(append(text, '\n'))
+		}
+		return err
 	})
 }
 
@@ -124,9 +131,12 @@ func (b *block) at(index int) (record, bool) {
 	return decode(b.data[min(len(b.data), (index-b.First)*recordSize):], b.Cell, index)
 }
 
+// stored returns the end of the places that the file reaches.
+func (b *block) stored() int { return min(b.End, b.First+len(b.data)/recordSize) }
+
 // all yields the records that are there.
 func (b *block) all(yield func(record) bool) {
-	for i := b.First; i < b.End; i++ {
+	for i := b.First; i < b.stored(); i++ {
 		if r, ok := b.at(i); ok && !yield(r) {
 			return
 		}

@@ -85,6 +85,9 @@ func (x *Index) read(l *lines) error {
 		if !x.Cut {
 			return errors.New("there is more after the end of the trace; keep each trace in its own file")
 		}
+		if len(l.Bytes()) > maxFrame {
+			return fmt.Errorf("a step of a trace can have at most %d MB", maxFrame>>20)
+		}
 		var line struct {
 			Frame
 			Complete bool `json:"complete"`
@@ -115,6 +118,8 @@ func (h *Header) decode(line []byte) error {
 	switch box := h.Scene.Box; {
 	case h.Version > Version:
 		return fmt.Errorf("this trace has format %d, but this reckon reads up to %d; upgrade reckon", h.Version, Version)
+	case err != nil && bytes.ContainsAny(line, "\r\x00"):
+		return errors.New("a trace must be saved as UTF-8, with the line ends of Unix or Windows")
 	case err != nil && bytes.HasPrefix(line, []byte(Magic)):
 		return fmt.Errorf("the trace's first line is damaged or cut off: %w", err)
 	case err != nil || h.Version < 1:

@@ -20,6 +20,7 @@ const (
 	MaxSteps    = 10_000 // in one episode
 	maxStates   = 10_000 // in one belief
 	maxLine     = 32 << 20
+	maxFrame    = 4 << 20 // a line other than the first
 )
 
 // lastLine tells a whole file from one that was cut off between two lines.

@@ -6,6 +6,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,12 +15,16 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/reckon/reckon/internal/suggest"
 )
 
 // MaxBytes is the size of the largest file.
 const MaxBytes = 2 << 20
+
+const maxExpanded = 4 * MaxBytes
 
 // Node is a value in a file.
 type Node = yaml.Node
@@ -61,6 +66,11 @@ func Parse(name string, r io.Reader, kind, example string) (*File, error) {
 	if len(data) > MaxBytes {
 		return nil, f.Errorf("", "a %s file can have at most %d MB", kind, MaxBytes>>20)
 	}
+	// A byte that is not UTF-8 becomes U+FFFD, which is harmless in a comment.
+	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+		return nil, f.Errorf("", "%w", err)
+	}
+	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")) // as text from a web page has
 	for d := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc Node
 		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
@@ -75,6 +85,8 @@ func Parse(name string, r io.Reader, kind, example string) (*File, error) {
 			return nil, f.Errorf("", "line %d: not a %s file, which has lines such as %q", n.Line, kind, example)
 		case f.Top != nil:
 			return nil, f.Errorf("", "line %d: a second %s begins after ---; give each its own file", n.Line, kind)
+		case expandedSize(n, map[*Node]int{}) > maxExpanded:
+			return nil, f.Errorf("", "with its aliases written out, the file would pass the limit of %d MB", maxExpanded>>20)
 		default:
 			f.Top = n
 		}
@@ -83,6 +95,22 @@ func Parse(name string, r io.Reader, kind, example string) (*File, error) {
 		return nil, f.Errorf("", "the file is empty; a %s has lines such as %q", kind, example)
 	}
 	return f, nil
+}
+
+// expandedSize is about the bytes that n would take without aliases, or more
+// than maxExpanded if it holds itself.
+func expandedSize(n *Node, anchors map[*Node]int) int {
+	if n.Kind == yaml.AliasNode {
+		return cmp.Or(anchors[n.Alias], maxExpanded+1)
+	}
+	size := 1 + len(n.Value)
+	for _, part := range n.Content {
+		size = min(size+expandedSize(part, anchors), maxExpanded+1)
+	}
+	if n.Anchor != "" {
+		anchors[n] = size
+	}
+	return size
 }
 
 // Has reports whether a key has been read.
@@ -219,7 +247,7 @@ func (f *File) Each(key string, items []*Node, read Reader) error {
 	return nil
 }
 
-// Text reads a word or a path as it is written.
+// Text reads a word as it is written.
 func (f *File) Text(to *string) Reader {
 	return func(key string, n *Node) error {
 		if !IsScalar(n) {
@@ -227,6 +255,15 @@ func (f *File) Text(to *string) Reader {
 		}
 		*to = strings.TrimSpace(n.Value)
 		return nil
+	}
+}
+
+// Path reads a path, whose folders may be parted as on Windows.
+func (f *File) Path(to *string) Reader {
+	return func(key string, n *Node) error {
+		err := f.Text(to)(key, n)
+		*to = strings.ReplaceAll(*to, `\`, "/")
+		return err
 	}
 }
 

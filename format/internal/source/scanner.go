@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"strings"
 )
 
-// MaxWord is the most bytes in a name or a number.
-const MaxWord = 1 << 10
+// maxWord is the most bytes in a name or a number.
+const maxWord = 1 << 10
 
 // Scanner splits a text into words, as Cassandra's formats do: blanks part
 // them, a colon is a word of its own, and # hides the rest of its line.
@@ -50,9 +51,9 @@ func (s *Scanner) Peek() string {
 	return s.ahead
 }
 
-// Accept moves on if the present word is this one.
+// Accept moves on if the present word is this one, in any letter case.
 func (s *Scanner) Accept(word string) bool {
-	if s.Word != word {
+	if !strings.EqualFold(s.Word, word) {
 		return false
 	}
 	s.Next()
@@ -69,10 +70,10 @@ func (s *Scanner) scan() string {
 		case err != nil:
 			s.Fail(s.line, "%w", err)
 		case c == 0:
-			s.Fail(s.line, "this is not a text file, or is UTF-16 without a byte-order mark; save it as UTF-8")
+			s.Fail(s.line, "%w", errNotText)
 		case c > ' ' && c != ':' && c != '#' && !comment:
-			if s.word = append(s.word, c); len(s.word) > MaxWord {
-				s.Fail(s.line, "a word is longer than the limit of %d bytes", MaxWord)
+			if s.word = append(s.word, c); len(s.word) > maxWord {
+				s.Fail(s.line, "a word is longer than the limit of %d bytes", maxWord)
 			}
 		case len(s.word) > 0:
 			_ = s.in.UnreadByte() // it cannot fail after ReadByte

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -24,6 +25,8 @@ var MaxRows = tabular.MaxRows
 func text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
+
+var errNotText = errors.New("this is not a text file, or is UTF-16 without a byte-order mark; save it as UTF-8")
 
 // File is the name of a file that is being read.
 type File string

@@ -1,8 +1,10 @@
 package source
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -17,7 +19,29 @@ import (
 type XML struct {
 	File
 	decoder *xml.Decoder
+	in      meter
 	text    []byte
+}
+
+// meter refuses what the decoder would hold at once, and could not: it counts
+// from one tag to the next.
+type meter struct {
+	io.Reader
+	bytes, equals int
+}
+
+const maxText, maxAttributes = 256 << 20, 1 << 20
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	m.bytes, m.equals = m.bytes+n, m.equals+bytes.Count(p[:n], []byte("="))
+	switch {
+	case bytes.IndexByte(p[:n], 0) >= 0:
+		return 0, errNotText
+	case m.bytes > maxText || m.equals > maxAttributes:
+		return 0, fmt.Errorf("this element is past the limit of %d MB of text and %d attributes", maxText>>20, maxAttributes)
+	}
+	return n, err
 }
 
 // Element is the start of an element.
@@ -39,7 +63,8 @@ func (e Element) Attribute(name string) string {
 
 // NewXML returns a walker inside the root element of r, which must have that name.
 func NewXML(name string, r io.Reader, root string) (*XML, Element) {
-	x := &XML{File: File(name), decoder: xml.NewDecoder(text(r))}
+	x := &XML{File: File(name), in: meter{Reader: text(r)}}
+	x.decoder = xml.NewDecoder(&x.in)
 	// Files declare ISO-8859-1 by habit, whatever their editor saved them as.
 	x.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	for e := range x.Children(root) {
@@ -58,6 +83,10 @@ func (x *XML) token() (xml.Token, int) {
 	} else if err != nil {
 		x.Fail(line, "%w", err)
 	}
+	switch token.(type) {
+	case xml.StartElement, xml.EndElement:
+		x.in.bytes, x.in.equals = 0, 0
+	}
 	return token, line
 }
 
@@ -71,8 +100,8 @@ func (x *XML) Children(known ...string) iter.Seq[Element] {
 			case xml.EndElement:
 				return
 			case xml.CharData:
-				if text := strings.TrimSpace(string(token)); text != "" {
-					x.Fail(line, "expected an XML element such as <%s>, not %s", known[0], Quote(text))
+				if text := bytes.TrimSpace(token); len(text) > 0 {
+					x.Fail(line, "expected an XML element such as <%s>, not %s", known[0], Quote(string(text)))
 				}
 			case xml.StartElement:
 				if !slices.Contains(known, token.Name.Local) {
@@ -92,7 +121,7 @@ func (x *XML) Text(e Element) string {
 		token, line := x.token()
 		switch token := token.(type) {
 		case xml.EndElement:
-			return strings.TrimSpace(string(x.text))
+			return string(bytes.TrimSpace(x.text))
 		case xml.CharData:
 			x.text = append(x.text, token...)
 		case xml.StartElement:
