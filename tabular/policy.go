@@ -105,6 +105,7 @@ type Evaluator struct {
 	blocks []block
 	dots   []float64
 	values []reckon.ActionValue[int]
+	places []int // of each action in values, plus 1; all zero between calls
 }
 
 // weigh returns the vectors that apply to a belief, and their values there.
@@ -156,14 +157,21 @@ func (g *Evaluator) Plan(_ context.Context, d reckon.Decision[int, int]) reckon.
 		if len(d.Open) > 0 && !slices.Contains(d.Open, a) {
 			continue
 		}
-		if i := slices.IndexFunc(choice.Values, func(v reckon.ActionValue[int]) bool { return v.Action == a }); i >= 0 {
+		if a >= len(g.places) {
+			g.places = append(g.places, make([]int, a+1-len(g.places))...)
+		}
+		if i := g.places[a] - 1; i >= 0 {
 			choice.Values[i].Value = max(choice.Values[i].Value, dots[k])
 		} else {
 			choice.Values = append(choice.Values, reckon.ActionValue[int]{Action: a, Value: dots[k]})
+			g.places[a] = len(choice.Values)
 		}
 		if dots[k] > best {
 			choice.Action, best = a, dots[k]
 		}
+	}
+	for _, v := range choice.Values {
+		g.places[v.Action] = 0
 	}
 	g.values = choice.Values
 	return choice

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Set is a numbered set of states, actions or observations.
@@ -14,10 +15,23 @@ type Set struct {
 
 	prefix  string
 	factors []Set
+	index   func() map[string]int // of many Names, made when first asked
 }
 
 // Named returns the set with these names.
-func Named(names ...string) Set { return Set{Len: len(names), Names: names} }
+func Named(names ...string) Set {
+	const few = 32
+	if len(names) <= few {
+		return Set{Len: len(names), Names: names}
+	}
+	return Set{Len: len(names), Names: names, index: sync.OnceValue(func() map[string]int {
+		index := make(map[string]int, len(names))
+		for i, name := range slices.Backward(names) {
+			index[name] = i
+		}
+		return index
+	})}
+}
 
 // Counted returns the set of n members whose names are a prefix and a number.
 func Counted(prefix string, n int) Set { return Set{Len: n, prefix: prefix} }
@@ -56,7 +70,13 @@ func (s Set) Name(i int) string {
 
 // Index returns the member with that name or, failing that, that number.
 func (s Set) Index(name string) (i int, ok bool) {
-	if i = slices.Index(s.Names, name); i >= 0 {
+	if s.index != nil {
+		i, ok = s.index()[name]
+	} else {
+		i = slices.Index(s.Names, name)
+		ok = i >= 0
+	}
+	if ok {
 		return i, true
 	}
 	if names := strings.Split(name, ","); len(names) == len(s.factors) {

@@ -186,3 +186,18 @@ func TestDenseRowsAmongSparseOnesAreCounted(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesAreFoundAmongFewOrMany(t *testing.T) {
+	for _, n := range []int{3, 300} {
+		var names []string
+		for i := range n {
+			names = append(names, strings.Repeat("x", i+1))
+		}
+		set := tabular.Named(names...)
+		for name, want := range map[string]int{names[n-1]: n - 1, "x": 0, "2": 2, "y": -1} {
+			if i, ok := set.Index(name); ok != (want >= 0) || ok && i != want {
+				t.Errorf("%.9q among %d: got %d, %v", name, n, i, ok)
+			}
+		}
+	}
+}

@@ -149,7 +149,7 @@ func (p *parser) declare(s *set) {
 		}
 		s.index[p.Word], s.Names = int32(len(s.Names)), append(s.Names, p.Word)
 	}
-	if s.Len = len(s.Names); s.Len == 0 {
+	if s.Set = tabular.Named(s.Names...); s.Len == 0 {
 		p.Fail(line, "expected the number of %ss or their names, not %s", s.kind, source.Quote(p.Word))
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +15,9 @@ func convertCommand() *cobra.Command {
 		study studyFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "convert IN OUT",
-		Short: "Write a model or a policy in another format",
+		Use:        "convert IN OUT",
+		SuggestFor: []string{"pomdpconvert"},
+		Short:      "Write a model or a policy in another format",
 		Long: `Write a model or a policy in the format that the suffix of OUT names.
 
 Models are .pomdp, .mdp and .pomdpx; IN may also be a room, a maze, a learned
@@ -25,6 +27,9 @@ Policies are .policy, .alpha and .pg.`,
   reckon convert maze.learned maze.pomdp
   reckon convert room1 room1.pomdp --grid 30x20x9`,
 		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 && strings.HasSuffix(args[0], ".pomdp") {
+				return fmt.Errorf("convert needs the name of its output too, as in: reckon convert %s %[1]sx", args[0])
+			}
 			if len(args) != 2 {
 				return fmt.Errorf("convert takes two arguments, IN and OUT, but was given %d", len(args))
 			}

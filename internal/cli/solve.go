@@ -37,24 +37,27 @@ type solveJob struct {
 func solveCommand() *cobra.Command {
 	job := solveJob{megabytes: 4096}
 	cmd := &cobra.Command{
-		Use:   "solve MODEL",
-		Short: "Compute a policy offline, with bounds on the optimal value",
+		Use:        "solve MODEL",
+		SuggestFor: []string{"pomdpsol", "sarsop", "pomdp-solve"},
+		Short:      "Compute a policy offline, with bounds on the optimal value",
 		Long: `Compute a policy offline, with bounds on the optimal value at the start belief.
 On a timeout, at the memory limit or on Ctrl-C, it saves the best policy so far.
 
 MODEL is ` + aWorld + ".",
 		Example: `  reckon solve tiger
   reckon solve Hallway.pomdp --timeout 10 -o hallway.policy
-  reckon solve Tiger.pomdp --solver exact --horizon 5 -o tiger.alpha`,
+  reckon solve Tiger.pomdp --solver exact --horizon 5 -o tiger.alpha
+  reckon run Hallway.pomdp --policy hallway.policy --episodes 1000`,
 		Args: oneArgument(aWorld),
 		RunE: func(cmd *cobra.Command, args []string) error { return job.run(cmd, args[0]) },
 	}
+	cmd.SetFlagErrorFunc(translateFlag)
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&job.solver, "solver", "", "the solver `S`: sarsop, qmdp, fib, pbvi or exact (default sarsop, or exact for a horizon or a .pg file)")
 	f.VarP(number(1e-15, func(gap float64) { job.Precision = gap }), "precision", "p", "the gap between the bounds at which to stop (default 0.001)")
 	f.Var(duration(&job.timeout), "timeout", "time after which to stop, not counting loading")
-	f.Var(number(1, func(mb float64) { job.megabytes = mb }), "memory", "megabytes at which to stop (default 4096)")
+	f.VarP(number(1, func(mb float64) { job.megabytes = mb }), "memory", "m", "megabytes at which to stop (default 4096)")
 	f.Var(count(&job.Horizon, 1e9), "horizon", "exact: steps to plan for (default endless)")
 	f.Var(count(&job.Points, 1e9), "points", "pbvi: the most beliefs (default 1000)")
 	f.StringVarP(&job.output, "output", "o", "out.policy", "the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")

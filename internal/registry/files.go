@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -117,6 +118,9 @@ func OpenPolicy(files Files, path string) (*tabular.Policy, error) {
 	if files == nil {
 		files = Disk
 	}
+	if slices.Contains(modelSuffixes, suffix(path)) {
+		return nil, fmt.Errorf("%s is a model, not a policy; get one with: reckon solve %[1]s", path)
+	}
 	f, err := files(path)
 	if err != nil {
 		return nil, err
@@ -213,5 +217,9 @@ func Convert(open func(name string) (World, error), in, out string, grid [3]int)
 	default:
 		note = "this is the room's grid, which has a bumper and no motion noise"
 	}
-	return note, atomicfile.Write(out, func(w io.Writer) error { return format.write(w, m) })
+	err = atomicfile.Write(out, func(w io.Writer) error { return format.write(w, m) })
+	if info, _ := os.Stat(out); info != nil && info.Size() > maxModelBytes {
+		note = strings.TrimPrefix(fmt.Sprintf("%s; %s is past the %d GB that reckon reads", note, out, maxModelBytes>>30), "; ")
+	}
+	return note, err
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -94,11 +95,58 @@ func TestFaultsAreNamed(t *testing.T) {
 		"t:2: the belief's probabilities":               edit(model, `[0.5,0.5]`, `[-1,2]`),
 		`t:5: "badly" is no way`:                        edit(model, `out of steps`, `badly`),
 		"t:7: there is more after the end":              strings.NewReader(model + model),
+		"t:1: a trace must be saved as UTF-8":           strings.NewReader("\xff\xfe{\x00"),
+		"t:2: a step of a trace can have at most 4 MB":  edit(model, `"step":0`, `"step":0`+strings.Repeat(" ", maxFrame)),
 		"t:1: a line of a trace can have at most 32 MB": strings.NewReader(strings.Repeat("[", maxLine+1)),
 	} {
 		if _, err := Read("t", r); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+// Every field is filled or not at random, so one that the encoder lacks would show.
+func TestFramesAreWrittenAsEncodingJSONWould(t *testing.T) {
+	var e encoder
+	testkit.Property(t, 300, func(t *testing.T, r *reckon.Rand) {
+		var fill func(reflect.Value)
+		fill = func(v reflect.Value) {
+			switch kind := v.Kind(); {
+			case r.IntN(5) == 0:
+			case v.Type() == reflect.TypeFor[json.RawMessage]():
+				v.SetBytes([]byte(`{"v":1}`))
+			case kind == reflect.Struct:
+				for _, field := range v.Fields() {
+					fill(field)
+				}
+			case kind == reflect.Pointer:
+				v.Set(reflect.New(v.Type().Elem()))
+				fill(v.Elem())
+			case kind == reflect.Slice || kind == reflect.Array:
+				if n := r.IntN(4); kind == reflect.Slice {
+					v.Set(reflect.MakeSlice(v.Type(), n, n))
+				}
+				for _, item := range v.Seq2() {
+					fill(item)
+				}
+			case kind == reflect.String:
+				v.SetString([]string{"left", `"a\`, "<b>", "é\n\xff"}[r.IntN(4)])
+			case v.CanFloat():
+				v.SetFloat(float64(float32(float64(r.IntN(5)-2) * math.Pow(10, float64(r.IntN(40)-15)) / 3)))
+			default:
+				v.Set(reflect.ValueOf(r.IntN(200)).Convert(v.Type()))
+			}
+		}
+		var f Frame
+		fill(reflect.ValueOf(&f).Elem())
+		from := len(e.text)
+		e.frame(&f)
+		if got, want := string(e.text[from:]), string(testkit.Must(json.Marshal(f)))+"\n"; got != want {
+			t.Errorf("got  %swant %s", got, want)
+		}
+	})
+	if e.frame(&Frame{Total: math.NaN()}); e.err == nil {
+		t.Error("it wrote NaN")
 	}
 }
 

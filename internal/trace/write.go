@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"sync"
@@ -32,8 +31,8 @@ type Writer struct {
 	mutex    sync.Mutex
 	w        io.Writer
 	room     int
-	pending  map[int]*bytes.Buffer
-	spare    []*bytes.Buffer
+	pending  map[int]*encoder
+	spare    []*encoder
 	episodes int
 	full     bool
 	err      error
@@ -46,7 +45,7 @@ func NewWriter(w io.Writer, h Header) *Writer {
 	if err == nil {
 		_, err = w.Write(append(line, '\n'))
 	}
-	return &Writer{w: w, room: MaxBytes - len(line) - 1 - len(lastLine), pending: map[int]*bytes.Buffer{}, err: err}
+	return &Writer{w: w, room: MaxBytes - len(line) - 1 - len(lastLine), pending: map[int]*encoder{}, err: err}
 }
 
 // Add holds the next frame of an episode. Threads may add to different episodes at once.
@@ -55,14 +54,15 @@ func (w *Writer) Add(f *Frame) error {
 	if n := len(w.spare); f.Step == 0 && n > 0 {
 		w.pending[f.Episode], w.spare = w.spare[n-1], w.spare[:n-1]
 	} else if f.Step == 0 {
-		w.pending[f.Episode] = new(bytes.Buffer)
+		w.pending[f.Episode] = new(encoder)
 	}
 	lines, err := w.pending[f.Episode], w.err
 	w.mutex.Unlock()
 	if err != nil {
 		return err
 	}
-	return json.NewEncoder(lines).Encode(f)
+	lines.frame(f)
+	return lines.err
 }
 
 // Commit writes an episode, all of whose frames have been added.
@@ -70,11 +70,11 @@ func (w *Writer) Commit(episode int) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	lines := w.pending[episode]
-	if w.full = w.full || lines.Len() > w.room; !w.full && w.err == nil {
-		w.room, w.episodes = w.room-lines.Len(), w.episodes+1
-		_, w.err = lines.WriteTo(w.w)
+	if w.full = w.full || len(lines.text) > w.room; !w.full && w.err == nil {
+		w.room, w.episodes = w.room-len(lines.text), w.episodes+1
+		_, w.err = w.w.Write(lines.text)
 	}
-	lines.Reset()
+	lines.reset()
 	delete(w.pending, episode)
 	w.spare = append(w.spare, lines)
 }
