@@ -36,7 +36,8 @@ func (f *Filter[S, A, O]) doubt(ended float64) bool {
 	if !(d.misfit > 0) {
 		d.misfit, d.since = 0, 0
 	}
-	if d.misfit < alarm && d.overdue < d.checked+alarm {
+	// The first event has just had a search as wide as a challenger's.
+	if d.misfit < alarm && d.overdue < d.checked+alarm || len(f.history) == 1 {
 		return false
 	}
 	events := hindsight
