@@ -7,11 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/parallel"
 )
 
 // Config says what to play. A zero field takes its default.
@@ -59,7 +59,7 @@ func Watch[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], newSeat fu
 		return Summary{}, errors.New("episodes, the first index, steps and threads cannot be negative")
 	}
 	c.Episodes, c.Steps = cmp.Or(c.Episodes, 100), cmp.Or(c.Steps, 100)
-	c.Threads = min(cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), c.Episodes)
+	c.Threads = min(parallel.Threads(c.Threads), c.Episodes)
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 

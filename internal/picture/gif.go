@@ -17,8 +17,8 @@ import (
 	"github.com/reckon/reckon/internal/trace"
 )
 
-// MaxPictures is the most that a GIF has. A longer episode skips steps.
-const MaxPictures = 400
+// maxPictures is the most that a GIF has. A longer episode skips steps.
+const maxPictures = 400
 
 // Sizes, in pixels.
 const (
@@ -71,7 +71,7 @@ func (m *Film) WriteGIF(w io.Writer) error {
 	}
 	// In hundredths of a second: about 12 s in all, at 2 to 20 pictures a second.
 	last := len(m.frames) - 1
-	count := min(last+1, MaxPictures)
+	count := min(last+1, maxPictures)
 	delay, reel := max(5, min(1200/count, 50)), newReel(canvas.Rect)
 	for i := range count {
 		shown := m.frames[:1+i*last/max(count-1, 1)]

@@ -67,12 +67,12 @@ func TestARoomIsDrawnAsInThePaper(t *testing.T) {
 }
 
 func TestALongEpisodeSkipsStepsButNotItsLast(t *testing.T) {
-	frames := make([]trace.Frame, 3*MaxPictures)
+	frames := make([]trace.Frame, 3*maxPictures)
 	for i := range frames {
 		frames[i].Belief = trace.Belief{Names: []string{"a"}, P: []float32{float32(i / (len(frames) - 1))}}
 	}
 	shown, pictures := lastPicture(t, trace.Scene{Kind: trace.Model}, frames...)
-	if bar := shown.RGBAAt(480, margin+rowHeight/2); pictures != MaxPictures || bar != blue {
+	if bar := shown.RGBAAt(480, margin+rowHeight/2); pictures != maxPictures || bar != blue {
 		t.Errorf("it has %d pictures, and the last bar's end is %v", pictures, bar)
 	}
 }

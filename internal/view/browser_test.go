@@ -172,6 +172,7 @@ func TestInABrowser(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, func(Config) user){
 		"playback": testPlayback, "choices": testChoices, "driving": testDriving, "editing": testEditing,
 		"maze": testMaze, "model": testModel, "trace": testTrace, "folder": testFolder, "looks": testLooks, "waiting": testWaiting,
+		"values": testValues,
 	} {
 		t.Run(name, func(t *testing.T) {
 			test(t, func(c Config) user { return visit(browser, t, viewer(t, c)) })
@@ -309,6 +310,19 @@ func testTrace(t *testing.T, open func(Config) user) {
 	u.reads("#recoveries", "1")
 	u.reads("#values .chosen", "2 m/s, right 1")
 	u.await(`$("#rewards .recoveries").getAttribute("d") && painted("robot") > 0 && !$("#edit").checkVisibility()`)
+}
+
+// A planner with continuous actions weighs some that read the same.
+func testValues(t *testing.T, open func(Config) user) {
+	header, _, _ := strings.Cut(string(testkit.Must(os.ReadFile("../trace/testdata/format1-room.trace"))), `{"episode":0,"step":0`)
+	u := open(Config{Name: files(t, "one.trace", header+`{"episode":0,"step":0,"pose":[1,1,0],"choice":{"v":1,"omega":0.151},"values":[`+
+		`{"action":{"v":1,"omega":-1},"value":1,"visits":1},{"action":{"v":1,"omega":0.152},"value":5,"visits":2},`+
+		`{"action":{"v":1,"omega":0.151},"value":4,"visits":3},{"action":{"v":1,"omega":0.9},"value":2,"visits":1}]}`+"\n")})
+	u.reads("#values .chosen", "left 0.15")
+	got := ask[string](u, `all("#values tbody tr").map((row) => [...row.cells].map((c) => c.textContent).join("|")).join("; ")`)
+	if want := "1 m/s, left 0.9||2.00|1; 1 m/s, left 0.15||4.00|5; 1 m/s, right 1||1.00|1"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }
 
 func testFolder(t *testing.T, open func(Config) user) {

@@ -19,8 +19,8 @@ import (
 	"github.com/coder/websocket"
 )
 
-// MaxTabs is the most pages that are served at once. Each has one job at a time.
-const MaxTabs = 8
+// maxTabs is the most pages that are served at once. Each has one job at a time.
+const maxTabs = 8
 
 //go:embed page
 var page embed.FS
@@ -70,7 +70,7 @@ func (v *Viewer) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered
 	}
 	reason := "Too many tabs are open on this viewer. Close one, and reload."
-	if v.tabs.Add(1) <= MaxTabs {
+	if v.tabs.Add(1) <= maxTabs {
 		reason = ""
 		serveTab(r.Context(), v, conn)
 	}

@@ -193,7 +193,7 @@ func busy() bool {
 func TestWorkEndsWithItsTab(t *testing.T) {
 	v := viewer(t, Config{Name: "room1", Options: endless})
 	address := serve(t, v)
-	for _, r := range []request{{World: "room1", Planner: "pomcp"}, {World: "room1", Planner: "pomcp", ByHand: true}, {World: "tag", Planner: "auto"}} {
+	for _, r := range []request{{World: "room1", Planner: "pomcp"}, {World: "room1", Planner: "pomcp", ByHand: true}, {World: "room1", Planner: "auto"}, {World: "tag", Planner: "auto"}} {
 		c := dial(t, address)
 		r.Op, r.Seed = "show", "1"
 		c.send(r)
@@ -217,7 +217,7 @@ func TestANewRequestEndsTheLast(t *testing.T) {
 func TestTabsAndRequestsAreLimited(t *testing.T) {
 	address := serve(t, viewer(t, Config{}))
 	var c client
-	for range MaxTabs {
+	for range maxTabs {
 		c = dial(t, address)
 		c.until(func(m message) bool { return m.Menu != nil })
 	}

@@ -33,23 +33,34 @@ export function showFigures(scene, frame, before) {
   for (const key of /** @type {const} */ (["action", "observation"])) say(key, ($(key).title = describe(frame?.[key])));
 }
 
+/**
+ * Lists the actions that were weighed, best first. Those that read the same, as
+ * continuous ones can, make one row, with the chosen one's value or else the best.
+ * @param {Frame | undefined} frame
+ */
+function valueRows(frame) {
+  const choice = JSON.stringify(frame?.choice);
+  const values = (frame?.values ?? []).map((v) => ({ ...v, chosen: JSON.stringify(v.action) === choice })).sort((a, b) => b.value - a.value);
+  return [...Map.groupBy(values, (v) => describe(v.action))]
+    .map(([name, alike]) => ({ ...(alike.find((v) => v.chosen) ?? alike[0]), name, visits: alike.reduce((sum, v) => sum + (v.visits ?? 0), 0) }))
+    .sort((a, b) => b.value - a.value);
+}
+
 /** @param {Frame | undefined} frame */
 export function showValues(frame) {
-  const most = 14, choice = JSON.stringify(frame?.choice);
-  const all = (frame?.values ?? []).map((v) => ({ ...v, name: describe(v.action) })).sort((a, b) => b.value - a.value);
-  const chosen = all.find((v) => JSON.stringify(v.action) === choice);
+  const most = 10, all = valueRows(frame), chosen = all.find((v) => v.chosen);
   const shown = all.filter((v, i) => i < most || v === chosen), visited = shown.some((v) => v.visits);
   // A bar is half full at the middling shortfall from the best, so that one ruinous action does not flatten the rest.
   const best = shown[0]?.value, middling = best - (shown.slice(shown.length >> 1).find((v) => v.value < best)?.value ?? best - 1);
-  // By name, so that the rows stay in place from step to step.
-  shown.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  // From fast to slow and left to right, or by name, so that the rows stay in place from step to step.
+  shown.sort((a, b) => b.action.v - a.action.v || b.action.omega - a.action.omega || a.name.localeCompare(b.name, "en", { numeric: true }));
   $("values").hidden = !shown.length;
   $("visits").hidden = !visited;
   $("values").tBodies[0].replaceChildren(...shown.map((v) => html("tr", { class: v === chosen ? "chosen" : "" },
     nameCell(v.name),
     bar(middling / (middling + best - v.value)),
     html("td", {}, fixed(v.value, 2)),
-    visited ? html("td", {}, (v.visits ?? 0).toLocaleString("en")) : "")));
+    visited ? html("td", {}, v.visits.toLocaleString("en")) : "")));
   let note = all.length > shown.length ? `The best ${shown.length} of ${all.length}.` : "";
   if (frame?.choice === undefined) note = frame?.end ? "The episode is over." : "Waiting for the planner.";
   else if (!chosen) note = `${describe(frame.choice)} (it gives no value)`;
