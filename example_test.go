@@ -48,12 +48,14 @@ func (Corridor) Likelihood(_, cell int, reading float64) float64 {
 }
 func (Corridor) Coarsen(reading float64) float64 { return math.Round(reading) }
 
+type Planner = reckon.Planner[int, int]
+
 // This defines a model as a simulator, checks it, and compares planners in it.
 func Example() {
 	if err := reckontest.CheckModel(Corridor{}); err != nil {
 		log.Fatal(err)
 	}
-	compare := func(name string, newPlanner func() (reckon.Planner[int, int], error)) {
+	measure := func(newPlanner func() (Planner, error)) eval.Estimate {
 		newAgent := func() (reckon.Agent[int, float64], error) { // one for each core
 			planner, err := newPlanner()
 			return reckon.NewAgent(particle.New(Corridor{}, particle.Config{Particles: 500}), planner), err
@@ -62,13 +64,21 @@ func Example() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("%s gains, with 95%% confidence: %t\n", name, summary.Return.Low > 0)
+		return summary.Return
 	}
-	compare("random", func() (reckon.Planner[int, int], error) { return random.New(Corridor{}, nil) })
-	compare("POMCP", func() (reckon.Planner[int, int], error) { return pomcp.New(Corridor{}, pomcp.Config[int, int]{}) })
-	compare("DESPOT", func() (reckon.Planner[int, int], error) { return despot.New(Corridor{}, despot.Config[int, int]{}) })
-	// Output:
-	// random gains, with 95% confidence: false
-	// POMCP gains, with 95% confidence: true
-	// DESPOT gains, with 95% confidence: true
+	effort := reckon.Effort{Iterations: 3000}
+	chance := measure(func() (Planner, error) { return random.New(Corridor{}, nil) })
+	for name, newPlanner := range map[string]func() (Planner, error){
+		"POMCP": func() (Planner, error) { return pomcp.New(Corridor{}, pomcp.Config[int, int]{Effort: effort}) },
+		"POMCPOW": func() (Planner, error) {
+			return pomcp.New(Corridor{}, pomcp.Config[int, int]{Effort: effort, Widen: true})
+		},
+		"DESPOT": func() (Planner, error) { return despot.New(Corridor{}, despot.Config[int, int]{}) },
+	} {
+		fmt.Println(name, "beats chance, with 95% intervals:", measure(newPlanner).Low > chance.High)
+	}
+	// Unordered output:
+	// POMCP beats chance, with 95% intervals: true
+	// POMCPOW beats chance, with 95% intervals: true
+	// DESPOT beats chance, with 95% intervals: true
 }

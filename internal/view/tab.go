@@ -142,8 +142,8 @@ func (j *job) do(ctx context.Context) error {
 	if j.Op == "check" {
 		return j.check(ctx, world)
 	}
-	if recorded, ok := world.(registry.Trace); ok {
-		return j.replay(ctx, recorded)
+	if _, ok := world.(registry.Trace); ok {
+		return j.replay(ctx)
 	}
 	return j.play(ctx, world)
 }
@@ -182,17 +182,6 @@ func (j *job) check(ctx context.Context, world registry.World) error {
 		return err
 	}
 	return j.answer(ctx, message{RoomFile: file.String()})
-}
-
-func (j *job) replay(ctx context.Context, t registry.Trace) error {
-	if j.Episode < 0 || j.Episode >= len(t.Episodes) {
-		return fmt.Errorf("the trace has only %d episodes", len(t.Episodes))
-	}
-	s := &stage{Scene: t.Scene, Planner: t.Planner, Episodes: t.Episodes, Warning: t.Warning(), Title: fmt.Sprintf("%s, planner %s, seed %d", t.World, t.Planner, t.Seed)}
-	if err := j.answer(ctx, message{Stage: s}); err != nil {
-		return err
-	}
-	return t.Frames(j.traceFile, j.Episode, j.frames(ctx, t.Scene.Kind))
 }
 
 // frames returns the function that sends an episode's frames.

@@ -185,15 +185,17 @@ func TestBadRequestsGetAnErrorAndOpenNoFile(t *testing.T) {
 }
 
 // busy reports whether any goroutine does a tab's work.
-func busy() bool {
+func busy() bool { return running("view.(*task).start") }
+
+func running(function string) bool {
 	stacks := make([]byte, 1<<20)
-	return strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "view.(*task).start")
+	return strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), function)
 }
 
 func TestWorkEndsWithItsTab(t *testing.T) {
 	v := viewer(t, Config{Name: "room1", Options: endless})
 	address := serve(t, v)
-	for _, r := range []request{{World: "room1", Planner: "pomcp"}, {World: "room1", Planner: "pomcp", ByHand: true}, {World: "room1", Planner: "auto"}, {World: "tag", Planner: "auto"}} {
+	for _, r := range []request{{World: "room1", Planner: "pomcp"}, {World: "room1", Planner: "pomcp", ByHand: true}, {World: "tag", Planner: "auto"}} {
 		c := dial(t, address)
 		r.Op, r.Seed = "show", "1"
 		c.send(r)
@@ -203,6 +205,31 @@ func TestWorkEndsWithItsTab(t *testing.T) {
 		_ = c.conn.CloseNow()
 		eventually(t, "the work to end", func() bool { return v.tabs.Load() == 0 })
 		eventually(t, "its goroutines to end", func() bool { return !busy() })
+	}
+}
+
+func TestAPreparationEndsWithItsTab(t *testing.T) {
+	// The command line's preparation holds in another room too, and for no other planner.
+	c := dial(t, serve(t, viewer(t, Config{Name: "room1", Options: registry.Options{Preparation: 1e9}})))
+	c.send(request{Op: "show", World: "room2", Planner: "auto", Seed: "1"})
+	c.until(func(m message) bool { return m.Preview != nil })
+	eventually(t, "it to begin", func() bool { return running("macro.Solve") })
+	_ = c.conn.CloseNow()
+	eventually(t, "it to end", func() bool { return !busy() })
+}
+
+func TestATraceCanBeReplacedWhileItIsShown(t *testing.T) {
+	sample := func(kind string) []byte {
+		return testkit.Must(os.ReadFile("../trace/testdata/format1-" + kind + ".trace"))
+	}
+	path := files(t, "a.trace", string(sample("room")))
+	c := dial(t, serve(t, viewer(t, Config{Name: path})))
+	if frames, last := c.ask(request{ID: 1, Op: "show", World: path}); !last.Done || frames[0].Pose == nil {
+		t.Fatalf("the room's trace ends with %+v", last)
+	}
+	testkit.Must(0, os.Rename(files(t, "b.trace", string(sample("model"))), path))
+	if frames, last := c.ask(request{ID: 2, Op: "show", World: path}); !last.Done || frames[0].State == "" {
+		t.Errorf("the model's trace ends with %+v", last)
 	}
 }
 

@@ -31,7 +31,7 @@ type Viewer struct {
 	config Config
 	// The thing given is a world, a trace in its file, or a folder.
 	world     registry.World
-	traceFile *os.File
+	recording recording
 	folder    *os.Root
 
 	kind    trace.Kind // the world's
@@ -50,8 +50,9 @@ func New(ctx context.Context, c Config) (_ *Viewer, err error) {
 	if v.world, paths, err = registry.OpenNoting(c.Name); err != nil {
 		return nil, err
 	}
-	if _, ok := v.world.(registry.Trace); ok {
-		v.traceFile, err = os.Open(c.Name)
+	if t, ok := v.world.(registry.Trace); ok {
+		v.recording.index = t
+		v.recording.indexed, err = os.Stat(c.Name)
 		return v, err
 	}
 	var scene trace.Scene
@@ -69,13 +70,10 @@ func New(ctx context.Context, c Config) (_ *Viewer, err error) {
 	return v, err
 }
 
-// Close lets go of the files.
+// Close lets go of the folder.
 func (v *Viewer) Close() error {
 	if v.folder != nil {
 		return v.folder.Close()
-	}
-	if v.traceFile != nil {
-		return v.traceFile.Close()
 	}
 	return nil
 }

@@ -166,8 +166,10 @@ function setStage(stage) {
   document.title = `${baseName($("world").value)} · reckon`;
   if (stage.planners) setOptions("planner", stage.planners, stage.planner);
   if (stage.warning) notify(stage.warning);
-  if (stage.episodes && !$("episode").length) {
-    $("episode").append(...stage.episodes.map((e) => new Option(`${e.index}: ${outcome(e.end).toLowerCase()}, ${e.steps} steps, ${fixed(e.total, 1)}`)));
+  if (stage.episodes) {
+    const selectedIndex = Math.max(0, $("episode").selectedIndex);
+    $("episode").replaceChildren(...stage.episodes.map((e) => new Option(`${e.index}: ${outcome(e.end).toLowerCase()}, ${e.steps} steps, ${fixed(e.total, 1)}`)));
+    $("episode").selectedIndex = selectedIndex;
   }
   $("steps").placeholder = stage.steps ?? "";
   $("pad").replaceChildren(...(stage.controls ?? []).map(({ sign, label, keys }, i) =>

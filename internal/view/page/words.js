@@ -23,7 +23,8 @@ export function describe(value) {
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return value.map(describe).join(" ");
   if (typeof value.v === "number" && typeof value.omega === "number") {
-    const turn = value.omega === 0 ? "straight" : `${value.omega > 0 ? "left" : "right"} ${brief(Math.abs(value.omega), 2)}`;
+    const rate = Math.round(100 * Math.abs(value.omega)) / 100;
+    const turn = rate === 0 ? "straight" : `${value.omega > 0 ? "left" : "right"} ${brief(rate, 2)}`;
     return `${brief(value.v, 2)} m/s, ${turn}`;
   }
   if ("bump" in value) return value.bump ? "a bump" : "no bump";
