@@ -3,6 +3,7 @@ cp examples/rooms/kitchen.yaml examples/mazes/office.txt .
 
 reckon convert tiger Tiger.pomdp
 cp Tiger.pomdp Hallway.pomdp
+reckon solve Tiger.pomdp -o out.policy
 
 reckon walk office.txt --steps 300 --explore counter -o plain.csv
 reckon learn plain.csv -o maze.learned
