@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -94,7 +96,12 @@ func readTabular(name string, r io.Reader, files Files) (World, error) {
 	if format, ok := modelFormats[suffix(name)]; ok {
 		return tabularWorld(format.read(name, r))
 	}
-	p, err := readPolicy(name, r, files)
+	// APPL gives a policy any name, and an editor may save a model as .xml.
+	start := bufio.NewReader(r)
+	if text, _ := start.Peek(start.Size()); bytes.Contains(text, []byte("<pomdpx")) { // a read error recurs below
+		return tabularWorld(pomdpx.Read(name, start))
+	}
+	p, err := readPolicy(name, start, files)
 	return policyFile{name, p}, err
 }
 

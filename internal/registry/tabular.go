@@ -16,7 +16,7 @@ import (
 	"github.com/reckon/reckon/tabular"
 )
 
-var models = kind{suffixes: slices.Concat(modelSuffixes, policySuffixes), read: readTabular}
+var models = kind{magic: "<?xml", suffixes: slices.Concat(modelSuffixes, policySuffixes), read: readTabular}
 
 func tabularWorld(m *tabular.Model, err error) (World, error) {
 	if err != nil {
