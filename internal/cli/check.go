@@ -18,8 +18,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check FILE",
 		Short: "Validate any file that reckon reads, and summarise it",
 		Example: `  reckon check kitchen.yaml
-  reckon check Hallway.pomdp --json
-  reckon check out.policy`,
+  reckon check Hallway.pomdp --json`,
 		Args: oneArgument(aWorld),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if sweep.IsFile(args[0]) {
