@@ -138,8 +138,8 @@ func (a *Agent) record(log *Log, action string, readings []float64, reward float
 			return fmt.Errorf("the column %s has more than %d labels", c.Name, MaxLevels)
 		}
 	}
-	if (log.Len()+1)*max(len(readings), 1) > maxReadings {
-		return fmt.Errorf("the log is full, with %d readings; go on without learning", maxReadings)
+	if !log.holds(log.Len() + 1) {
+		return fmt.Errorf("%w; go on without learning", errFull)
 	}
 	if err := a.admit(action); err != nil {
 		return err

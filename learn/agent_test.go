@@ -47,6 +47,62 @@ func TestDoesNotDitherBetweenPlacesThatLookAlike(t *testing.T) {
 	}
 }
 
+// widen adds a column to a log.
+func widen(l *learn.Log, c learn.Column, reading func(step int) float64) {
+	var readings []float64
+	for step := range l.Len() {
+		readings = append(append(readings, l.Reading(step)...), reading(step))
+	}
+	l.Columns, l.Readings = append(l.Columns, c), readings
+}
+
+func TestFindsAMazeAmongOtherSensors(t *testing.T) {
+	log, r := walk(400, 1), reckon.NewRand(1)
+	want := len(fit(t, log, onlyMap).Stops())
+	log.ActionNames = []string{"Straight", "Turn left", "U-turn", "Turn right"}
+	for i, name := range []string{"IR 1", "IR 2", "IR 3", "Distance (cm)"} {
+		log.Columns[i].Name = name
+	}
+	widen(log, learn.Column{Name: "power", Kind: learn.Boolean}, func(int) float64 { return 1 })
+	widen(log, learn.Column{Name: "bump", Kind: learn.Boolean}, func(int) float64 { return float64(r.IntN(20) / 19) })
+	widen(log, learn.Column{Name: "volts"}, func(int) float64 { return 7 + r.Float64() })
+	if got := len(fit(t, log, onlyMap).Stops()); got != want {
+		t.Errorf("the map has %d stops, not %d", got, want)
+	}
+}
+
+func TestASensorThatSeldomReadsHidesNoOthers(t *testing.T) {
+	train, test := walk(1000, 1), walk(300, 2)
+	config := learn.Config{Learner: "tree", NoGeometry: true}
+	want := testkit.Must(fit(t, train, config).Score(test))
+	for _, l := range []*learn.Log{train, test} {
+		widen(l, learn.Column{Name: "landmark", Kind: learn.Text, Labels: []string{"shelf"}}, func(step int) float64 {
+			if slices.Max(l.Reading(step)[:3]) == 0 {
+				return 0
+			}
+			return math.NaN()
+		})
+	}
+	testkit.Near(t, "the accuracy", testkit.Must(reload(fit(t, train, config)).Score(test)).Accuracy, want.Accuracy, 0.01)
+}
+
+// Such a maze is mapped anew only now and then.
+func TestExploresALargeMaze(t *testing.T) {
+	m, steps := randomMaze(60, reckon.NewRand(1)), 1200
+	seen := map[[2]int]bool{}
+	agent, r := mazelog.Learner{Agent: testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{Explore: "counter"}))}, reckon.NewRand(2)
+	for s := m.Initial(&r); steps > 0; steps-- {
+		a := testkit.Must(agent.Act(t.Context(), reckon.OpenActions(nil, m, m.Actions(), s)))
+		next, o, _, _ := m.Step(s, a, &r)
+		testkit.Must(0, agent.Observe(a, o, 0))
+		row, column, _ := m.Place(next)
+		s, seen[[2]int{row, column}] = next, true
+	}
+	if len(seen) < 700 {
+		t.Errorf("it came to only %d stops", len(seen))
+	}
+}
+
 func cut(l *learn.Log, every int) {
 	for step := every; step < l.Len(); step += every {
 		l.Episodes = append(l.Episodes, step)

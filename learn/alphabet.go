@@ -37,8 +37,11 @@ func key(buf []byte, levels []int16) []byte {
 // encode sets o from some readings, which it keeps.
 func (a *alphabet) encode(o *percept, values []float64) {
 	o.values, o.levels = values, o.levels[:0]
+	unread := blank(values)
 	for i, x := range values {
-		o.levels = append(o.levels, a.scales[i].level(x))
+		if o.levels = append(o.levels, a.scales[i].level(x)); unread {
+			o.levels[i] = missing
+		}
 	}
 	a.identify(o)
 }

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"context"
 	"encoding/gob"
@@ -20,9 +21,11 @@ import (
 const (
 	Magic   = "reckon learned model, format "
 	version = 2
-	// maxStored bounds the gob value, far above that of the longest log.
-	maxStored = 1 << 30
+	// maxStored bounds the gob value. The longest log takes at most 9 bytes for each of [MaxCells].
+	maxStored = 256 << 20
 )
+
+var errTooLarge = fmt.Errorf("a learned model can hold at most %d MB, uncompressed", maxStored>>20)
 
 type stored struct {
 	Log        *Log
@@ -38,6 +41,13 @@ func (m *Model) Write(w io.Writer) error {
 }
 
 func (s stored) write(w io.Writer) error {
+	var value bytes.Buffer
+	if err := gob.NewEncoder(&value).Encode(s); err != nil {
+		return err
+	}
+	if value.Len() >= maxStored {
+		return errTooLarge
+	}
 	if _, err := fmt.Fprintf(w, "%s%d\n", Magic, version); err != nil {
 		return err
 	}
@@ -45,7 +55,8 @@ func (s stored) write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(gob.NewEncoder(zw).Encode(s), zw.Close())
+	_, err = value.WriteTo(zw)
+	return errors.Join(err, zw.Close())
 }
 
 // Read loads what a Model or a [Draft] wrote, in this or any earlier release.
@@ -58,7 +69,9 @@ func Read(r io.Reader) (*Model, error) {
 		return nil, fmt.Errorf("it is in format %d, but this reckon reads formats up to %d; use a newer one", v, version)
 	}
 	s, err := decode(br)
-	if err != nil {
+	if errors.Is(err, errTooLarge) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("the learned model is damaged or cut short (%w); copy it again, as binary, or learn it anew", err)
 	}
 	if s.Draft {
@@ -135,11 +148,13 @@ func decode(r io.Reader) (s stored, err error) {
 	if err != nil {
 		return s, err
 	}
-	limited := io.LimitReader(zr, maxStored)
-	if err := gob.NewDecoder(limited).Decode(&s); err != nil {
-		return s, err
+	limited := &io.LimitedReader{R: zr, N: maxStored}
+	if err = gob.NewDecoder(limited).Decode(&s); err == nil {
+		_, err = io.Copy(io.Discard, limited) // the checksum is at the end
 	}
-	if _, err := io.Copy(io.Discard, limited); err != nil { // the checksum is at the end
+	if limited.N == 0 {
+		return s, errTooLarge
+	} else if err != nil {
 		return s, err
 	}
 	if s.Log == nil {
@@ -156,7 +171,7 @@ func (p *parameters) restore(log *Log) error {
 		(p.Maze == nil && p.Map == nil || p.Maze != nil && p.Maze.valid(log)) && !slices.Contains(p.HMMs, (*chmm.Model)(nil)) &&
 		!slices.ContainsFunc(p.Members, func(m Member) bool { return !(m.Weight >= 0 && m.Weight <= 1 && m.Bits < 1e6 && m.Bits > -1) })
 	for i := 0; valid && i < len(p.Scales); i++ {
-		valid = p.Scales[i].valid() && (log.Columns[i].Kind != Boolean || len(p.Scales[i].Values) == 2)
+		valid = p.Scales[i].valid() && (log.Columns[i].Kind != Boolean || len(p.Scales[i].Cuts) == 1)
 	}
 	if !valid {
 		return errors.New("its parameters do not fit its log")

@@ -31,8 +31,17 @@ type Column struct {
 // after a move that was not recorded.
 const NoAction = -1
 
-// MaxActions is the most different actions in a Log.
-const MaxActions = 1000
+// Limits on a Log. Its cells are its actions and its readings.
+const (
+	MaxActions = 1000 // different ones
+	MaxColumns = 1000
+	MaxCells   = 20_000_000
+)
+
+var errFull = fmt.Errorf("a log can have at most %d cells", MaxCells)
+
+// holds reports whether a log with l's columns may have so many steps.
+func (l *Log) holds(steps int) bool { return steps*(len(l.Columns)+1) <= MaxCells }
 
 // Log is what a robot did and sensed. Each step is an action and the readings
 // that followed it.
@@ -130,6 +139,9 @@ func (l *Log) Append(other *Log) error {
 		return fmt.Errorf("there are more than %d different actions", MaxActions)
 	}
 	start := l.Len()
+	if !l.holds(start + other.Len()) {
+		return errFull
+	}
 	if l.Columns, l.ActionNames = columns, names; l.Rewards != nil || other.Rewards != nil {
 		rewards := make([]float64, start+other.Len())
 		copy(rewards, l.Rewards)

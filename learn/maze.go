@@ -2,6 +2,7 @@ package learn
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type mazeLayout struct {
 var (
 	turnNames = map[string]int{"forward": 0, "left": 1, "back": 2, "right": 3}
 	wayNames  = [3]string{"left", "front", "right"}
+	// distanceName tells the odometer from other columns of numbers.
+	distanceName = regexp.MustCompile(`(?i)dist|odo|travel`)
 )
 
 // findMaze returns the layout of a log that is a walk in a maze, or nil. It goes
@@ -39,20 +42,18 @@ func findMaze(log *Log) *mazeLayout {
 			numbers = append(numbers, i)
 		}
 	}
-	m := &mazeLayout{Open: 1, Distance: Find(log.ColumnNames(), "distance")}
-	if len(numbers) == 1 {
-		m.Distance = numbers[0]
+	if len(numbers) > 1 {
+		numbers = slices.DeleteFunc(numbers, func(i int) bool { return !distanceName.MatchString(log.Columns[i].Name) })
 	}
-	if len(log.ActionNames) > 4 || len(booleans) < 3 || !slices.Contains(numbers, m.Distance) {
+	if exact := Find(log.ColumnNames(), "distance"); slices.Contains(numbers, exact) {
+		numbers = []int{exact}
+	}
+	if len(log.ActionNames) > 4 || len(booleans) < 3 || len(numbers) != 1 {
 		return nil
 	}
-	lattice, ok := cluster.FindLattice(log.readings(m.Distance))
-	if !ok {
-		return nil
-	}
-	m.Unit, m.Variance = lattice.Unit, lattice.Variance
-
-	if m.byName(log, booleans) || len(booleans) == 3 && m.byBehaviour(log, [3]int(booleans)) {
+	lattice, ok := cluster.FindLattice(log.readings(numbers[0]))
+	m := &mazeLayout{Open: 1, Distance: numbers[0], Unit: lattice.Unit, Variance: lattice.Variance}
+	if ok && (m.byName(log, booleans) || m.byBehaviour(log, booleans)) {
 		return m
 	}
 	return nil
@@ -77,29 +78,49 @@ func (m *mazeLayout) byName(log *Log, booleans []int) bool {
 	return true
 }
 
-// byBehaviour tries every way of reading the actions and three columns as a
+// byBehaviour tries every way of reading the actions and three of some columns as a
 // maze's. Which is left and which right cannot be told, and does not matter.
-func (m *mazeLayout) byBehaviour(log *Log, columns [3]int) bool {
-	const fewest, enough, convincing = 20, 2000, 0.85
-	sample, best, trial := log.Slice(0, min(log.Len(), enough)), convincing, *m
-	for code := range 3 * 2 * 256 {
-		front, turns := code/512, []int{code & 3, code >> 2 & 3, code >> 4 & 3, code >> 6 & 3}
-		if len(slices.Compact(slices.Sorted(slices.Values(turns)))) < 4 {
+func (m *mazeLayout) byBehaviour(log *Log, columns []int) bool {
+	const fewest, enough, most, convincing = 20, 2000, 10, 0.85 // steps; columns
+	if log.Len() < fewest || len(columns) > most {
+		return false
+	}
+	sample, best, trial, n := log.Slice(0, min(log.Len(), enough)), 0.0, *m, len(columns)
+	for choice := range n * n * n {
+		if trial.Ways = [3]int{columns[choice%n], columns[choice/n/n], columns[choice/n%n]}; trial.Ways[0] >= trial.Ways[2] ||
+			trial.Ways[1] == trial.Ways[0] || trial.Ways[1] == trial.Ways[2] {
 			continue
 		}
-		trial.Ways, trial.Open, trial.Turns = [3]int{columns[(front+1)%3], columns[front], columns[(front+2)%3]}, float64(code>>8&1), turns[:len(log.ActionNames)]
-		if fit := trial.fit(sample); fit > best && sample.Len() >= fewest {
-			best, *m = fit, trial
+		for code := range 2 * 256 {
+			turns := []int{code & 3, code >> 2 & 3, code >> 4 & 3, code >> 6 & 3}
+			if 1<<turns[0]|1<<turns[1]|1<<turns[2]|1<<turns[3] != 15 {
+				continue
+			}
+			trial.Open, trial.Turns = float64(code>>8), turns[:len(log.ActionNames)]
+			if fit := trial.fit(sample); fit > convincing && fit-trial.openness(sample)/4 > best {
+				best, *m = fit-trial.openness(sample)/4, trial
+			}
 		}
 	}
-	return best > convincing
+	return best > 0
+}
+
+// openness returns the share of ways that read open. Of two layouts that fit, the
+// one with fewer says more: a sensor that is always on fits any move.
+func (m *mazeLayout) openness(log *Log) (share float64) {
+	for step := range log.Len() {
+		for _, way := range m.step(NoAction, log.Reading(step)).Ways {
+			share += float64(max(way, 0))
+		}
+	}
+	return share / float64(3*log.Len())
 }
 
 // fit returns the share of moves that a robot in a maze would make: from a
 // place that is no straight corridor, by a way that is open.
 func (m *mazeLayout) fit(log *Log) float64 {
 	sound, moves := 0.5, 1.0
-	for step := 1; step < log.Len(); step++ {
+	for step := 1; step < log.Len() && (moves < 100 || sound > moves/2); step++ {
 		from, move := m.step(NoAction, log.Reading(step-1)).Ways, m.step(log.Actions[step], log.Reading(step))
 		if move.Turn == reckoning.NoTurn || move.Cells < 0.5 || slices.Contains(from[:], 0) || log.begins(step) {
 			continue

@@ -37,6 +37,7 @@ type navigator struct {
 type view struct {
 	*chart
 	mapped  int // steps
+	stops   int // before any was added
 	tracker *reckoning.Tracker
 	// These are nil until it has to plan. leads says which states lead to a gain.
 	planner reckon.Planner[int, int]
@@ -56,7 +57,7 @@ func newNavigator(m *Model, c Conduct, customs *customs) *navigator {
 func (n *navigator) remap() {
 	const latest = 40
 	c := newChart(n.model, n.customs.backs, n.steps, n.pay)
-	n.adopt(&view{chart: c, mapped: len(n.steps), tracker: c.NewTracker()})
+	n.adopt(&view{chart: c, mapped: len(n.steps), stops: len(c.Stops), tracker: c.NewTracker()})
 	first := len(n.steps)
 	for !n.fresh && first > max(0, len(n.steps)-latest) && (first == len(n.steps) || n.steps[first].Turn != reckoning.NoTurn) {
 		first--
@@ -78,10 +79,30 @@ func (n *navigator) forget() {
 }
 
 // revise maps anew if there is news, but seldom enough that the cost for each step is bounded.
+// Mapping takes time in proportion to the steps, and to the square of the stops.
 func (n *navigator) revise() {
-	if n.news && n.conduct.Planner == nil && len(n.steps)-n.mapped > n.mapped/500 {
+	if n.news && n.conduct.Planner == nil && len(n.steps)-n.mapped > n.mapped/500+n.stops*n.stops/10_000 {
 		n.remap()
 	}
+}
+
+// extend adds a corridor to the chart, to go on with until the next mapping.
+func (n *navigator) extend(side int32, s reckoning.Step, pay paid) {
+	n.tracker.Extend(side, n.likeliest(), s)
+	for len(n.index) < 4*len(n.Stops) {
+		n.index, n.rewards, n.ends = append(n.index, -1), append(n.rewards, pay.reward), append(n.ends, pay.ends)
+		n.uses, n.reached = append(n.uses, make([]use, 4)...), append(n.reached, false)
+	}
+}
+
+// chance returns that of the robot's being in a pose.
+func (n *navigator) chance(pose int32) float64 {
+	for candidate, p := range n.tracker.Poses() {
+		if candidate == pose {
+			return p
+		}
+	}
+	return 0
 }
 
 func (n *navigator) reset() {
@@ -111,9 +132,13 @@ func (n *navigator) likeliest() int32 {
 
 func (n *navigator) observe(action int, o *percept, reward float64, goal bool) {
 	s, from := n.model.parameters.Maze.step(int16(action), o.values), n.likeliest()
+	// The saved view has to outlast the episode as it is.
+	extends := (n.conduct.KeepLearning || n.view != n.saved) && s.Cells >= 0.5 && n.chance(from) > 0.9
 	if n.tracker.Observe(s); from >= 0 && action != NoAction && !n.fresh {
 		side, _ := n.way(from, action)
-		n.news = n.news || n.beyond(side) < 0
+		if n.news = n.news || n.beyond(side) < 0; extends && n.beyond(side) < 0 {
+			n.extend(side, s, paid{reward, goal})
+		}
 		n.uses[turn(from, side)].add(len(n.steps))
 	}
 	n.pursue(action)
@@ -142,17 +167,14 @@ func (n *navigator) pursue(action int) {
 		side, _ := n.way(n.pursued, action)
 		next = n.beyond(side)
 	}
-	top, most, held := int32(-1), 0.05, 0.0
+	top, most := int32(-1), 0.05
 	for pose, p := range n.tracker.Poses() {
 		if p > most {
 			top, most = pose, p
 		}
-		if pose == next {
-			held = p
-		}
 	}
 	switch {
-	case held > most/10:
+	case n.chance(next) > most/10:
 		n.pursued = next
 	case n.passed[top]:
 		n.pursued = top

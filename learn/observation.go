@@ -119,12 +119,6 @@ func (l *Log) describe(readings []float64) string {
 	return strings.Join(parts, "_")
 }
 
-// The limits of a log that an agent adds to, which are those of a log's file.
-const (
-	maxColumns  = 1000
-	maxReadings = 20_000_000
-)
-
 // widened returns the log with room for all of o: with its new labels, with
 // numbers where there were only 0 and 1 and, if more is set, with its new columns.
 // If l has room it is returned itself, and otherwise it stays as it was.
@@ -138,7 +132,7 @@ func (l *Log) widened(o Observation, more bool) *Log {
 	}
 	for _, name := range slices.Sorted(maps.Keys(o)) {
 		i := wide.column(name)
-		if i < 0 && more && len(wide.Columns) < maxColumns && (name != "" || len(wide.Columns) == 0) {
+		if i < 0 && more && len(wide.Columns) < MaxColumns && (name != "" || len(wide.Columns) == 0) {
 			if edit(); name == "" {
 				wide.Columns = []Column{{Name: "observation", Kind: Boolean}}
 			} else {

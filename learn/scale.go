@@ -14,7 +14,8 @@ import (
 type Scale struct {
 	// Cuts ascend. A reading's level is the number of cuts at or below it.
 	Cuts []float64
-	// Values has the reading that is predicted for each level.
+	// Values has the reading that is predicted for each level. If most steps have no
+	// reading, as with a landmark that is seldom seen, having none is a last level, NaN.
 	Values    []float64
 	Tolerance Tolerance
 }
@@ -25,18 +26,23 @@ const MaxLevels = 10_000
 const missing = -1 // level or symbol
 
 func (s *Scale) level(x float64) int16 {
-	if math.IsNaN(x) {
-		return missing
+	switch {
+	case !math.IsNaN(x):
+		return int16(cluster.Level(s.Cuts, x))
+	case s.sparse():
+		return int16(len(s.Cuts) + 1)
 	}
-	return int16(cluster.Level(s.Cuts, x))
+	return missing
 }
+
+func (s *Scale) sparse() bool { return len(s.Values) == len(s.Cuts)+2 }
 
 // equal reports whether two readings could be of the same thing.
 func (s *Scale) equal(x, y float64) bool {
 	if t := s.Tolerance; t != (Tolerance{}) {
 		return math.Abs(x-y) <= 2*t.Absolute+t.Relative*(math.Abs(x)+math.Abs(y))
 	}
-	return s.level(x) == s.level(y) && !math.IsNaN(x)
+	return s.level(x) == s.level(y) && s.level(x) != missing
 }
 
 // steps returns the scale of the multiples of a unit, from 0 up to n units.
@@ -56,6 +62,11 @@ func (l *Log) readings(column int) (values []float64) {
 		}
 	}
 	return values
+}
+
+// blank reports whether a step has no readings at all.
+func blank(readings []float64) bool {
+	return !slices.ContainsFunc(readings, func(x float64) bool { return !math.IsNaN(x) })
 }
 
 // byColumn turns settings by name into settings by index.
@@ -83,7 +94,12 @@ func findScales(log *Log, c Config, maze *mazeLayout) ([]Scale, error) {
 	if err != nil {
 		return nil, err
 	}
-	scales := make([]Scale, len(log.Columns))
+	scales, read := make([]Scale, len(log.Columns)), 0
+	for step := range log.Len() {
+		if !blank(log.Reading(step)) {
+			read++
+		}
+	}
 	for i, column := range log.Columns {
 		s, values, t := &scales[i], log.readings(i), tolerances[i]
 		switch {
@@ -105,6 +121,10 @@ func findScales(log *Log, c Config, maze *mazeLayout) ([]Scale, error) {
 		if s.Tolerance = t; s.Values == nil {
 			s.Values = cluster.Means(values, s.Cuts)
 		}
+		ofMaze := maze != nil && (i == maze.Distance || slices.Contains(maze.Ways[:], i))
+		if 2*len(values) < read && !ofMaze && t == (Tolerance{}) {
+			s.Values = append(s.Values, math.NaN())
+		}
 		if !s.valid() {
 			return nil, fmt.Errorf("the column %s needs finite bins, and at most %d levels; it would have %d", column.Name, MaxLevels, len(s.Values))
 		}
@@ -114,6 +134,7 @@ func findScales(log *Log, c Config, maze *mazeLayout) ([]Scale, error) {
 
 func (s *Scale) valid() bool {
 	wild := func(x float64) bool { return !(math.Abs(x) <= 1e4*MaxReading) }
-	return len(s.Cuts) <= MaxLevels && len(s.Values) == len(s.Cuts)+1 && slices.IsSorted(s.Cuts) &&
-		!slices.ContainsFunc(s.Cuts, wild) && !slices.ContainsFunc(s.Values, wild)
+	return len(s.Cuts) <= MaxLevels && slices.IsSorted(s.Cuts) &&
+		(len(s.Values) == len(s.Cuts)+1 || s.sparse() && math.IsNaN(s.Values[len(s.Cuts)+1])) &&
+		!slices.ContainsFunc(s.Cuts, wild) && !slices.ContainsFunc(s.Values[:len(s.Cuts)+1], wild)
 }

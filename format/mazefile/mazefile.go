@@ -16,8 +16,8 @@ import (
 	"github.com/reckon/reckon/world/maze"
 )
 
-// MaxBytes is the size of the largest maze file, enough for 500×500 cells.
-const MaxBytes = 4 << 20
+// maxBytes is the size of the largest maze file, enough for 500×500 cells.
+const maxBytes = 4 << 20
 
 // Names lists the built-in mazes.
 var Names = []string{"cubicle1", "cubicle2"}
@@ -48,16 +48,16 @@ type line struct {
 // Read reads a maze file. Lines before and after the drawing are comments. Its
 // errors begin with name and the line at fault.
 func Read(name string, r io.Reader) (maze.Plan, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("%s: a maze file can have at most %d MB", name, MaxBytes>>20)
-	}
 	lines := drawing(string(data))
+	if len(data) > maxBytes && len(lines) > 0 {
+		return nil, fmt.Errorf("%s: a maze file can have at most %d MB", name, maxBytes>>20)
+	}
 	if len(lines) < 3 {
-		return nil, fmt.Errorf("%s: no maze is drawn in it; one begins with a line such as o---o---o (name a room file .yaml, and a log .csv)", name)
+		return nil, fmt.Errorf("%s: no maze is drawn in it; one begins with a line such as o---o---o (any .txt file is read as a maze: name a log .csv, a room .yaml and a model .pomdp)", name)
 	}
 	for i, l := range lines {
 		if problem := check(l.text, i, len(lines), len(lines[0].text)); problem != "" {

@@ -32,13 +32,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestErrorsNameTheCause(t *testing.T) {
 	for _, c := range [][3]string{
 		{clean, "", "m.txt: no maze is drawn"},
+		{clean, strings.Repeat("forward,true,64.1\n", 1<<18), "name a log .csv"},
 		{"| S     |", "| S    |", "m.txt:2: expected a line of cells"},
 		{"| S     |", "| X     |", "m.txt:2: expected a line of cells"},
 		{"| S     |", "| S |", "m.txt:2: this line spans 1 cells, but the top wall spans 2"},
 		{"o---o   o", "o--o    o", "m.txt:3: expected a line of posts"},
 		{"G |\no---o---o", "G |\no---o   o", "m.txt:5: the outer wall has a gap"},
 		{"G |\no---o---o", "G |", "m.txt:4: the bottom wall is missing"},
-		{"S", strings.Repeat(" ", mazefile.MaxBytes), "at most 4 MB"},
+		{"S", strings.Repeat(" ", 4<<20), "at most 4 MB"},
 	} {
 		if _, err := read(strings.Replace(clean, c[0], c[1], 1)); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v, want %q", err, c[2])

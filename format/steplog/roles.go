@@ -81,6 +81,8 @@ func (t *table) guessAction() (*column, error) {
 
 var clockName = regexp.MustCompile(`(?i)^(#|i|n|no\.?|id|idx|index|row|line|step|seq|sequence|frame|tick|sample|t|ts|date|datetime|elapsed|time|timestamp|unnamed: 0)([ _(\[]\(?(m?s|us|ns|sec|seconds|stamp|no|number)[)\]]?)?$`)
 
+var remarksName = regexp.MustCompile(`(?i)^(note|remark|comment)s?$`)
+
 // stamps reports whether labels are nearly all different, as times of day are.
 func stamps(s sensor, rows int) bool {
 	return len(s.Labels) > learn.MaxLevels || len(s.Labels) > 5 && 3*len(s.Labels) > rows && !slices.ContainsFunc(s.Labels, func(label string) bool {
@@ -114,9 +116,9 @@ func clock(c *column, s sensor, episodes []int) bool {
 // episodes returns the rows at which the episode column changes or the header was repeated.
 func (t *table) episodes(c *column) (rows []int) {
 	if c != nil {
-		ids, last := labels(c).values, math.NaN()
+		last := ""
 		for row, i := range c.rows {
-			if id := ids[i]; !math.IsNaN(id) && id != last { // an empty cell goes on as before
+			if id := c.cell(int(i)); id != "" && !strings.EqualFold(id, last) { // an empty cell goes on as before
 				rows, last = append(rows, row), id
 			}
 		}
@@ -188,9 +190,14 @@ func (t *table) sensors(log *learn.Log, rest []*column) (used []*column, notes [
 		switch {
 		case err != nil:
 			return nil, nil, err
+		case log.Layout.Columns != nil && len(s.Labels) > learn.MaxLevels:
+			return nil, nil, fmt.Errorf("the column %s has more than %d labels; leave it out of --columns", c.name, learn.MaxLevels)
 		case log.Layout.Columns != nil:
 		case !slices.ContainsFunc(s.values, func(x float64) bool { return !math.IsNaN(x) }):
 			continue // such as the one after a separator at the end of each line
+		case remarksName.MatchString(c.name):
+			notes = append(notes, fmt.Sprintf("the column %s looks like remarks, so it is left out; to keep it, list it in --columns", c.name))
+			continue
 		case clock(c, s, log.Episodes):
 			notes = append(notes, fmt.Sprintf("the column %s looks like a time or a row number, so it is left out; to keep it, list it in --columns", c.name))
 			continue
@@ -212,7 +219,7 @@ func (t *table) sensors(log *learn.Log, rest []*column) (used []*column, notes [
 func (t *table) actions(log *learn.Log, c *column) error {
 	s := labels(c)
 	if len(s.Labels) == 0 || len(s.Labels) > learn.MaxActions {
-		return fmt.Errorf("the column %s has %d different actions, but needs from 1 to %d; choose another with --action, or round them", c.name, len(s.Labels), learn.MaxActions)
+		return fmt.Errorf("the column %s needs from 1 to %d different actions; choose another with --action, or round them", c.name, learn.MaxActions)
 	}
 	log.ActionNames, log.Actions = s.Labels, make([]int16, len(c.rows))
 	for row, i := range c.rows {

@@ -13,12 +13,10 @@ import (
 	"github.com/reckon/reckon/learn"
 )
 
-// Limits on a log.
+// Limits on a log's file, besides those of a [learn.Log].
 const (
-	MaxBytes   = 1 << 30
-	MaxCells   = 20_000_000
-	MaxColumns = 1000
-	maxLine    = 1 << 20
+	maxBytes = 256 << 20
+	maxLine  = 1 << 20
 )
 
 // Read reads a log that is laid out as l says. It also returns notes on what

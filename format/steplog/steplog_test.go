@@ -3,6 +3,7 @@ package steplog_test
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -150,4 +151,37 @@ func TestErrorsNameTheCause(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func TestRemarksAreNoSensor(t *testing.T) {
+	got, notes, err := rewrite("action,lit,Notes\na,true,\nb,false,\"wheel slipped, twice\"\n", learn.Layout{})
+	if got != "action,lit\na,true\nb,false\n" || len(notes) != 1 {
+		t.Errorf("%v %v\n%s", err, notes, got)
+	}
+}
+
+func TestCellsThatSeldomRecur(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("action,x,place,episode\n")
+	for i := range 12_000 {
+		fmt.Fprintf(&text, "a,%d.5,p%d,%d\n", i*7%5003, i%5003, i/2+1)
+	}
+	if got, _, err := rewrite(text.String(), learn.Layout{}); got != text.String() {
+		t.Errorf("%v\n%.200s", err, got)
+	}
+}
+
+// Whatever is read has a reading for each column and step, and can be written.
+func FuzzRead(f *testing.F) {
+	f.Add(clean, false)
+	f.Add("title\r\n\r\nt;action;x;reward;episode\r\n1;a;0,5;1;1\r\n2;;\"b\";0;2\r\n", true)
+	f.Fuzz(func(t *testing.T, text string, after bool) {
+		log, _, err := steplog.Read("log", strings.NewReader(text), learn.Layout{ActionAfter: after})
+		if err != nil {
+			return
+		}
+		if err := steplog.Write(io.Discard, log); err != nil || log.Len() == 0 || len(log.Readings) != log.Len()*len(log.Columns) {
+			t.Fatalf("%v: %+v", err, log)
+		}
+	})
 }

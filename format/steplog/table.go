@@ -28,24 +28,36 @@ type table struct {
 	separator rune
 }
 
-// column keeps each different cell once, since a sensor repeats itself.
+// column keeps a cell that recurs only once, since most sensors repeat themselves.
 type column struct {
-	name  string
-	cells []string // in order of first appearance
-	index map[string]int32
+	name string
+	// text has the cells end to end, in order of first appearance.
+	text  strings.Builder
+	ends  []int32
+	index map[string]int32 // of the first few
 	rows  []int32
 }
 
 func (c *column) add(cell string) {
+	const indexed = 4096
 	i, ok := c.index[cell]
 	if !ok {
-		cell = strings.Clone(cell)
-		i, c.index[cell], c.cells = int32(len(c.cells)), int32(len(c.cells)), append(c.cells, cell)
+		c.text.WriteString(cell)
+		if i, c.ends = int32(len(c.ends)), append(c.ends, int32(c.text.Len())); i < indexed {
+			c.index[strings.Clone(cell)] = i
+		}
 	}
 	c.rows = append(c.rows, i)
 }
 
-// lineOf returns the line on which the i'th of a column's different cells first stands.
+func (c *column) cell(i int) string {
+	if i == 0 {
+		return c.text.String()[:c.ends[0]]
+	}
+	return c.text.String()[c.ends[i-1]:c.ends[i]]
+}
+
+// lineOf returns the line on which the i'th of a column's cells first stands.
 func (t *table) lineOf(c *column, i int) int { return int(t.lines[slices.Index(c.rows, int32(i))]) }
 
 type record struct {
@@ -98,8 +110,8 @@ func (g *guard) Read(p []byte) (int, error) {
 		g.line = n - bytes.LastIndexByte(p[:n], '\n')
 	}
 	switch {
-	case g.total > MaxBytes || g.line > maxLine:
-		return 0, fmt.Errorf("a log can have at most %d MB, in lines of at most %d MB", MaxBytes>>20, maxLine>>20)
+	case g.total > maxBytes || g.line > maxLine:
+		return 0, fmt.Errorf("a log can have at most %d MB, in lines of at most %d MB", maxBytes>>20, maxLine>>20)
 	case bytes.IndexByte(p[:n], 0) >= 0:
 		return 0, errors.New("it is not text; save the log as CSV")
 	}
@@ -228,8 +240,8 @@ func readTable(r io.Reader, l learn.Layout) (*table, error) {
 	names, first := s.header(l.Action)
 	width := cmp.Or(len(names), s.width)
 	t := &table{separator: cmp.Or(s.separator, ','), named: names != nil}
-	if width > MaxColumns {
-		return nil, fmt.Errorf("it has %d columns, but the limit is %d", width, MaxColumns)
+	if width > learn.MaxColumns {
+		return nil, fmt.Errorf("it has %d columns, but the limit is %d", width, learn.MaxColumns)
 	}
 	for i := range width {
 		t.columns = append(t.columns, &column{name: fmt.Sprint("column", i+1), index: map[string]int32{}})
@@ -248,7 +260,7 @@ func readTable(r io.Reader, l learn.Layout) (*table, error) {
 	if len(t.lines) == 0 {
 		return nil, errors.New("it has no rows of data; a log has an action and its readings on each line, such as forward,true,64.1")
 	}
-	if first, last := t.columns[0], len(t.lines)-1; summary.MatchString(first.cells[first.rows[last]]) && slices.Index(first.rows, first.rows[last]) == last {
+	if first, last := t.columns[0], len(t.lines)-1; summary.MatchString(first.cell(int(first.rows[last]))) && slices.Index(first.rows, first.rows[last]) == last {
 		return nil, faultf(int(t.lines[last]), "this row sums up the others, and is no step; delete it")
 	}
 	return t, nil
@@ -271,8 +283,8 @@ func (t *table) add(r record, names []string) error {
 		return nil
 	case len(t.lines) == 0 && !slices.ContainsFunc(r.cells, func(c string) bool { return !isMissing(c) }):
 		return nil // a row of units, none of which apply
-	case (len(t.lines)+1)*width > MaxCells:
-		return faultf(r.line, "a log can have at most %d cells", MaxCells)
+	case (len(t.lines)+1)*width > learn.MaxCells:
+		return faultf(r.line, "a log can have at most %d cells", learn.MaxCells)
 	}
 	for i, cell := range r.cells {
 		t.columns[i].add(cell)

@@ -67,15 +67,15 @@ func isValue(cell string) bool {
 // sensor is a column as readings.
 type sensor struct {
 	learn.Column
-	values []float64 // of each of its different cells
+	values []float64 // of each of the column's cells
 }
 
 // interpret reads a column as true and false, as numbers, or else as labels.
 func (t *table) interpret(c *column) (sensor, error) {
-	s := sensor{Column: learn.Column{Name: c.name, Kind: learn.Boolean}, values: make([]float64, len(c.cells))}
-	isWord, values := make([]bool, len(c.cells)), make([]value, len(c.cells))
-	for i, cell := range c.cells {
-		var ok bool
+	s := sensor{Column: learn.Column{Name: c.name, Kind: learn.Boolean}, values: make([]float64, len(c.ends))}
+	isWord, values := make([]bool, len(c.ends)), make([]value, len(c.ends))
+	for i := range c.ends {
+		cell, ok := c.cell(i), false
 		if values[i], ok = parse(cell); ok {
 			s.values[i] = values[i].x
 		} else {
@@ -97,8 +97,8 @@ func (t *table) interpret(c *column) (sensor, error) {
 	if words > numbers && (words >= truths || words > 2 && 100*words > truths) {
 		return labels(c), nil
 	}
-	for i, cell := range c.cells {
-		switch x := s.values[i]; {
+	for i, x := range s.values {
+		switch cell := c.cell(i); {
 		case isWord[i] && truths > numbers, truths > 0 && truths >= numbers && x != 0 && x != 1 && !math.IsNaN(x):
 			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among true and false; correct it, or leave the cell empty", c.name, cell)
 		case isWord[i] || math.Abs(x) > learn.MaxReading:
@@ -115,8 +115,8 @@ func (t *table) checkMarks(c *column, values []value) error {
 	plain, unsure, bare := map[byte]bool{}, map[byte]int{}, false
 	for i, v := range slices.Backward(values) {
 		if v.mark == 0 {
-			bare = bare || !isMissing(c.cells[i])
-		} else if plain[v.mark] || !doubtful.MatchString(c.cells[i]) {
+			bare = bare || !isMissing(c.cell(i))
+		} else if plain[v.mark] || !doubtful.MatchString(c.cell(i)) {
 			plain[v.mark] = true
 		} else {
 			unsure[v.mark] = i + 1
@@ -129,23 +129,24 @@ func (t *table) checkMarks(c *column, values []value) error {
 	}
 	for _, mark := range []byte{usual, other} {
 		if i := unsure[mark] - 1; i >= 0 && !plain[mark] && (plain[usual^other^mark] || mark == other && bare) {
-			return faultf(t.lineOf(c, i), "in the column %s, %s could have a decimal mark or a thousands mark; save numbers without thousands marks", c.name, c.cells[i])
+			return faultf(t.lineOf(c, i), "in the column %s, %s could have a decimal mark or a thousands mark; save numbers without thousands marks", c.name, c.cell(i))
 		}
 	}
 	return nil
 }
 
-// labels reads a column as text, in any letter case.
+// labels reads a column as text, in any letter case. It stops at one label too many.
 func labels(c *column) sensor {
 	s, index := sensor{Column: learn.Column{Name: c.name, Kind: learn.Text}}, map[string]int{}
-	for _, cell := range c.cells {
+	for k := 0; k < len(c.ends) && len(s.Labels) <= learn.MaxLevels; k++ {
+		cell := c.cell(k)
 		i, ok := index[strings.ToLower(cell)]
 		if cell == "" {
 			s.values = append(s.values, math.NaN())
 			continue
 		}
 		if !ok {
-			i, index[strings.ToLower(cell)], s.Labels = len(s.Labels), len(s.Labels), append(s.Labels, cell)
+			i, index[strings.ToLower(cell)], s.Labels = len(s.Labels), len(s.Labels), append(s.Labels, strings.Clone(cell))
 		}
 		s.values = append(s.values, float64(i))
 	}

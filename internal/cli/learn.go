@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon/format/mazefile"
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/registry"
@@ -127,7 +129,7 @@ func readLogs(cmd *cobra.Command, names []string, layout learn.Layout) (all *lea
 		}
 		log, notes, err := steplog.Read(name, f, layout)
 		if f.Close(); err != nil {
-			return nil, err
+			return nil, cmp.Or(mistaken(name), err)
 		}
 		for _, note := range notes {
 			cmd.PrintErrf("reckon: %s: %s\n", name, note)
@@ -139,4 +141,23 @@ func readLogs(cmd *cobra.Command, names []string, layout learn.Layout) (all *lea
 		}
 	}
 	return all, nil
+}
+
+// mistaken says so if a file that is no log is something else that these commands take.
+func mistaken(name string) error {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // a pipe cannot be read again
+		return err
+	}
+	if _, err := registry.OpenLearned(name); err == nil {
+		return fmt.Errorf("%s is a learned model, not a log", name)
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if _, err := mazefile.Read(name, f); err == nil {
+		return fmt.Errorf("%s is a maze, not a log; record one in it with: reckon walk %[1]s -o walk.csv", name)
+	}
+	return nil
 }

@@ -60,7 +60,7 @@ anew after each, and the log has a reward and an episode column.`,
 	}
 	f := cmd.Flags()
 	f.StringVarP(&output, "output", "o", "", "the `LOG` to write")
-	f.Var(count(&steps, steplog.MaxCells/8), "steps", "steps to take")
+	f.Var(count(&steps, learn.MaxCells/8), "steps", "steps to take")
 	explore = "random"
 	f.Var(oneOf(&explore, "WAY", "way to explore", learn.Explorations()), "explore", "how to choose among the open actions: random, counter or recency")
 	mazeFlags(cmd, &sensors)

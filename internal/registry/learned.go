@@ -82,13 +82,16 @@ func (l Learned) Facts() []Fact {
 		if s := l.Scales()[i]; c.Kind == learn.Number {
 			const shown = 8
 			levels := strings.Trim(fmt.Sprintf("%.4g", s.Values[:min(len(s.Values), shown)]), "[]")
-			if len(s.Values) > shown {
+			if levels = strings.Replace(levels, "NaN", "none", 1); len(s.Values) > shown {
 				levels += " ..."
 			}
 			facts = append(facts, Fact{"levels_of_" + c.Name, levels})
 		}
 	}
 	facts = append(facts, Fact{"observations", l.Observations()})
+	if stops := l.Stops(); stops != nil {
+		facts = append(facts, Fact{"stops_on_the_map", len(stops)})
+	}
 	if goal := l.Config().Goal; goal != nil {
 		facts = append(facts, Fact{"goal", goal})
 	}

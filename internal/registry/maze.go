@@ -12,7 +12,6 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/mazefile"
 	"github.com/reckon/reckon/internal/protocol"
-	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/maze"
 )
@@ -104,18 +103,13 @@ func (m Maze) configure(s *mazeSetup) error {
 
 type mazeCodec struct{}
 
+var mazeActions = tabular.Named(maze.ActionNames()...)
+
 func (mazeCodec) EncodeAction(a maze.Action) any { return a.String() }
 
 func (mazeCodec) DecodeAction(raw json.RawMessage) (maze.Action, error) {
-	var name string
-	if json.Unmarshal(raw, &name) != nil {
-		return 0, fmt.Errorf(`expected a name such as "left", not %.40s`, raw)
-	}
-	i := slices.Index(maze.ActionNames(), name)
-	if i < 0 {
-		return 0, suggest.Unknown("name", name, maze.ActionNames())
-	}
-	return maze.Action(i), nil
+	i, err := member(mazeActions, raw)
+	return maze.Action(i), err
 }
 
 func (mazeCodec) EncodeObservation(o maze.Observation) any {

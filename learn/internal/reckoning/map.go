@@ -17,7 +17,7 @@ type Map struct {
 	// turns back where it need not, compared with taking an open way.
 	Blocked, Backed float64
 
-	cells    map[place]cell
+	cells    grid
 	patterns pattern   // how common each is, over all cells
 	arrivals []arrival // the ways to be at a stop
 	coverage float64
@@ -193,37 +193,49 @@ type arrival struct {
 
 // index derives what tracking needs.
 func (m *Map) index() {
-	// A place on the grid may be off by a slip, so its walls are never sure.
-	const sureness = 4
-	cells, linked := grid{}, 0.0
-	m.patterns = pattern{2, 2, 4, 2, 2, 2, 2, 1}
+	linked := 0.0
+	m.cells, m.patterns = grid{}, pattern{2, 2, 4, 2, 2, 2, 2, 1}
 	for i := range m.Stops {
-		stop := &m.Stops[i]
-		c := cell{stop: int32(i + 1)}
-		for d, s := range stop.Sides {
-			c.open[d] = max(-sureness, min(s.Open, sureness))
+		m.enter(int32(i))
+		for d, s := range m.Stops[i].Sides {
 			if s.Open > 0 {
-				m.arrivals = append(m.arrivals, arrival{int32(i), d ^ 2})
-				m.patterns[stop.view(d^2).likeliest()]++
+				m.patterns[m.Stops[i].view(d^2).likeliest()]++
 			}
 			if s.To >= 0 {
 				linked++
 				m.patterns[straight] += float64(s.Cells - 1)
 			}
 		}
-		if cells[stop.place()].stop == 0 {
-			cells.set(stop.place(), c)
-		}
 	}
 	for i := range m.Stops {
-		for d, s := range m.Stops[i].Sides[:2] {
-			for k := 1; s.To >= 0 && k < int(s.Cells) && len(cells) < 1<<21; k++ {
-				if p := m.Stops[i].place().moved(d, k); !cells[p].seen {
-					cells.set(p, corridor(d, sureness))
-				}
-			}
-		}
+		m.pave(&m.Stops[i], 0)
+		m.pave(&m.Stops[i], 1)
 	}
 	m.patterns.normalise()
-	m.cells, m.coverage = cells, math.Pow(linked/float64(len(m.arrivals)+1), 6)
+	m.coverage = math.Pow(linked/float64(len(m.arrivals)+1), 6)
+}
+
+// gridSureness bounds the log odds of a wall on the grid, where a place may be off by a slip.
+const gridSureness = 4
+
+// enter puts a stop on the grid, and lists the ways to arrive at it.
+func (m *Map) enter(i int32) {
+	stop, c := &m.Stops[i], cell{stop: i + 1}
+	for d, s := range stop.Sides {
+		if c.open[d] = max(-gridSureness, min(s.Open, gridSureness)); s.Open > 0 {
+			m.arrivals = append(m.arrivals, arrival{i, d ^ 2})
+		}
+	}
+	if m.cells[stop.place()].stop == 0 {
+		m.cells.set(stop.place(), c)
+	}
+}
+
+// pave puts the corridor from one side of a stop on the grid.
+func (m *Map) pave(stop *Stop, direction int) {
+	for s, k := stop.Sides[direction], 1; s.To >= 0 && k < int(s.Cells) && len(m.cells) < 1<<21; k++ {
+		if p := stop.place().moved(direction, k); !m.cells[p].seen {
+			m.cells.set(p, corridor(direction, gridSureness))
+		}
+	}
 }

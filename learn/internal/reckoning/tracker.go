@@ -47,12 +47,17 @@ type Outcome = [8]float64
 func (m *Map) NewTracker() *Tracker {
 	t := &Tracker{m: m, index: map[pose]int{}, walk: grid{}, views: make([][4]pattern, len(m.Stops))}
 	for i := range m.Stops {
-		for heading := range 4 {
-			t.views[i][heading] = *m.Stops[i].view(heading)
-		}
+		t.look(int32(i))
 	}
 	t.Reset()
 	return t
+}
+
+// look notes what a stop shows in each heading.
+func (t *Tracker) look(stop int32) {
+	for heading := range 4 {
+		t.views[stop][heading] = *t.m.Stops[stop].view(heading)
+	}
 }
 
 // Reset begins a walk from an unknown place.
@@ -238,11 +243,12 @@ func (t *Tracker) rediscover(seen *pattern, fit func(cells int) float64) {
 	}
 }
 
-const negligible = 1e-7
+// A guess below negligible is dropped, and astray is the chance that all are wrong.
+const negligible, astray = 1e-7, 1e-3
 
 // prune keeps the likely guesses, and leaves room for all of them to be wrong.
 func (t *Tracker) prune() {
-	const most, astray = 4000, 1e-3
+	const most = 4000
 	total := 1e-300
 	for _, g := range t.next {
 		total += g.weight
