@@ -17,30 +17,32 @@ func report(b *testing.B, unit string, e eval.Estimate) {
 	b.ReportMetric(e.High-e.Value, unit+"±")
 }
 
-func BenchmarkErrands(b *testing.B) {
-	run := func(name string, e errand) {
-		b.Run(fmt.Sprintf("%s/%s/%d", name, e.explore, e.steps), func(b *testing.B) {
-			if e.maze == nil {
-				e.maze = always(contest(b, name))
-			}
-			if !e.config.NoGeometry {
-				e.config = onlyMap // which acts as auto does
-			}
-			success, detour, qmdp := e.run(b, freshSeeds, uint64(b.N))
-			report(b, "%", success)
-			report(b, "detour", detour)
-			report(b, "qmdp", qmdp)
-		})
-	}
-	run("8x8", errand{maze: goalMaze, steps: 3000, explore: "random"})
-	run("8x8,wall-errors", errand{maze: goalMaze, steps: 3000, explore: "random", walls: 0.02})
-	run("no-geometry", errand{maze: goalMaze, steps: 3000, explore: "random", config: learn.Config{NoGeometry: true}})
-	for i, name := range []string{"apec2019", "uk2011follower", "japan2019", "alljapan-045-2024-exp-fin", "taiwan2018hef", "japan2024hef"} {
-		if i < 4 { // the others have 32×32 cells
-			run(name, errand{steps: 3000, explore: "random"})
-			run(name, errand{steps: 3000, explore: "counter"})
+func (e errand) bench(b *testing.B, name string) {
+	b.Run(name, func(b *testing.B) {
+		if e.explore = "random"; e.maze == nil {
+			e.maze = always(contest(b, name))
 		}
-		run(name, errand{steps: 30_000, explore: "random"})
+		success, detour, qmdp := e.run(b, freshSeeds, uint64(b.N))
+		report(b, "%", success)
+		report(b, "detour", detour)
+		report(b, "qmdp", qmdp)
+	})
+}
+
+// The map acts as auto does, and is quicker to learn.
+func BenchmarkErrands(b *testing.B) {
+	errand{maze: goalMaze, steps: 3000, config: onlyMap}.bench(b, "8x8")
+	errand{maze: goalMaze, steps: 3000, config: onlyMap, walls: 0.02}.bench(b, "wall-errors")
+	for _, name := range []string{"apec2019", "uk2011follower", "japan2019", "alljapan-045-2024-exp-fin", "taiwan2018hef", "japan2024hef"} {
+		errand{steps: 3000, config: onlyMap}.bench(b, name)
+	}
+}
+
+func BenchmarkExperience(b *testing.B) {
+	for _, learner := range []string{"map", "nsm", "usm", "utree"} {
+		for _, steps := range []int{300, 1000, 3000, 10_000} {
+			errand{maze: goalMaze, steps: steps, config: learn.Config{Learner: learner}}.bench(b, fmt.Sprint(learner, "/", steps))
+		}
 	}
 }
 
@@ -70,20 +72,15 @@ func BenchmarkModels(b *testing.B) {
 	run := func(name string, s study) {
 		b.Run(fmt.Sprintf("%s/%s/online=%t/%d", s.learner, name, s.online, s.steps), func(b *testing.B) {
 			s.model = readModel(b, name)
-			share, worst := s.run(b, freshSeeds, uint64(b.N), 1000)
+			share, worst := s.run(b, freshSeeds, uint64(b.N), 500)
 			report(b, "%", share)
 			b.ReportMetric(worst, "worst")
 		})
 	}
 	for _, name := range []string{"Tiger", "gym_loadunload", "cheese.95"} {
-		run(name, study{learner: learn.Auto, steps: 3000})
+		run(name, study{learner: "bigram", steps: 10_000}) // which plans as auto does
 	}
-	for _, name := range []string{"Tiger", "gym_loadunload"} {
-		run(name, study{learner: learn.Auto, steps: 3000, online: true})
-	}
-	for _, name := range []string{"Tiger", "gym_heavenhell_1", "hanks.95", "shuttle.95", "4x4.95"} {
-		run(name, study{learner: learn.Auto, steps: 10_000})
-	}
+	run("Tiger", study{learner: "bigram", steps: 3000})
 	for _, learner := range []string{"nsm", "usm", "utree"} {
 		run("cheese.95", study{learner: learner, steps: 10_000})
 		run("cheese.95", study{learner: learner, steps: 10_000, online: true})
