@@ -23,9 +23,10 @@ func runCommand() *cobra.Command {
 		files   recording
 	)
 	cmd := &cobra.Command{
-		Use:   "run WORLD",
-		Short: "Play episodes in simulation and report how well a planner does",
-		Long:  "Play episodes in simulation and report how well a planner does.\n\nWORLD is " + aWorld + ".",
+		Use:        "run WORLD",
+		SuggestFor: []string{"pomdpeval", "pomdpsim"},
+		Short:      "Play episodes in simulation and report how well a planner does",
+		Long:       "Play episodes in simulation and report how well a planner does.\n\nWORLD is " + aWorld + ".",
 		Example: `  reckon run room1
   reckon run room2 --planner pomcp --paper --episodes 1000
   reckon run kitchen.yaml --budget 20ms --json
@@ -55,6 +56,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&files.trace, "trace", "", "save the episodes in `FILE`, for reckon view")
 	cmd.Flags().StringVar(&files.gif, "gif", "", "draw the first episode in `FILE`")
 	flags.register(cmd)
+	cmd.SetFlagErrorFunc(translateFlag)
 	plannerFlags(cmd, &options)
 	return cmd
 }

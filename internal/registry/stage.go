@@ -150,6 +150,7 @@ func (g modelStage) belief(d reckon.Distribution[int]) (b trace.Belief) {
 	var states []int
 	states, b.P, b.Size = likeliest(d, shownNames)
 	names, _, _ := g.model.Sets()
+	b.Names = make([]string, 0, len(states))
 	for _, s := range states {
 		b.Names = append(b.Names, names.Name(s))
 	}
@@ -193,13 +194,13 @@ func likeliest[S cmp.Ordered](d reckon.Distribution[S], n int) (states []S, p []
 		p     float64
 	}
 	byState := func(a, b entry) int { return cmp.Compare(a.state, b.state) }
-	all := make([]entry, len(d.States))
+	all := slices.Grow(make([]entry, 0, 8), len(d.States)) // a few stay on the stack
 	for i, s := range d.States {
-		all[i] = entry{s, d.P(i)}
+		all = append(all, entry{s, d.P(i)})
 	}
 	slices.SortFunc(all, byState)
 	// top is in order of probability, and a state seldom gets into it.
-	top := make([]entry, 0, min(len(all), n)+1)
+	top := slices.Grow(make([]entry, 0, 9), min(len(all), n)+1)
 	for i, sum := 0, 0.0; i < len(all); i++ {
 		if sum += all[i].p; i+1 < len(all) && all[i+1].state == all[i].state {
 			continue
@@ -211,6 +212,7 @@ func likeliest[S cmp.Ordered](d reckon.Distribution[S], n int) (states []S, p []
 		size, sum = size+1, 0
 	}
 	slices.SortFunc(top, byState)
+	states, p = make([]S, 0, len(top)), make([]float32, 0, len(top))
 	for _, e := range top {
 		states, p = append(states, e.state), append(p, float32(e.p))
 	}

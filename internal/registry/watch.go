@@ -100,10 +100,12 @@ func (c *camera[S, A, O]) watch(m *eval.Moment[S, A, O]) error {
 }
 
 func (c *camera[S, A, O]) frame(m *eval.Moment[S, A, O]) (_ *trace.Frame, err error) {
+	text := make([]byte, 0, 128) // one allocation for most frames
 	encode := func(v any) json.RawMessage {
-		raw, fault := json.Marshal(v)
-		err = cmp.Or(err, fault)
-		return raw
+		from := len(text)
+		longer, fault := trace.AppendJSON(text, v)
+		text, err = longer, cmp.Or(err, fault)
+		return slices.Clip(text[from:])
 	}
 	e := &m.Episode
 	f := &trace.Frame{Episode: e.Index, Step: e.Steps, Reward: m.Reward, Total: e.Reward, Recoveries: e.Stats.Recoveries}
@@ -121,7 +123,9 @@ func (c *camera[S, A, O]) frame(m *eval.Moment[S, A, O]) (_ *trace.Frame, err er
 	switch _, hasGoal := c.setup.model.(reckon.Goal[S]); {
 	case !m.Last:
 		f.Choice = encode(c.codec.EncodeAction(m.Next))
-		for _, v := range best(c.agent.Choice().Values) {
+		values := best(c.agent.Choice().Values)
+		f.Values = slices.Grow(f.Values, len(values))
+		for _, v := range values {
 			f.Values = append(f.Values, trace.Value{Action: encode(c.codec.EncodeAction(v.Action)), Value: v.Value, Visits: v.Visits})
 		}
 	case e.Success:
@@ -139,7 +143,10 @@ func (c *camera[S, A, O]) frame(m *eval.Moment[S, A, O]) (_ *trace.Frame, err er
 // best returns the values that are worth showing, in the planner's order if that is all of them.
 func best[A any](values []reckon.ActionValue[A]) []reckon.ActionValue[A] {
 	const most = 64
-	values = slices.DeleteFunc(slices.Clone(values), func(v reckon.ActionValue[A]) bool { return math.IsNaN(v.Value) || math.IsInf(v.Value, 0) })
+	void := func(v reckon.ActionValue[A]) bool { return math.IsNaN(v.Value) || math.IsInf(v.Value, 0) }
+	if len(values) > most || slices.ContainsFunc(values, void) {
+		values = slices.DeleteFunc(slices.Clone(values), void)
+	}
 	if len(values) > most {
 		slices.SortStableFunc(values, func(a, b reckon.ActionValue[A]) int { return cmp.Compare(b.Value, a.Value) })
 	}
