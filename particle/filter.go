@@ -126,7 +126,9 @@ func (f *Filter[S, A, O]) absorb(e event[A, O]) (recovered bool, err error) {
 	f.topUp(e)
 	lost := f.pool.empty()
 	if lost && !f.rebuild(e) {
-		f.rand = before
+		if f.rand = before; f.observer == nil && e.moved {
+			return false, fmt.Errorf("%w: no simulated step gives it; if observations are continuous, %w", reckon.ErrImpossible, sim.Missing(f.sim.Model, "Likelihood"))
+		}
 		return false, fmt.Errorf("%w: no state gives it", reckon.ErrImpossible)
 	}
 	e.evidence = f.pool.evidence()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/reckon/reckon"
@@ -107,6 +108,15 @@ func TestImpossibleObservationChangesNothing(t *testing.T) {
 		if !slices.Equal(f.Distribution().States, twin.Distribution().States) {
 			t.Fatalf("after %v the filter differs from one that met no error", step)
 		}
+	}
+}
+
+func TestAContinuousReadingNeedsALikelihood(t *testing.T) {
+	m := struct {
+		reckon.Model[room.State, room.Action, room.Range]
+	}{room.Lidar{Room: room1()}}
+	if _, err := newFilter(m, 100).Update(room.Action{}, 3.2); !errors.Is(err, reckon.ErrImpossible) || !strings.Contains(err.Error(), "needs the method Likelihood") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -42,7 +42,7 @@ func runCommand() *cobra.Command {
 				return err
 			}
 			if summary.HasGoal && summary.Success.Value == 0 && summary.Steps.Value == float64(config.Steps) {
-				cmd.PrintErrf("reckon: every episode was cut at %d steps; a slow robot needs more --steps, and a discount closer to 1\n", config.Steps)
+				cmd.PrintErrf("reckon: every episode was cut at %d steps; a slow robot needs more --steps\n", config.Steps)
 			}
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(runFields(summary))

@@ -14,8 +14,8 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// Memory is the most bytes that the trees of one planner take together.
-const Memory = 64 << 20
+// memory is the most bytes that the trees of one planner take together.
+const memory = 64 << 20
 
 // Tree is one thread's search.
 type Tree[S, A any] interface {
@@ -65,7 +65,7 @@ type worker[S, A any] struct {
 // Padding keeps the fields that two threads write out of one cache line.
 type Padding [128]byte
 
-// NewForest returns a forest for an effort. newTree gets its share of Memory.
+// NewForest returns a forest for an effort. newTree gets its share of memory.
 func NewForest[S, A any](e reckon.Effort, defaultIterations int, newTree func(bytes int) Tree[S, A]) (*Forest[S, A], error) {
 	switch {
 	case e.Iterations < 0 || e.Budget < 0 || e.Threads < 0:
@@ -84,7 +84,7 @@ func NewForest[S, A any](e reckon.Effort, defaultIterations int, newTree func(by
 	}
 	f := &Forest[S, A]{effort: e}
 	for range e.Threads {
-		f.workers = append(f.workers, &worker[S, A]{tree: newTree(Memory / e.Threads)})
+		f.workers = append(f.workers, &worker[S, A]{tree: newTree(memory / e.Threads)})
 	}
 	return f, nil
 }

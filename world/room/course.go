@@ -32,7 +32,11 @@ func NewCourses(rm *Room) *Courses {
 
 // Cost implements macro.World.
 func (c *Courses) Cost() float64 {
-	return (1 + float64(c.stride)) / 2 * clamp(math.Sqrt(float64(len(c.floor.walls))/12), 1, 4)
+	move := clamp(math.Sqrt(float64(len(c.floor.walls))/12), 1, 4)
+	if c.noisy {
+		move += 0.5
+	}
+	return (1 + float64(c.stride)) / 2 * move
 }
 
 // Run implements macro.World.

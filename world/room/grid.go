@@ -162,9 +162,6 @@ func (g *Grid) index(site, heading int) int {
 // Model implements [tabular.Abstraction].
 func (g *Grid) Model() *tabular.Model { return g.model }
 
-// Size returns the number of points along each axis.
-func (g *Grid) Size() (x, y, theta int) { return g.spec.X, g.spec.Y, g.spec.Theta }
-
 // State returns the pose that tabular state i stands for. The two terminal
 // states have a Contact only.
 func (g *Grid) State(i int) State {
