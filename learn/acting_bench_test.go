@@ -10,7 +10,7 @@ import (
 
 // These benchmarks measure results, not speed. -benchtime 50x is 50 seeds, from
 // one on that nothing was tuned on.
-const freshSeeds = 777_000
+const freshSeeds = 880_000
 
 func report(b *testing.B, unit string, e eval.Estimate) {
 	b.ReportMetric(e.Value, unit)
@@ -46,24 +46,21 @@ func BenchmarkExperience(b *testing.B) {
 	}
 }
 
-// Here each iteration is a batch of ten seeds.
+// Here each iteration is a batch of ten seeds. Recency is left out, since it is
+// the same as counter until nearly all is known.
 func BenchmarkExploration(b *testing.B) {
 	for name, plan := range mazes() {
 		b.Run(name, func(b *testing.B) {
-			var random []float64
-			for _, way := range learn.Explorations() {
-				var steps, shares []float64
-				for batch := range b.N {
-					if steps = append(steps, stepsTo95(b, plan, way, onlyMap, freshSeeds+10*uint64(batch), 10)); random != nil {
-						shares = append(shares, steps[batch]/random[batch])
-					}
-				}
-				if report(b, way, eval.Mean(steps)); random == nil {
-					random = steps
-				} else {
-					report(b, way+"/random", eval.Mean(shares))
-				}
+			var random, counter, shares []float64
+			for batch := range b.N {
+				first := freshSeeds + 10*uint64(batch)
+				random = append(random, stepsTo95(b, plan, "random", onlyMap, first, 10))
+				counter = append(counter, stepsTo95(b, plan, "counter", onlyMap, first, 10))
+				shares = append(shares, counter[batch]/random[batch])
 			}
+			report(b, "random", eval.Mean(random))
+			report(b, "counter", eval.Mean(counter))
+			report(b, "share", eval.Mean(shares))
 		})
 	}
 }

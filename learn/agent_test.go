@@ -47,6 +47,16 @@ func TestDoesNotDitherBetweenPlacesThatLookAlike(t *testing.T) {
 	}
 }
 
+// U-Tree need not ask about every wall, so its leaves mix places with different ways out.
+func TestMcCallumsLearnersNavigate(t *testing.T) {
+	for _, learner := range []string{"nsm", "usm", "utree"} {
+		e := errand{maze: goalMaze, steps: 10_000, explore: "random", config: learn.Config{Learner: learner}}
+		if success, detour, _ := e.run(t, 0, 8); success.Value < 100 || detour.Value > 1.35 {
+			t.Errorf("%s: %.1f%% succeed, in %.2f times the fewest steps", learner, success.Value, detour.Value)
+		}
+	}
+}
+
 // widen adds a column to a log.
 func widen(l *learn.Log, c learn.Column, reading func(step int) float64) {
 	var readings []float64

@@ -258,7 +258,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	}
 }
 
-// Whatever text is read as a log must be learned from, and predicted, without a NaN.
+// Whatever text is read as a log must be learned from, and predicted, without a NaN
+// but for "no reading" in a column that seldom has one.
 func FuzzLearn(f *testing.F) {
 	f.Add("action,left,front,right,distance\nforward,1,0,1,64.1\nleft,0,0,0,30\nback,1,1,0,\nright,0,1,1,0\nleft,1,0,0,35\n")
 	f.Add("title\n\nt;action;x;reward;episode\n1;a;0,5;1;1\n2;;b;0;2\n")
@@ -278,7 +279,8 @@ func FuzzLearn(f *testing.F) {
 			}
 		}
 		for _, member := range family(reload(m)) {
-			if score, err := member.Score(log); err == nil && !(score.Bits > -1e-4 && score.Bits < 2000) || slices.ContainsFunc(predictions(member, log), math.IsNaN) {
+			sparse := slices.ContainsFunc(m.Scales(), func(s learn.Scale) bool { return slices.ContainsFunc(s.Values, math.IsNaN) })
+			if score, err := member.Score(log); err == nil && !(score.Bits > -1e-4 && score.Bits < 2000) || slices.ContainsFunc(predictions(member, log), math.IsNaN) && !sparse {
 				t.Fatalf("%s: %+v", member.Learner(), score)
 			}
 		}

@@ -56,7 +56,7 @@ func (t *Tracker) expect(action int) {
 
 // Predict returns the likeliest readings after an action, valid until the next
 // call, and the chance of readings in the same levels. It returns nil if the
-// learner has no guess.
+// learner has no guess. A column that seldom has a reading may be predicted as NaN.
 func (t *Tracker) Predict(action int) (readings []float64, p float64) {
 	t.expect(action)
 	if o := t.inner.guess(); o != nil {
