@@ -10,7 +10,7 @@ import (
 
 // These benchmarks measure results, not speed. -benchtime 50x is 50 seeds, from
 // one on that nothing was tuned on.
-const freshSeeds = 880_000
+const freshSeeds = 990_000
 
 func report(b *testing.B, unit string, e eval.Estimate) {
 	b.ReportMetric(e.Value, unit)

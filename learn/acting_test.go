@@ -163,7 +163,7 @@ func (n numbered) Observe(a, o int, _ float64) error {
 func stepsTo95(tb testing.TB, plan func(reckon.Rand) *maze.Maze, way string, c learn.Config, first, seeds uint64) float64 {
 	const growth = 1.25
 	logs, before := make([]*learn.Log, seeds), 0.0
-	for n := 32.0; n < 100_000; n *= growth {
+	for n := 32.0; n < 10_000; n *= growth {
 		accuracy := 0.0
 		for i := range logs {
 			r := reckon.NewRand(first + uint64(i))

@@ -96,6 +96,16 @@ func TestASensorThatSeldomReadsHidesNoOthers(t *testing.T) {
 	testkit.Near(t, "the accuracy", testkit.Must(reload(fit(t, train, config)).Score(test)).Accuracy, want.Accuracy, 0.01)
 }
 
+// This walk comes to six stops that look the same when turned half round.
+func TestExploresItsWayOutOfASymmetry(t *testing.T) {
+	r := reckon.NewRand(880_164)
+	m := randomMaze(8, r.Fork(0))
+	want, _, _ := m.Size()
+	if got := len(fit(t, testkit.Must(mazelog.Explore(t.Context(), m, "counter", 300, r.Fork(1))), onlyMap).Stops()); got != want {
+		t.Errorf("it maps %d of %d stops", got, want)
+	}
+}
+
 // Such a maze is mapped anew only now and then.
 func TestExploresALargeMaze(t *testing.T) {
 	m, steps := randomMaze(60, reckon.NewRand(1)), 1200

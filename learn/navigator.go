@@ -116,14 +116,15 @@ func (n *navigator) reset() {
 }
 
 // likeliest returns the robot's pose, or -1 if it is not on the map. Of about
-// equal ones it takes the first, since a scrap of map may copy the main part.
+// equal ones it takes the one that it pursues, or else the first, since a scrap of
+// map may copy the main part.
 func (n *navigator) likeliest() int32 {
 	most, total, pose := 0.0, 0.0, int32(-1)
 	for _, p := range n.tracker.Poses() {
 		most, total = max(most, p), total+p
 	}
 	for candidate, p := range n.tracker.Poses() {
-		if total > 0.5 && p > most/3 && (pose < 0 || candidate < pose) {
+		if total > 0.5 && p > most/3 && (pose < 0 || candidate == n.pursued || candidate < pose && pose != n.pursued) {
 			pose = candidate
 		}
 	}
@@ -158,9 +159,9 @@ func (n *navigator) observe(action int, o *percept, reward float64, goal bool) {
 	}
 }
 
-// pursue breaks QMDP's circles. Between two places that look alike and call for
-// opposite ways, it can go back and forth for ever. So on coming round again the
-// robot takes the likeliest for true, until what it sees speaks against that.
+// pursue breaks circles. Between two places that look alike and call for opposite
+// ways, a robot can go back and forth for ever. So on coming round again it takes
+// the likeliest for true, until what it sees speaks against that.
 func (n *navigator) pursue(action int) {
 	next := int32(-1)
 	if n.pursued >= 0 && action != NoAction {
