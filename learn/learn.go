@@ -1,5 +1,5 @@
-// Package learn builds a predictor of a robot's next observation from a log of
-// its actions and observations, as in Alexandrov, "Ratbert: Nearest Sequence
+// Package learn learns a robot's world from a log of its actions and observations,
+// to predict and to act in it. It builds on Alexandrov, "Ratbert: Nearest Sequence
 // Memory Based Prediction Model Applied to Robot Navigation".
 //
 // [Fit] turns each row of readings into a symbol, and trains one of the

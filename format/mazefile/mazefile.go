@@ -16,7 +16,7 @@ import (
 	"github.com/reckon/reckon/world/maze"
 )
 
-// maxBytes is the size of the largest maze file, enough for 500×500 cells.
+// maxBytes is the size of the largest maze file, enough for 700×700 cells.
 const maxBytes = 4 << 20
 
 // Names lists the built-in mazes.
