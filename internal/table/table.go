@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,13 +39,10 @@ func Text(s string) string {
 	return "'" + s
 }
 
-// Ends returns the two ends of an interval for CSV or JSON, which have no
-// infinity: both are nil if it is not bounded.
-func Ends(e eval.Estimate) []any {
-	if !e.Bounded() {
-		return []any{nil, nil}
-	}
-	return []any{e.Low, e.High}
+// Ends returns the two ends of an interval for JSON, in which the largest number
+// stands for infinity.
+func Ends(e eval.Estimate) [2]float64 {
+	return [2]float64{max(e.Low, -math.MaxFloat64), min(e.High, math.MaxFloat64)}
 }
 
 // plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
@@ -107,8 +105,10 @@ func (t Table) CSV(w io.Writer) error {
 		}
 		for k, row := range t.Rows {
 			cells := []any{row[i]}
-			if e, ok := row[i].(eval.Estimate); ok {
-				cells = append([]any{e.Value}, Ends(e)...)
+			if e, ok := row[i].(eval.Estimate); ok && e.Bounded() {
+				cells = []any{e.Value, e.Low, e.High}
+			} else if ok {
+				cells = []any{e.Value, nil, nil}
 			} else if s, ok := row[i].(string); ok {
 				cells = []any{Text(s)}
 			} else if estimates {

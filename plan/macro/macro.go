@@ -46,6 +46,9 @@ type World[S, A any, L comparable] interface {
 	// Cost returns about how long a leg takes to run, in units of 40 ns and at
 	// least 1. Searches try less where it is high, and so take as long.
 	Cost() float64
+	// Unit returns about a tenth of what is at stake in an episode. Searches pass
+	// over gains of a few thousandths of it.
+	Unit() float64
 
 	// Sites returns their number, and Site the state of one.
 	Sites() int

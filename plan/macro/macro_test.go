@@ -46,6 +46,7 @@ func (corridor) Openings() [][]int            { return [][]int{{dig}} }
 func (corridor) Split(l int) (int, int, bool) { return l, 0, false }
 func (corridor) Once(a int) int               { return a }
 func (corridor) Cost() float64                { return 1 }
+func (corridor) Unit() float64                { return 1 }
 func (corridor) Sites() int                   { return cells }
 func (corridor) Site(i int) int               { return i }
 func (corridor) Nearest(s int) int            { return s }
@@ -100,17 +101,25 @@ func TestKeepsToOpenActionsAndToItsTime(t *testing.T) {
 	}
 }
 
-func TestThreadsAndEarlierEpisodesChangeNothing(t *testing.T) {
+func play(t *testing.T, rm *room.Room, threads int) eval.Summary {
+	m := room.Bumper{Room: rm}
+	policy := testkit.Must(macro.Solve(t.Context(), room.NewCourses(rm), macro.Config{Work: 0.02, Threads: threads}))
+	return testkit.Must(eval.Run(t.Context(), m, func() (reckon.Agent[room.Action, room.Bump], error) {
+		p, err := macro.NewPlanner(policy, particle.New(m, particle.Config{Particles: 1000}), reckon.Effort{Iterations: 10})
+		return reckon.NewAgent(p, p), err
+	}, eval.Config{Episodes: 4, Steps: 12, Threads: threads}))
+}
+
+func TestThreadsEarlierEpisodesAndTheScaleOfRewardsChangeNothing(t *testing.T) {
 	rm := testkit.Must(roomfile.Builtin("room3"))
-	var results []eval.Summary
-	for _, threads := range []int{1, 3} {
-		policy := testkit.Must(macro.Solve(t.Context(), room.NewCourses(rm), macro.Config{Work: 0.02, Threads: threads}))
-		results = append(results, testkit.Must(eval.Run(t.Context(), room.Bumper{Room: rm}, func() (reckon.Agent[room.Action, room.Bump], error) {
-			p, err := macro.NewPlanner(policy, particle.New(room.Bumper{Room: rm}, particle.Config{Particles: 1000}), reckon.Effort{Iterations: 10})
-			return reckon.NewAgent(p, p), err
-		}, eval.Config{Episodes: 4, Steps: 12, Threads: threads})))
+	want := play(t, rm, 1)
+	if got := play(t, rm, 3); got != want || want.Stats.Iterations == 0 {
+		t.Errorf("one thread gives %+v, three give %+v", want, got)
 	}
-	if results[0] != results[1] || results[0].Stats.Iterations == 0 {
-		t.Errorf("one thread gives %+v, three give %+v", results[0], results[1])
+	const scale = 1.0 / 128 // which rounds nothing
+	spec := rm.Spec()
+	spec.Rewards = room.Rewards{Step: -0.1 * scale, Bump: -scale, Goal: 10 * scale, Stairs: -10 * scale}
+	if got := play(t, testkit.Must(room.New(spec)), 2); got.Stats != want.Stats || got.Reward.Value != want.Reward.Value*scale {
+		t.Errorf("smaller rewards give %+v, not %+v", got, want)
 	}
 }

@@ -22,6 +22,7 @@ type searcher[S, A any, L comparable] struct {
 	world   World[S, A, L]
 	vectors *vectors[L]
 	onward  L
+	unit    float64
 	rand    reckon.Rand
 	work    reckon.Work
 
@@ -37,7 +38,7 @@ type searcher[S, A any, L comparable] struct {
 }
 
 func newSearcher[S, A any, L comparable](w World[S, A, L], v *vectors[L]) *searcher[S, A, L] {
-	return &searcher[S, A, L]{world: w, vectors: v, onward: w.Onward(), tally: newTally(w.Sites()), flight: make([][]S, longest)}
+	return &searcher[S, A, L]{world: w, vectors: v, onward: w.Onward(), unit: w.Unit(), tally: newTally(w.Sites()), flight: make([][]S, longest)}
 }
 
 func (s *searcher[S, A, L]) leg(course []L, t int) L {
@@ -157,7 +158,7 @@ func (s *searcher[S, A, L]) improve(ctx context.Context, b []S, course []L, othe
 // climb changes a course from its t'th leg on, to suit the samples.
 func (s *searcher[S, A, L]) climb(ctx context.Context, course []L, t int, others [][]L, tries int) []L {
 	const (
-		// The least gain that is worth a change. It keeps idle legs from piling up.
+		// The least gain, in units, that is worth a change. It keeps idle legs from piling up.
 		worthwhile = 0.003
 		// What the first heat asks on top of that, since its small sample flatters.
 		handicap = 0.03
@@ -187,9 +188,9 @@ func (s *searcher[S, A, L]) climb(ctx context.Context, course []L, t int, others
 				record[heat], known = s.value(s.samples[heat], course[t:]), known+1
 			}
 			times[heat] = s.value(s.samples[heat], s.tried)
-			need := record[heat] + worthwhile
+			need := record[heat] + worthwhile*s.unit
 			if heat == 0 {
-				need += handicap
+				need += handicap * s.unit
 			}
 			if heat == heats-1 && t == 0 && s.weighed != nil {
 				s.weighed(s.tried, times[heat])

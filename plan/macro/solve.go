@@ -127,7 +127,7 @@ func (v *solver[S, A, L]) someStarts(n int, r *reckon.Rand) []S {
 // round runs trials from the start, and backs up their beliefs from the deepest.
 func (v *solver[S, A, L]) round(ctx context.Context) {
 	const (
-		// A vector is kept if it gains this much, and a challenger's if it loses less than that.
+		// A vector is kept if it gains this many units, and a challenger's if it loses less than that.
 		gain, loss = 0.005, 0.2
 		// decay is what is left of a vector's use after a round.
 		decay = 0.9
@@ -154,7 +154,7 @@ func (v *solver[S, A, L]) round(ctx context.Context) {
 			v.vectors.use[u.rival]++
 		}
 		for i, u := range backups {
-			if u.value > u.rivalValue+gain || batch[i].challenger != nil && u.value > u.rivalValue-loss {
+			if lead := (u.value - u.rivalValue) / v.world.Unit(); lead > gain || batch[i].challenger != nil && lead > -loss {
 				v.vectors.add(u.course, u.alpha)
 			}
 		}

@@ -2,6 +2,7 @@ package room
 
 import (
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 )
@@ -23,20 +24,39 @@ type Courses struct {
 	*sites
 	// stride is the steps of a leg, so that a few legs cross the room.
 	stride int32
+	cost   float64
 }
 
 // NewCourses returns the macro-actions of a room. Their rewards are not discounted.
 func NewCourses(rm *Room) *Courses {
-	return &Courses{rm.undiscounted(), rm.newSites(), int32(clamp(math.Round(rm.crossing()/5), 1, 64))}
+	c := &Courses{Room: rm.undiscounted(), sites: rm.newSites(), stride: int32(clamp(math.Round(rm.crossing()/5), 1, 64))}
+	c.cost = c.estimateCost()
+	return c
 }
 
 // Cost implements macro.World.
-func (c *Courses) Cost() float64 {
-	move := clamp(math.Sqrt(float64(len(c.floor.walls))/12), 1, 4)
+func (c *Courses) Cost() float64 { return c.cost }
+
+// Unit implements macro.World: a tenth of the goal, unless the way there weighs more.
+func (c *Courses) Unit() float64 {
+	return max(math.Abs(c.spec.Rewards.Goal), -50*c.spec.Rewards.Step) / 10
+}
+
+// estimateCost counts what makes a leg slow: many steps, many walls in all or
+// within reach of a bump, and noise.
+func (c *Courses) estimateCost() float64 {
+	crowd := 0.0
+	for _, p := range c.places {
+		near := slices.IndexFunc(c.floor.near(p.at), func(n neighbour) bool { return float64(n.distance) > c.spec.Robot.Radius })
+		crowd += float64(near) / float64(len(c.places))
+	}
+	move := max(clamp(math.Sqrt(float64(len(c.floor.walls))/12), 1, 4), crowd/2)
 	if c.noisy {
 		move += 0.5
 	}
-	return (1 + float64(c.stride)) / 2 * move
+	// Where every move ends at a wall, a push never comes free and takes all its steps.
+	steps := max((1+float64(c.stride))/2, min(1/c.crossing(), 6))
+	return steps * move
 }
 
 // Run implements macro.World.
