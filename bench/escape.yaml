@@ -2,4 +2,4 @@
 worlds: [room1, room2, room3, rooms/room1-turned.yaml, rooms/room2-turned.yaml, rooms/room3-turned.yaml]
 planners: [auto]
 episodes: 1000
-seed: 2028
+seed: 2029

@@ -53,6 +53,8 @@ type World[S, A any, L comparable] interface {
 	// Sites returns their number, and Site the state of one.
 	Sites() int
 	Site(i int) S
+	// AtSite reports whether s is among the states that the sites stand for.
+	AtSite(s S) bool
 	// Nearest returns the site that is most like s.
 	Nearest(s S) int
 	// Around returns the sites to interpolate between for s, and their shares.

@@ -1,6 +1,7 @@
 package macro_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -49,6 +50,7 @@ func (corridor) Cost() float64                { return 1 }
 func (corridor) Unit() float64                { return 1 }
 func (corridor) Sites() int                   { return cells }
 func (corridor) Site(i int) int               { return i }
+func (corridor) AtSite(s int) bool            { return s == 0 || s == cells-1 }
 func (corridor) Nearest(s int) int            { return s }
 func (corridor) Around(s int) ([4]int32, [4]float32) {
 	return [4]int32{int32(s)}, [4]float32{1}
@@ -58,16 +60,26 @@ func (corridor) Vary(dst, _ []int, _ int, r *reckon.Rand) []int {
 	return append(append(dst, slices.Repeat([]int{2*r.IntN(2) - 1}, r.IntN(2*cells))...), dig)
 }
 
-func corridorAgent(t *testing.T, e reckon.Effort) *reckon.BeliefAgent[int, int, bool] {
-	policy := testkit.Must(macro.Solve(t.Context(), corridor{}, macro.Config{Work: 0.02}))
+// coarse takes the corridor's left end for the treasure's cell.
+type coarse struct{ corridor }
+
+func (coarse) Site(i int) int { return cmp.Or(i, treasure) }
+
+func corridorAgent(t *testing.T, w macro.World[int, int, int], e reckon.Effort) *reckon.BeliefAgent[int, int, bool] {
+	policy := testkit.Must(macro.Solve(t.Context(), w, macro.Config{Work: 0.02}))
 	p := testkit.Must(macro.NewPlanner(policy, particle.New(corridor{}, particle.Config{Particles: 1000}), e))
 	return reckon.NewAgent(p, p)
 }
 
 // The best plan goes away from the treasure half of the time, only to feel the
 // nearer end.
-func TestFindsTheBestWayToLearn(t *testing.T) {
-	agent := corridorAgent(t, reckon.Effort{})
+func TestFindsTheBestWayToLearn(t *testing.T) { findsTheTreasure(t, corridor{}) }
+
+// Its vectors promise 10 for a dig at the left end, which one more bump seems to keep in reach.
+func TestDoesNotWaitOnAFalsePromise(t *testing.T) { findsTheTreasure(t, coarse{}) }
+
+func findsTheTreasure(t *testing.T, w macro.World[int, int, int]) {
+	agent := corridorAgent(t, w, reckon.Effort{Iterations: 1000})
 	for start := range cells {
 		agent.Reset(reckon.NewRand(uint64(start)))
 		total := 0.0
@@ -90,7 +102,7 @@ func TestKeepsToOpenActionsAndToItsTime(t *testing.T) {
 	ended, end := context.WithCancel(t.Context())
 	end()
 	for ctx, budget := range map[context.Context]time.Duration{t.Context(): time.Nanosecond, ended: time.Hour} {
-		agent := corridorAgent(t, reckon.Effort{Budget: budget})
+		agent := corridorAgent(t, corridor{}, reckon.Effort{Budget: budget})
 		agent.Reset(reckon.NewRand(1))
 		if a := testkit.Must(agent.Act(ctx, []int{dig, right})); a != right || agent.Choice().Iterations > 200 {
 			t.Errorf("%+v", agent.Choice())

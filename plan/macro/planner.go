@@ -23,6 +23,7 @@ type Planner[S any, A, L comparable, O any] struct {
 
 	// The last Plan chose planned, and the one before the last step followed.
 	planned, followed []L
+	flattery          float64 // as the latter found it
 	belief            []S
 	values            []reckon.ActionValue[A]
 	courses           [][]L
@@ -43,12 +44,14 @@ func NewPlanner[S any, A, L comparable, O any](p *Policy[S, A, L], b reckon.Beli
 func (p *Planner[S, A, L, O]) Reset(r reckon.Rand) {
 	p.Belief.Reset(r)
 	p.planned, p.followed = p.planned[:0], p.followed[:0]
+	p.searcher.flattery, p.flattery = 0, 0
 }
 
 // Update implements [reckon.Belief].
 func (p *Planner[S, A, L, O]) Update(a A, o O) (recovered bool, err error) {
 	if recovered, err = p.Belief.Update(a, o); err == nil {
 		p.planned, p.followed = p.followed[:0], p.planned
+		p.searcher.flattery, p.flattery = 0, p.searcher.flattery
 	}
 	return recovered, err
 }
@@ -66,7 +69,14 @@ func (p *Planner[S, A, L, O]) Plan(ctx context.Context, d reckon.Decision[S, A])
 	p.belief = slices.Grow(p.belief[:0], growth*growth*2*e.size)[:growth*growth*2*e.size]
 	d.Belief.Draw(p.belief, &s.rand)
 
-	known, _, _ := s.rank(p.belief, 16)
+	// The sites are coarse, so the best vector may promise more than its course
+	// gives. The agent would then stay where it is for ever, one event from that
+	// promise. So such an event is charged the widest gap since the agent came there.
+	known, _, promised := s.rank(p.belief, 16)
+	if s.flattery = 0; slices.ContainsFunc(p.belief, s.world.AtSite) {
+		s.flattery = p.flattery // so the gap grows if that course itself only waits
+		s.flattery = max(p.flattery, promised-s.value(p.belief, known[0]))
+	}
 	p.planned = append(p.planned[:0], s.pick(p.belief, p.candidates(d.Step, known), e.size)...)
 	for again := true; again; again = p.effort.Budget > 0 && ctx.Err() == nil {
 		p.planned = s.improve(ctx, p.belief, p.planned, known, e)

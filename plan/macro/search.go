@@ -32,6 +32,8 @@ type searcher[S, A any, L comparable] struct {
 	flight  [][]S // the states that are still under way before each leg
 	tried   []L
 	seeds   [][]L
+	// flattery is charged for an event that leads from site to site.
+	flattery float64
 	// weighed, if set, is told of each whole course that runs the last heat.
 	weighed func(course []L, value float64)
 	_       search.Padding
@@ -58,6 +60,9 @@ func (s *searcher[S, A, L]) step(dst *[]S, b []S, l L) (reward float64) {
 		next, gain, event, done := s.world.Run(b[i], l, &s.rand)
 		if reward += gain; event {
 			s.tally.add(s.world.Nearest(next), 1)
+			if s.flattery > 0 && s.world.AtSite(b[i]) {
+				reward -= s.flattery
+			}
 		} else if !done {
 			rest = append(rest, next)
 		}

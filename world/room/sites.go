@@ -63,6 +63,9 @@ func (s *sites) Site(i int) State {
 	return State{p.at.X, p.at.Y, wrap(p.facing + math.Pi*((float64(i%angles)+offset)/angles-0.5)), Wall}
 }
 
+// AtSite reports whether the robot touches a wall.
+func (*sites) AtSite(at State) bool { return at.Contact == Wall }
+
 // locate returns a pose's run, and its place and angle in units of the lattice.
 func (s *sites) locate(at State) (r *run, place, angle float64) {
 	f, p := s.room.floor, at.position()
