@@ -6,7 +6,8 @@ import (
 )
 
 // Planner picks an action from a belief. It may keep scratch memory, so each
-// thread needs its own, but its choice depends on the Decision alone.
+// thread needs its own, but its choice depends on the Decision alone. One that
+// must remember an episode is also its agent's [Belief], which is reset with it.
 type Planner[S, A any] interface {
 	// Plan always returns an action. When ctx ends, it returns the best so far.
 	Plan(ctx context.Context, d Decision[S, A]) Choice[A]
