@@ -82,7 +82,7 @@ func drive(b *testing.B, world string, rm *room.Room, steps int, moved bool) {
 	prepared := time.Since(start)
 	in, requests := io.Pipe()
 	replies, out := io.Pipe()
-	defer requests.Close()
+	defer func() { testkit.Must(0, requests.Close()) }()
 	go func() { out.CloseWithError(player.Drive(b.Context(), 1, in, out)) }()
 
 	d, r := driver{b, rm, requests, bufio.NewScanner(replies)}, new(reckon.NewRand(2028))

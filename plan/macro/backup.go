@@ -127,8 +127,8 @@ func (s *searcher[S, A, L]) events(b []S, course []L, size int, pooled bool) []S
 			list = append(list, found{end, s.world.Nearest(end), t})
 		}
 	}
-	// A trial outlasts an episode a little, since late beliefs are the more varied.
-	if s.rand.IntN(len(b)) >= len(list) && s.rand.IntN(len(b)) >= len(list) {
+	// A trial ends only if two draws would, since late beliefs are the more varied.
+	if ends := s.rand.IntN(len(b)) >= len(list); ends && s.rand.IntN(len(b)) >= len(list) {
 		return nil
 	}
 	leg, order := list[s.rand.IntN(len(list))].leg, make([]int64, 0, len(list))

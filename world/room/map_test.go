@@ -132,7 +132,8 @@ func TestBeamsAndSlip(t *testing.T) {
 	const n = 20_000
 	for range n {
 		next, _, _ := rm.Move(room.State{X: 2, Y: 3}, room.Action{V: 99, Omega: 0.4}, r)
-		way, turn = way+math.Pow(math.Hypot(next.X-2, next.Y-3)-5, 2)/n, turn+math.Pow(next.Theta-0.2, 2)/n
+		further, wider := math.Hypot(next.X-2, next.Y-3)-5, next.Theta-0.2
+		way, turn = way+further*further/n, turn+wider*wider/n
 	}
 	testkit.Near(t, "the deviation of the way", math.Sqrt(way), 0.25, 0.005)
 	testkit.Near(t, "the deviation of the turn", math.Sqrt(turn), 0.01, 0.0002)
