@@ -22,6 +22,7 @@ import (
 )
 
 func TestNavigatesAsWellAsWithTheTrueMaze(t *testing.T) {
+	testkit.Statistical(t)
 	for name, e := range map[string]errand{
 		"as walked":            {},
 		"with wrong walls":     {walls: 0.02},
@@ -49,6 +50,7 @@ func TestDoesNotDitherBetweenPlacesThatLookAlike(t *testing.T) {
 
 // U-Tree need not ask about every wall, so its leaves mix places with different ways out.
 func TestMcCallumsLearnersNavigate(t *testing.T) {
+	testkit.Statistical(t)
 	for _, learner := range []string{"nsm", "usm", "utree"} {
 		e := errand{maze: goalMaze, steps: 10_000, explore: "random", config: learn.Config{Learner: learner}}
 		if success, detour, _ := e.run(t, 0, 8); success.Value < 100 || detour.Value > 1.35 {
@@ -171,6 +173,7 @@ func TestSeeksAGoalThatIsGivenAsReadings(t *testing.T) {
 }
 
 func TestDirectedExplorationLearnsSooner(t *testing.T) {
+	testkit.Statistical(t)
 	plan := mazes()["random8x8"]
 	random := stepsTo95(t, plan, "random", onlyMap, 0, 20)
 	for _, way := range []string{"counter", "recency"} {
@@ -254,6 +257,7 @@ func TestLearnsAndSolvesTiger(t *testing.T) {
 
 // In both, a policy without memory ends up going back and forth for nothing.
 func TestLearnsWhatNeedsMemory(t *testing.T) {
+	testkit.Statistical(t)
 	for name, s := range map[string]study{
 		"gym_loadunload": {learner: "bigram", steps: 2000},
 		"cheese.95/nsm":  {learner: "nsm", steps: 3000},

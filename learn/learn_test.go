@@ -85,6 +85,7 @@ func tiger(steps int, seed uint64) (log *learn.Log, entropy float64) {
 // Tiger is no maze, and all its readings are noisy. Bayes' rule gives the least
 // number of bits that any predictor can need.
 func TestLearnsANoisyWorld(t *testing.T) {
+	testkit.Statistical(t)
 	train, _ := tiger(4000, 1)
 	test, entropy := tiger(5000, 2)
 	for _, m := range family(fit(t, train, learn.Config{})) {
@@ -120,6 +121,7 @@ func TestAutoKeepsUpWithItsBestMember(t *testing.T) {
 }
 
 func TestARealRobotsSonar(t *testing.T) {
+	testkit.Statistical(t)
 	for _, name := range []string{"sensor_readings_4.data", "sensor_readings_24.data"} {
 		f := testkit.Must(os.Open(testkit.Corpus(t, "logs/"+name)))
 		defer f.Close()

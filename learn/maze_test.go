@@ -72,6 +72,7 @@ var (
 )
 
 func TestCubicle2(t *testing.T) {
+	testkit.Statistical(t)
 	for name, c := range cubicle2s {
 		c.maze = always(cubicle2())
 		if got, _, _ := c.run(t, 0, uint64(8000/c.steps)); got.Value < c.low || got.Value > c.high {
@@ -127,6 +128,7 @@ func mazes() map[string]func(reckon.Rand) *maze.Maze {
 }
 
 func TestTheMapFarOutdoesNSMP(t *testing.T) {
+	testkit.Statistical(t)
 	for name, m := range mazes() {
 		for _, steps := range []int{1000, 10_000} {
 			got, nsmp, ceiling := trial{maze: m, steps: steps, config: onlyMap}.run(t, 0, 8)

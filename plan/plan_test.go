@@ -71,6 +71,7 @@ func TestTiger(t *testing.T) {
 
 // Over a short horizon, plain expectimax gives the exact values.
 func TestSearchesFindTheExactValue(t *testing.T) {
+	testkit.Statistical(t)
 	const depth = 3
 	for seed := range uint64(20) {
 		dense := testkit.RandomDense(seed)

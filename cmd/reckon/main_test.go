@@ -25,6 +25,12 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   "testdata",
 		Setup: func(e *testscript.Env) error { return os.CopyFS(e.WorkDir+"/examples", os.DirFS("../../examples")) },
+		Condition: func(name string) (bool, error) {
+			if name != "race" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return testkit.Race(), nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// status N args... runs reckon and expects the exit status N.
 			"status": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/reckon/reckon"
@@ -21,6 +23,21 @@ func Corpus(tb testing.TB, name string) string {
 		tb.Skip("RECKON_CORPUS is not set")
 	}
 	return filepath.Join(dir, name)
+}
+
+// Race reports whether the race detector is on, which slows arithmetic thirty-fold.
+func Race() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// Statistical marks a test that takes seconds to measure how well something
+// does. The race detector would take minutes over it, on paths that others cover.
+func Statistical(tb testing.TB) {
+	tb.Helper()
+	if Race() {
+		tb.Skip("too slow with the race detector")
+	}
 }
 
 // Property runs a test once for each seed below n, and stops at the first failure.
