@@ -59,7 +59,7 @@ func reproduceCommand() *cobra.Command {
 		Short: "Run a paper's experiments and write our results beside its own",
 		Long: `Run a paper's experiments, and write table.md, results.csv and its figures.
 
-  escape    "Optimally Escaping a Room Using POMDPs": ten minutes on two cores
+  escape    "Optimally Escaping a Room Using POMDPs": a quarter of an hour on two cores
   ratbert   "Ratbert: Nearest Sequence Memory Based Prediction Model": three minutes
 
 Ctrl-C writes what is done. escape is a sweep, so the same command resumes it.`,
