@@ -35,6 +35,7 @@ func (w *wall) contactAt(distance float64) Contact {
 type floor struct {
 	walls []wall
 	box   Box
+	plain bool // no wall has a stretch, as on a map
 
 	perMetre      float64 // cells
 	columns, rows int
@@ -78,6 +79,7 @@ func newFloor(walls []wall, box Box, radius float64) floor {
 		side *= 2
 	}
 	f := floor{walls: walls, box: box, perMetre: 1 / side, columns: int(size.X/side) + 1, rows: int(size.Y/side) + 1}
+	f.plain = !slices.ContainsFunc(walls, func(w wall) bool { return len(w.stretches) > 0 })
 	f.reach = 2*radius + 4*side
 	for f.reach < 2*size.norm() && entries(side, 2*f.reach) <= listLength*float64(f.columns*f.rows) {
 		f.reach *= 2
@@ -260,6 +262,8 @@ func (f *floor) sweepNear(near []neighbour, p, d Point, distance, radius float64
 			t, kind = clamp(ahead-math.Sqrt(radius*radius-aside*aside), 0, ahead), w.contactAt(0)
 		}
 		switch {
+		case t == 0 && f.plain: // no other wall can stop it sooner, or mean more
+			return 0, Wall
 		case t < distance-touch:
 			distance, contact = t, kind
 		case t <= distance+touch: // two things at once
