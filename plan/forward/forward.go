@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/search"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -61,11 +62,7 @@ func New(m *tabular.Model, c Config) (*Planner, error) {
 
 // Plan implements [reckon.Planner].
 func (p *Planner) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.Choice[int] {
-	if p.config.Budget > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, p.config.Budget)
-		defer cancel()
-	}
+	ctx = search.Within(ctx, p.config.Budget)
 	if len(d.Open) == 0 {
 		d.Open = p.model.Actions()
 	}

@@ -104,7 +104,7 @@ func TestKeepsToOpenActionsAndToItsTime(t *testing.T) {
 	for ctx, budget := range map[context.Context]time.Duration{t.Context(): time.Nanosecond, ended: time.Hour} {
 		agent := corridorAgent(t, corridor{}, reckon.Effort{Budget: budget})
 		agent.Reset(reckon.NewRand(1))
-		if a := testkit.Must(agent.Act(ctx, []int{dig, right})); a != right || agent.Choice().Iterations > 200 {
+		if a := testkit.Must(agent.Act(ctx, []int{dig, right})); a != right || agent.Choice().Iterations > 0 {
 			t.Errorf("%+v", agent.Choice())
 		}
 	}

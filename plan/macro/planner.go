@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/search"
 )
 
 // online is the effort for a step by default, at a [World.Cost] of 1.
@@ -60,10 +61,9 @@ func (p *Planner[S, A, L, O]) Update(a A, o O) (recovered bool, err error) {
 func (p *Planner[S, A, L, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
 	s, thrift := p.searcher, math.Sqrt(p.policy.world.Cost())
 	e := effort{cmp.Or(p.effort.Iterations, 1+int(float64(online.tries)/thrift)), 1 + int(float64(online.size)/thrift)}
-	if p.effort.Budget > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, p.effort.Budget)
-		defer cancel()
+	if ctx = search.Within(ctx, p.effort.Budget); p.effort.Budget > 0 {
+		// The first choice of a course cannot be cut short, so it must fit with room to spare.
+		e.size = min(e.size, 4+int(p.effort.Budget.Seconds()*1e4/p.policy.world.Cost()))
 	}
 	s.rand, s.work, p.values = d.Rand, reckon.Work{}, p.values[:0]
 	p.belief = slices.Grow(p.belief[:0], growth*growth*2*e.size)[:growth*growth*2*e.size]

@@ -150,7 +150,7 @@ func (s *searcher[S, A, L]) improve(ctx context.Context, b []S, course []L, othe
 	for len(course) <= last {
 		course = append(course, s.onward)
 	}
-	for t := last; t >= 0; t-- {
+	for t := last; t >= 0 && ctx.Err() == nil; t-- {
 		tries := int(float64(e.tries)*float64(len(s.flight[t]))/float64(reached) + s.rand.Float64())
 		if tries > 0 {
 			s.sample(s.flight[t], e.size)
