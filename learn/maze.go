@@ -97,8 +97,12 @@ func (m *mazeLayout) byBehaviour(log *Log, columns []int) bool {
 				continue
 			}
 			trial.Open, trial.Turns = float64(code>>8), turns[:len(log.ActionNames)]
-			if fit := trial.fit(sample); fit > convincing && fit-trial.openness(sample)/4 > best {
-				best, *m = fit-trial.openness(sample)/4, trial
+			fit := trial.fit(sample)
+			if fit <= convincing {
+				continue
+			}
+			if merit := fit - trial.openness(sample)/4; merit > best {
+				best, *m = merit, trial
 			}
 		}
 	}

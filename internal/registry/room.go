@@ -97,17 +97,15 @@ func sensedRoom[O comparable](rm *room.Room, withSensor func(*room.Room) roomMod
 
 // roomPlanners returns those that only a room has.
 func roomPlanners[O comparable](rm *room.Room) map[string]planner[room.State, room.Action, O] {
-	own := map[string]planner[room.State, room.Action, O]{"baseline": {build: func(_ context.Context, s *roomSetup[O]) (roomFactory, error) {
+	own := map[string]planner[room.State, room.Action, O]{"baseline": online(func(s *roomSetup[O]) (roomPlanner, error) {
 		p := room.Baseline{Room: rm, Speed: rm.Spec().Robot.MaxSpeed / 2}
 		if s.Paper {
 			p.Speed = paperSpeed
 		}
-		return func() (roomPlanner, error) { return p, nil }, nil
-	}}}
+		return p, nil
+	})}
 	if rm.Spec().Sensor == room.LidarSensor {
-		own["pilot"] = planner[room.State, room.Action, O]{build: func(context.Context, *roomSetup[O]) (roomFactory, error) {
-			return func() (roomPlanner, error) { return room.NewPilot(rm), nil }, nil
-		}}
+		own["pilot"] = online(func(*roomSetup[O]) (roomPlanner, error) { return room.NewPilot(rm), nil })
 		own["auto"] = own["pilot"]
 		return own
 	}

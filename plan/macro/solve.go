@@ -182,10 +182,11 @@ func (v *solver[S, A, L]) trial(s *searcher[S, A, L], i int) (path []point[S, L]
 		}
 		p.belief = b
 		path = append(path, p)
-		if courses, _, _ := s.rank(b, 1); p.challenger == nil {
-			course = courses[0]
-		} else {
+		if p.challenger != nil {
 			course = p.challenger.course
+		} else {
+			courses, _, _ := s.rank(b, 1)
+			course = courses[0]
 		}
 	}
 	return path

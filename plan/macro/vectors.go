@@ -37,9 +37,9 @@ func (v *vectors[L]) at(k int, site int32) float32 {
 	return v.tiles[k/kernel.Lanes][site][k%kernel.Lanes]
 }
 
-// score returns each vector's sum over a tally, which stays valid until the next call.
+// score returns each vector's sum over a tally that is not empty. It stays valid until the next call.
 func (v *vectors[L]) score(t *tally) []float32 {
-	for len(t.sites)%kernel.Unroll != 0 || len(t.sites) == 0 {
+	for len(t.sites)%kernel.Unroll != 0 {
 		t.sites, t.weights = append(t.sites, 0), append(t.weights, 0)
 	}
 	for i, tile := range v.tiles {

@@ -15,6 +15,9 @@ func wrap(theta float64) float64 {
 	return theta
 }
 
+// angleFrom returns the anticlockwise turn from one vector to another, within ±π.
+func angleFrom(p, q Point) float64 { return math.Atan2(p.cross(q), p.dot(q)) }
+
 const sectors = 512
 
 var compass = func() (table [sectors]Point) {

@@ -71,11 +71,17 @@ func (l *line) blocks(p, move Point) uint64 {
 	return (math.Float64bits(before+touch) | math.Float64bits(after-touch)) >> 63
 }
 
+// index returns the number of p's cell, which the driver may lack.
+func (dr *driver) index(p Point) int {
+	f := dr.floor
+	return int((p.Y-f.box.Min.Y)*f.perMetre)*f.columns + int((p.X-f.box.Min.X)*f.perMetre)
+}
+
 // drive moves the robot from p along the unit vector d, until it touches a
 // wall or has gone the given distance.
 func (dr *driver) drive(p, d Point, distance float64) (Point, Contact) {
 	f, move := dr.floor, d.scale(distance)
-	if i := int((p.Y-f.box.Min.Y)*f.perMetre)*f.columns + int((p.X-f.box.Min.X)*f.perMetre); uint(i) < uint(len(dr.cells)) {
+	if i := dr.index(p); uint(i) < uint(len(dr.cells)) {
 		c := &dr.cells[i]
 		blocked := c.lines[0].blocks(p, move) | c.lines[1].blocks(p, move)<<1 | c.lines[2].blocks(p, move)<<2
 		if blocked|math.Float64bits(c.others-distance)>>63 == 0 {
@@ -117,7 +123,7 @@ func (c *cell) first(blocked uint64, p, move Point) (first int, share float64) {
 // touched returns the index of the wall that the robot at p touches.
 func (dr *driver) touched(p Point) int32 {
 	f := dr.floor
-	if i := int((p.Y-f.box.Min.Y)*f.perMetre)*f.columns + int((p.X-f.box.Min.X)*f.perMetre); uint(i) < uint(len(dr.cells)) {
+	if i := dr.index(p); uint(i) < uint(len(dr.cells)) {
 		c := &dr.cells[i]
 		for k := range c.lines {
 			if gap, _ := c.lines[k].gaps(p, Point{}); math.Abs(gap) < 1e-7 {

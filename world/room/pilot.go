@@ -54,8 +54,9 @@ func (p *Pilot) Plan(_ context.Context, d reckon.Decision[State, Action]) reckon
 		var later, reward float64
 		for _, s := range p.states {
 			next, gain, done := p.room.Move(s, a, &p.rand)
-			if later, reward = later+p.value(next)/n, reward+gain/n; done {
-				reward -= p.value(next) / n
+			value := p.value(next) / n
+			if later, reward = later+value, reward+gain/n; done {
+				reward -= value
 			}
 		}
 		rank := 0
@@ -87,7 +88,7 @@ func (p *Pilot) value(s State) float64 {
 		length = 2*p.room.floor.box.size().norm() + p.room.goalDistance(s.position())
 	}
 	way, heading := p.field.downhill(point), direction(s.Theta)
-	turns := math.Abs(math.Atan2(way.cross(heading), way.dot(heading))) / (p.actions[0].Omega * spec.DT)
+	turns := math.Abs(angleFrom(way, heading)) / (p.actions[0].Omega * spec.DT)
 	// One turn is nearly free, since the robot can make it as it drives.
 	steps := 1 + length/(spec.Robot.MaxSpeed*spec.DT) + max(turns/4, turns-0.75)
 	// Later steps count for less. Otherwise a robot that may be in either of two

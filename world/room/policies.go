@@ -37,7 +37,7 @@ func (b Baseline) Plan(_ context.Context, d reckon.Decision[State, Action]) reck
 		for _, goal := range b.Room.goalZones {
 			try(goal.middle())
 		}
-		want.Omega = clamp(math.Atan2(heading.cross(way), heading.dot(way)), -limit, limit)
+		want.Omega = clamp(angleFrom(heading, way), -limit, limit)
 	}
 	return b.Room.closestOpen(want, d.Open)
 }

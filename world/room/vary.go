@@ -110,7 +110,7 @@ func (c *Courses) guide(legs []Leg, s State, r *reckon.Rand) []Leg {
 		if way.norm() < f.side {
 			break
 		}
-		angle := math.Atan2(direction(theta).cross(way), direction(theta).dot(way))
+		angle := angleFrom(direction(theta), way)
 		steps := math.Ceil(way.norm() / (robot.MaxSpeed * c.spec.DT))
 		ahead := Action{V: way.norm() / steps / c.spec.DT}
 		legs = c.turn(legs, angle, 0)
