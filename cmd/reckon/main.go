@@ -1,10 +1,6 @@
 // Command reckon plans for robots that cannot see where they are.
 package main
 
-import (
-	"os"
+import "github.com/reckon/reckon/cli"
 
-	"github.com/reckon/reckon/internal/cli"
-)
-
-func main() { os.Exit(cli.Run(cli.New())) }
+func main() { cli.Main() }

@@ -1,0 +1,79 @@
+// Package command is the command line: it turns flags into calls, and results into text.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/cli/internal/registry"
+)
+
+// New returns the command reckon, with all the others under it.
+func New() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "reckon",
+		Short: "Track a belief and plan a way to the goal, for robots that cannot see where they are",
+		Example: `  reckon run room1
+  reckon check kitchen.yaml
+  reckon drive kitchen.yaml`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		runCommand(), viewCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
+		walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
+		sweepCommand(), workerCommand(), mergeCommand(), versionCommand(),
+	)
+	return root
+}
+
+// Run runs the command of root that os.Args names, and returns its exit status:
+// 0, 1 for a failure or bad input, 2 for bad usage.
+func Run(root *cobra.Command) int {
+	parsed := false // all that cobra itself refuses is bad usage
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		parsed = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted before there was a result")
+	}
+	fmt.Fprintln(os.Stderr, "reckon:", strings.TrimSpace(err.Error()))
+	if _, usage := errors.AsType[registry.UsageError](err); usage || !parsed {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+		return 2
+	}
+	return 1
+}
+
+// interruptible returns a context that the first Ctrl-C ends. A second one
+// ends the process.
+func interruptible(cmd *cobra.Command) context.Context {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
+}
+
+// oneArgument accepts exactly one argument, which what describes.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument, %s, but was given %d", cmd.Name(), what, len(args))
+		}
+		return nil
+	}
+}
+
+var aWorld = "a file or one of " + strings.Join(registry.Worlds(), ", ")

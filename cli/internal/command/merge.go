@@ -1,0 +1,33 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/cli/internal/sweep"
+)
+
+func mergeCommand() *cobra.Command {
+	var out output
+	cmd := &cobra.Command{
+		Use:     "merge SHARD... -o DIR",
+		Short:   "Join the folders of a sweep's shards",
+		Example: "  reckon merge shards/* -o results",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			folder, err := sweep.Merge(out.dir, args)
+			if err != nil {
+				return err
+			}
+			summary, err := summarise(cmd, folder, out.report(cmd))
+			if err = cmp.Or(err, folder.Close()); err == nil && summary.Missing > 0 {
+				err = fmt.Errorf("%d episodes are in none of these folders; finish the shards and merge again, or play them here with: reckon sweep FILE -o %s", summary.Missing, out.dir)
+			}
+			return err
+		},
+	}
+	out.register(cmd)
+	return cmd
+}

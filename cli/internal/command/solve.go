@@ -1,0 +1,235 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime/debug"
+	"runtime/metrics"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/solve"
+	"github.com/reckon/reckon/tabular"
+)
+
+// solveJob is the flags of solve.
+type solveJob struct {
+	common
+	study studyFlags
+	solve.Options
+	solver, output    string
+	timeout, interval time.Duration
+	megabytes         float64
+	grid              [3]int
+	asJSON            bool
+}
+
+func solveCommand() *cobra.Command {
+	job := solveJob{megabytes: 4096}
+	cmd := &cobra.Command{
+		Use:        "solve MODEL",
+		SuggestFor: []string{"pomdpsol", "sarsop", "pomdp-solve"},
+		Short:      "Compute a policy offline, with bounds on the optimal value",
+		Long: `Compute a policy offline, with bounds on the optimal value at the start belief.
+On a timeout, at the memory limit or on Ctrl-C, it saves the best policy so far.
+
+MODEL is ` + aWorld + ".",
+		Example: `  reckon solve tiger
+  reckon solve Hallway.pomdp --timeout 10 -o hallway.policy
+  reckon solve Tiger.pomdp --solver exact --horizon 5 -o tiger.alpha
+  reckon run Hallway.pomdp --policy hallway.policy --episodes 1000`,
+		Args: oneArgument(aWorld),
+		RunE: func(cmd *cobra.Command, args []string) error { return job.run(cmd, args[0]) },
+	}
+	cmd.SetFlagErrorFunc(translateFlag)
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&job.solver, "solver", "", "the solver `S`: sarsop, qmdp, fib, pbvi or exact (default sarsop, or exact for a horizon or a .pg file)")
+	f.VarP(number(1e-15, func(gap float64) { job.Precision = gap }), "precision", "p", "the gap between the bounds at which to stop (default 0.001)")
+	f.Var(duration(&job.timeout), "timeout", "time after which to stop, not counting loading")
+	f.VarP(number(1, func(mb float64) { job.megabytes = mb }), "memory", "m", "megabytes at which to stop (default 4096)")
+	f.Var(count(&job.Horizon, 1e9), "horizon", "exact: steps to plan for (default endless)")
+	f.Var(count(&job.Points, 1e9), "points", "pbvi: the most beliefs (default 1000)")
+	f.StringVarP(&job.output, "output", "o", "out.policy", "the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")
+	f.Var(duration(&job.interval), "policy-interval", "also save the policy this often")
+	gridFlag(cmd, &job.grid)
+	job.study.register(cmd)
+	f.BoolVar(&job.asJSON, "json", false, "print one JSON object")
+	job.register(cmd)
+	f.Lookup("seed").Usage = "accepted as by other commands; on one thread a solver always repeats itself"
+	return cmd
+}
+
+// choose returns the solver, unless the flags disagree with it.
+func (j *solveJob) choose() (solve.Solver, error) {
+	graph := registry.IsGraph(j.output)
+	if j.solver == "" && (j.Horizon > 0 || graph) {
+		j.solver = "exact"
+	}
+	j.solver = strings.ToLower(cmp.Or(j.solver, "sarsop"))
+	solver, err := registry.Solver(j.solver)
+	switch {
+	case err != nil:
+		return nil, err
+	case j.Horizon > 0 && j.solver != "exact":
+		err = errors.New("--horizon needs --solver exact")
+	case j.Points > 0 && j.solver != "pbvi":
+		err = errors.New("--points needs --solver pbvi")
+	case graph && (j.solver != "exact" || j.Horizon > 0):
+		err = errors.New("a .pg file needs --solver exact and no --horizon; write .alpha or .policy instead")
+	default:
+		return solver, nil
+	}
+	return nil, registry.Usage(err)
+}
+
+func (j *solveJob) run(cmd *cobra.Command, name string) error {
+	solver, err := j.choose()
+	if err != nil {
+		return err
+	}
+	j.Threads = j.limitThreads()
+	began := time.Now()
+	world, err := j.study.open(name)
+	if err = cmp.Or(err, atomicfile.Check(registry.PolicyFiles(j.output)...)); err != nil {
+		return err
+	}
+	m, err := registry.Table(name, world, j.grid)
+	if err != nil {
+		return err
+	}
+	if err := registry.CheckPolicyPath(j.output, m); err != nil {
+		return err
+	}
+	loaded := time.Now()
+	result, err := j.solve(cmd, solver, name, m)
+	if errors.Is(err, solve.ErrEndless) {
+		return fmt.Errorf("%s: %w; add --horizon N, or lower the discount", name, err)
+	} else if err != nil {
+		return err
+	}
+	b, values := shown(m, result.Bounds)
+	r := solveReport{
+		b.Lower, b.Upper, values, loaded.Sub(began).Seconds(), time.Since(loaded).Seconds(),
+		result.Stopped, j.solver, len(result.Policy.Vectors()), j.output,
+	}
+	if j.output != "" {
+		err = registry.SavePolicy(j.output, result.Policy, name)
+	}
+	switch {
+	case err != nil:
+		return err
+	case j.asJSON:
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(r)
+	}
+	return r.print(cmd.OutOrStdout(), name)
+}
+
+// limit is the cause of a context that a limit has ended.
+type limit solve.Stop
+
+func (l limit) Error() string { return "the " + string(l) + " limit came before any result" }
+
+// solve runs the solver within the limits, and shows its bounds as it goes.
+func (j *solveJob) solve(cmd *cobra.Command, solver solve.Solver, name string, m *tabular.Model) (solve.Result, error) {
+	ctx, stop := context.WithCancelCause(interruptible(cmd))
+	defer stop(nil)
+	if j.timeout > 0 {
+		defer time.AfterFunc(j.timeout, func() { stop(limit("timeout")) }).Stop()
+	}
+	// Nearly all that a solver allocates stays alive, so a large reserve for garbage is wasted.
+	debug.SetGCPercent(40)
+	debug.SetMemoryLimit(int64(j.megabytes * (1 << 20)))
+	go watchMemory(ctx, j.megabytes*(1<<20), func() { stop(limit("memory")) })
+
+	bar := newProgress("solving", -1)
+	defer bar.end()
+	var drawn time.Time
+	saved := time.Now()
+	j.Progress = func(b solve.Bounds, policy func() *tabular.Policy) {
+		if time.Since(drawn) > 100*time.Millisecond {
+			b, values := shown(m, b)
+			bar.describe(fmt.Sprintf("%s from %s to %s, gap %.3g", values, outward(b.Lower, math.Floor), outward(b.Upper, math.Ceil), b.Gap()))
+			drawn = time.Now()
+		}
+		if j.interval > 0 && j.output != "" && time.Since(saved) >= j.interval {
+			if err := registry.SavePolicy(j.output, policy(), name); err != nil {
+				cmd.PrintErrln("reckon:", err)
+			}
+			saved = time.Now()
+		}
+	}
+	result, err := solver(ctx, m, j.Options)
+	cause, limited := errors.AsType[limit](context.Cause(ctx))
+	if limited && errors.Is(err, context.Canceled) {
+		err = cause
+	}
+	if result.Stopped == solve.Cancelled {
+		result.Stopped = solve.Stop(cmp.Or(cause, "interrupted"))
+	}
+	return result, err
+}
+
+// watchMemory calls full when the process is close to holding so many bytes.
+func watchMemory(ctx context.Context, bytes float64, full func()) {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"}}
+	for ticks := time.Tick(5 * time.Millisecond); ctx.Err() == nil; <-ticks {
+		metrics.Read(samples)
+		if float64(samples[0].Value.Uint64()-samples[1].Value.Uint64()-samples[2].Value.Uint64()) > 0.9*bytes {
+			full()
+		}
+	}
+}
+
+// shown returns bounds in the model's own terms, which are reward or cost.
+func shown(m *tabular.Model, b solve.Bounds) (_ solve.Bounds, values string) {
+	if m.Costs() {
+		return solve.Bounds{Lower: 0 - b.Upper, Upper: 0 - b.Lower}, "cost"
+	}
+	return b, "reward"
+}
+
+// outward rounds a bound to seven digits, so that it is still a bound.
+func outward(x float64, round func(float64) float64) string {
+	if math.Abs(x) > 1e-290 {
+		scale := math.Pow(10, 6-math.Floor(math.Log10(math.Abs(x))))
+		x = round(x*scale) / scale
+	}
+	return strconv.FormatFloat(x, 'g', 7, 64)
+}
+
+type solveReport struct {
+	Lower   float64    `json:"lower"`
+	Upper   float64    `json:"upper"`
+	Values  string     `json:"values"`
+	Load    float64    `json:"load_seconds"`
+	Solve   float64    `json:"solve_seconds"`
+	Stopped solve.Stop `json:"stopped"`
+	Solver  string     `json:"solver"`
+	Vectors int        `json:"vectors"`
+	Policy  string     `json:"policy"`
+}
+
+func (r solveReport) print(w io.Writer, name string) error {
+	_, err := fmt.Fprintf(w, `%s, solver %s
+
+optimal %-6s  %s to %s
+gap             %.3g
+stopped         %s
+time            %.3f s, after %.3f s to load
+vectors         %d
+policy          %s
+`, name, r.Solver, r.Values, outward(r.Lower, math.Floor), outward(r.Upper, math.Ceil), r.Upper-r.Lower,
+		r.Stopped, r.Solve, r.Load, r.Vectors, cmp.Or(r.Policy, "not saved"))
+	return err
+}

@@ -1,0 +1,99 @@
+package sweep
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/reckon/reckon/cli/internal/registry"
+)
+
+// ReadFile is [Read] for a file on disk, whose paths are relative to its own
+// folder.
+func ReadFile(path string, flags Flags) (*Plan, error) {
+	r, err := registry.Disk(path)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return Read(path, r, func(name string) (io.ReadCloser, error) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(path), name)
+		}
+		return registry.Disk(name)
+	}, flags)
+}
+
+// recording returns a source of files that adds those it opens to the plan.
+func (p *Plan) recording(files registry.Files) registry.Files {
+	room := maxFileBytes
+	return func(path string) (io.ReadCloser, error) {
+		if p.Files[fileKey(path)] == "" {
+			r, err := files(path)
+			if err != nil {
+				return nil, err
+			}
+			defer r.Close()
+			data, err := readAll(r, room)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			room -= len(data)
+			sum := fmt.Sprintf("%x", sha256.Sum256(data))
+			p.Files[fileKey(path)], p.Contents[sum] = sum, data
+		}
+		return p.open(path)
+	}
+}
+
+// readAll reads at most room bytes, in no more memory than they take.
+func readAll(r io.Reader, room int) ([]byte, error) {
+	size := 0
+	if f, ok := r.(fs.File); ok {
+		info, err := f.Stat()
+		if err != nil {
+			return nil, err
+		}
+		size = int(info.Size())
+	}
+	if size <= room {
+		data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		if _, err := data.ReadFrom(io.LimitReader(r, int64(room)+1)); data.Len() <= room {
+			return data.Bytes(), err
+		}
+	}
+	return nil, fmt.Errorf("it takes the sweep's files past their limit of %d MB", maxFileBytes>>20)
+}
+
+// check opens every world and policy, and finds now the mistakes that would
+// otherwise show after hours. They are the file's, so none stays a UsageError.
+func (d reader) check(files registry.Files) error {
+	options, read := make([]registry.Options, len(d.plan.Planners)), map[string]bool{"": true}
+	for i, p := range d.plan.Planners {
+		o, err := d.plan.options(p)
+		if err == nil && !read[o.Policy] {
+			_, err = registry.OpenPolicy(files, o.Policy)
+		}
+		if err != nil {
+			return d.Errorf(d.plannerKeys[p.Label], "%v", err)
+		}
+		o.CheckOnly = true
+		options[i], read[o.Policy] = o, true
+	}
+	for _, name := range d.plan.Worlds {
+		world, err := registry.OpenFrom(files, name)
+		if err != nil {
+			return d.Errorf(d.worldKeys[name], "%v", err)
+		}
+		for i, p := range d.plan.Planners {
+			if _, err := world.Prepare(context.Background(), options[i]); err != nil {
+				return d.Errorf(d.plannerKeys[p.Label], "in %s: %v", name, err)
+			}
+		}
+	}
+	return nil
+}

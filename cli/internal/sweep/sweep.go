@@ -1,0 +1,109 @@
+// Package sweep plays every planner of a grid in every world, and keeps the
+// episodes in a folder from which it can resume.
+//
+// An episode depends only on its cell, which is a world and a planner, and on
+// its index. So it does not matter who plays it, or how often: it has one place
+// in the [Folder], which is filled once. The folder cuts what it lacks into
+// jobs, each [Thread] plays some, and between the two is either [Local] or the
+// queue of package cluster.
+package sweep
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reckon/reckon/cli/internal/registry"
+)
+
+// Sweep is all that decides the episodes.
+type Sweep struct {
+	Worlds   []string  `json:"worlds"`
+	Planners []Planner `json:"planners"`
+	Episodes int       `json:"episodes"`
+	Steps    int       `json:"steps"`
+	Seed     uint64    `json:"seed"`
+	// Files has the SHA-256 of each file that the worlds and planners open.
+	Files map[string]string `json:"files"`
+}
+
+// Planner is one point of a grid of settings.
+type Planner struct {
+	Label string `json:"label"`
+	// Settings has the values of the command line's flags, by their names.
+	Settings map[string]string `json:"settings"`
+}
+
+// Cells is the number of pairs of a world and a planner.
+func (s Sweep) Cells() int { return len(s.Worlds) * len(s.Planners) }
+
+// cell returns a cell's world and planner. A world's cells are neighbours.
+func (s Sweep) cell(i int) (string, Planner) {
+	return s.Worlds[i/len(s.Planners)], s.Planners[i%len(s.Planners)]
+}
+
+// change names a way in which s differs from old, or is empty.
+func (s Sweep) change(old Sweep) string {
+	switch {
+	case !slices.Equal(s.Worlds, old.Worlds):
+		return "the worlds differ"
+	case !slices.EqualFunc(s.Planners, old.Planners, func(a, b Planner) bool { return a.Label == b.Label && maps.Equal(a.Settings, b.Settings) }):
+		return "the planners differ"
+	case s.Episodes != old.Episodes:
+		return fmt.Sprintf("it has %d episodes, not %d", old.Episodes, s.Episodes)
+	case s.Steps != old.Steps:
+		return fmt.Sprintf("it has %d steps, not %d", old.Steps, s.Steps)
+	case s.Seed != old.Seed:
+		return fmt.Sprintf("its seed is %d, not %d", old.Seed, s.Seed)
+	}
+	for _, path := range slices.Sorted(maps.Keys(s.Files)) {
+		if s.Files[path] != old.Files[path] {
+			return path + " has changed"
+		}
+	}
+	return ""
+}
+
+// Flags returns a command whose flags are a planner's settings, stored in o.
+type Flags func(o *registry.Options) *cobra.Command
+
+// Plan is a Sweep with all that is needed to play it. It touches no disk, so it
+// gives the same on every machine, and while its files are being edited.
+type Plan struct {
+	Sweep
+	// Contents has each of the Files, by its SHA-256.
+	Contents map[string][]byte
+	Flags    Flags
+}
+
+// fileKey is the same for a path on every system.
+func fileKey(path string) string { return filepath.ToSlash(filepath.Clean(path)) }
+
+// open is a [registry.Files].
+func (p *Plan) open(path string) (io.ReadCloser, error) {
+	data, ok := p.Contents[p.Files[fileKey(path)]]
+	if !ok {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	return io.NopCloser(bytes.NewReader(data)), nil
+}
+
+// options parses a planner's settings. Episodes share nothing, so they get all
+// the threads, and a search gets one.
+func (p *Plan) options(planner Planner) (registry.Options, error) {
+	o := registry.Options{Files: p.open}
+	cmd := p.Flags(&o)
+	for name, value := range planner.Settings {
+		if err := cmd.Flags().Set(name, value); err != nil {
+			return o, err
+		}
+	}
+	o.Threads = 1
+	return o, cmd.ValidateFlagGroups()
+}

@@ -1,0 +1,59 @@
+package view
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/solve"
+	"github.com/reckon/reckon/tabular"
+)
+
+// bounds is how SARSOP has closed in on a model's optimal value so far.
+type bounds struct {
+	World string `json:"world"`
+	// Points are seconds, the lower bound and the upper.
+	Points [][3]float64 `json:"points"`
+	// Stopped says why it ended, once it has.
+	Stopped string `json:"stopped,omitempty"`
+}
+
+// sendBounds solves a world that is a model, on one thread and for a few
+// seconds, whichever planner acts in it.
+func (t *tab) sendBounds(ctx context.Context, name string, world registry.World) {
+	if scene, _ := registry.Scene(world); scene.Kind != trace.Model {
+		return
+	}
+	b, began, due := &bounds{World: name}, time.Now(), 0.0
+	send := func(now solve.Bounds) {
+		if gap := now.Gap(); !math.IsInf(gap, 0) && !math.IsNaN(gap) {
+			b.Points = append(b.Points, [3]float64{time.Since(began).Seconds(), now.Lower, now.Upper})
+		}
+		_ = t.send(message{Bounds: b}) // the tab's end stops the solver
+	}
+	options := solve.Options{Threads: 1, Work: 6e8, Progress: func(now solve.Bounds, _ func() *tabular.Policy) {
+		// Points thin out, since the chart's time is logarithmic.
+		if seconds := time.Since(began).Seconds(); seconds > due {
+			due = seconds * 1.1
+			send(now)
+		}
+	}}
+	var result solve.Result
+	model, err := registry.Table(name, world, [3]int{})
+	if err == nil {
+		result, err = solve.SARSOP(ctx, model, options)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return
+	case err != nil:
+		b.Stopped, result.Upper = "There are none: "+err.Error()+".", math.Inf(1)
+	case result.Stopped == solve.Converged:
+		b.Stopped = "They have met."
+	default:
+		b.Stopped = "To narrow them further, run reckon solve."
+	}
+	send(result.Bounds)
+}
