@@ -181,3 +181,31 @@ func TestAWatcherCanPlaceAndSteer(t *testing.T) {
 		}
 	}
 }
+
+// treadmill pays 1 a step for ever, so its return is 1/(1-discount).
+type treadmill float64
+
+func (treadmill) Initial(*reckon.Rand) int                              { return 0 }
+func (treadmill) Step(int, int, *reckon.Rand) (int, int, float64, bool) { return 0, 0, 1, false }
+func (t treadmill) Discount() float64                                   { return float64(t) }
+
+func TestTheDefaultLengthKeepsNearlyAllOfTheReturn(t *testing.T) {
+	for _, discount := range []float64{0, 0.5, 0.95, 0.999, 0.9999} {
+		s := testkit.Must(eval.Run(t.Context(), treadmill(discount), newIdle, eval.Config{Episodes: 2}))
+		testkit.Near(t, "the share of the return", s.Return.Value*(1-discount), 1, 0.001)
+		if s.Cut != 2 {
+			t.Errorf("at discount %v, %d of 2 endless episodes count as cut", discount, s.Cut)
+		}
+	}
+}
+
+type panicking struct{ treadmill }
+
+func (panicking) Initial(*reckon.Rand) int { panic("no start") }
+
+func TestAPanicIsAnErrorThatNamesItsPlace(t *testing.T) {
+	_, err := eval.Run(t.Context(), panicking{}, newIdle, eval.Config{Threads: 2})
+	if err == nil || !strings.Contains(err.Error(), "no start") || !strings.Contains(err.Error(), "panicking.Initial") {
+		t.Errorf("got %v", err)
+	}
+}

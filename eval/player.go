@@ -14,8 +14,11 @@ type Seat[S, A, O any] struct {
 	Agent reckon.Agent[A, O]
 	// Start, if set, is where every episode begins. The agent is not told.
 	Start *S
-	// Watch, if set, is shown each Moment, which lasts only for the call. It
-	// may change Next, to take another action than the agent's.
+	// ObserveLast tells the agent of the step that ends an episode too, as one that
+	// learns needs. A belief would take that step as a sign that the episode goes on.
+	ObserveLast bool
+	// Watch, if set, is shown each Moment, which lasts only for the call. It may
+	// change Next, to take another action than the agent's, and State, to kidnap it.
 	Watch func(*Moment[S, A, O]) error
 }
 
@@ -68,7 +71,8 @@ func (p *player[S, A, O]) play(ctx context.Context, c Config, index int) (Episod
 	p.rand = seed.Fork(0)
 	p.Agent.Reset(seed.Fork(1))
 	p.now = Moment[S, A, O]{Episode: Episode{Index: index}, State: p.model.Initial(&p.rand)}
-	now, e := &p.now, &p.now.Episode
+	now := &p.now
+	e := &now.Episode
 	if p.Start != nil {
 		now.State = *p.Start
 	}
@@ -78,12 +82,15 @@ func (p *player[S, A, O]) play(ctx context.Context, c Config, index int) (Episod
 			return *e, err
 		}
 	}
-	for weight, discount := 1.0, p.model.Discount(); e.Steps < c.Steps && !now.Done; weight *= discount {
+	discount := p.model.Discount()
+	for weight := 1.0; e.Steps < c.Steps && !now.Done; weight *= discount {
 		if err := p.step(ctx, weight); err != nil {
 			return *e, err
 		}
 	}
-	now.Last, e.Success = true, p.goal != nil && p.goal.AtGoal(now.State)
+	now.Last = true
+	e.Cut = !now.Done
+	e.Success = p.goal != nil && p.goal.AtGoal(now.State)
 	if p.reporter != nil {
 		e.Stats = p.reporter.Stats()
 	}
@@ -95,13 +102,14 @@ func (p *player[S, A, O]) play(ctx context.Context, c Config, index int) (Episod
 
 // step takes one action, whose reward has the given weight in the return.
 func (p *player[S, A, O]) step(ctx context.Context, weight float64) (err error) {
-	now, e := &p.now, &p.now.Episode
+	now := &p.now
+	e := &now.Episode
 	if p.restricted != nil {
 		p.open = reckon.OpenActions(p.open[:0], p.restricted, p.actions, now.State)
 	}
 	now.Next, err = p.Agent.Act(ctx, p.open)
 	// An action from a search that was cut short is not the agent's own.
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
 	if p.Watch != nil {
@@ -117,8 +125,10 @@ func (p *player[S, A, O]) step(ctx context.Context, weight float64) (err error) 
 	if math.IsNaN(now.Reward) || math.IsInf(now.Reward, 0) {
 		return fmt.Errorf("the model gave the reward %v", now.Reward)
 	}
-	e.Steps, e.Reward, e.Return = e.Steps+1, e.Reward+now.Reward, e.Return+weight*now.Reward
-	if now.Done {
+	e.Steps++
+	e.Reward += now.Reward
+	e.Return += weight * now.Reward
+	if now.Done && !p.ObserveLast {
 		return nil
 	}
 	return p.Agent.Observe(now.Action, now.Observation, now.Reward)

@@ -20,6 +20,9 @@ func unbounded(value float64) Estimate { return Estimate{value, math.Inf(-1), ma
 // Summary describes a set of episodes. With none, it is zero.
 type Summary struct {
 	Episodes int
+	// Cut counts the episodes that were stopped before they had ended. The means
+	// lack whatever those would have gone on to earn.
+	Cut int
 	// Reward, Return and Steps are means over all episodes, with Student's t
 	// intervals.
 	Reward, Return, Steps Estimate
@@ -36,12 +39,12 @@ type Summary struct {
 	Stats reckon.Stats
 }
 
-// Moments keeps a running mean and variance by Welford's method. The zero value
+// RunningStats keeps a running mean and variance by Welford's method. The zero value
 // has no samples.
-type Moments struct{ n, mean, squares float64 }
+type RunningStats struct{ n, mean, squares float64 }
 
 // Add adds a sample.
-func (m *Moments) Add(x float64) {
+func (m *RunningStats) Add(x float64) {
 	m.n++
 	d := x - m.mean
 	m.mean += d / m.n
@@ -49,31 +52,32 @@ func (m *Moments) Add(x float64) {
 }
 
 // Estimate returns the mean, with Student's interval. With no samples it is zero.
-func (m Moments) Estimate() Estimate {
+func (m RunningStats) Estimate() Estimate {
 	switch m.n {
 	case 0:
 		return Estimate{}
 	case 1:
 		return unbounded(m.mean)
 	}
-	half := m.reach() / math.Sqrt(m.n)
+	half := m.margin() / math.Sqrt(m.n)
 	return Estimate{m.mean, m.mean - half, m.mean + half}
 }
 
-// reach returns the standard deviation of two or more samples, times Student's t.
-func (m Moments) reach() float64 {
+// margin returns the standard deviation of two or more samples, times Student's t.
+func (m RunningStats) margin() float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: min(m.n-1, 1e6)}.Quantile(0.975) * math.Sqrt(m.squares/(m.n-1))
 }
 
 // Mean returns the mean of some samples, with Student's interval.
 func Mean(samples []float64) Estimate {
-	var m Moments
+	var m RunningStats
 	for _, x := range samples {
 		m.Add(x)
 	}
 	return m.Estimate()
 }
 
+// wilson returns a share with Wilson's score interval.
 func wilson(successes, n float64) Estimate {
 	const z = 1.959963984540054
 	centre := (successes + z*z/2) / (n + z*z)
@@ -84,9 +88,9 @@ func wilson(successes, n float64) Estimate {
 
 // Tally accumulates episodes in constant memory. The zero value has none.
 type Tally struct {
-	n                         int
-	reward, discounted, steps Moments
-	won                       Moments // the rewards of the successes
+	n, cut                    int
+	reward, discounted, steps RunningStats
+	won                       RunningStats // the rewards of the successes
 	stats                     reckon.Stats
 }
 
@@ -96,6 +100,9 @@ func (t *Tally) Add(e Episode) {
 	t.reward.Add(e.Reward)
 	t.discounted.Add(e.Return)
 	t.steps.Add(float64(e.Steps))
+	if e.Cut {
+		t.cut++
+	}
 	if e.Success {
 		t.won.Add(e.Reward)
 	}
@@ -106,7 +113,7 @@ func (t *Tally) Add(e Episode) {
 // Summary describes the episodes so far, of a model that is a [reckon.Goal] or not.
 func (t *Tally) Summary(hasGoal bool) Summary {
 	s := Summary{
-		Episodes: t.n, HasGoal: hasGoal, Stats: t.stats,
+		Episodes: t.n, Cut: t.cut, HasGoal: hasGoal, Stats: t.stats,
 		Reward: t.reward.Estimate(), Return: t.discounted.Estimate(), Steps: t.steps.Estimate(),
 	}
 	if !hasGoal || t.n == 0 {
@@ -122,7 +129,7 @@ func (t *Tally) Summary(hasGoal bool) Summary {
 	}
 	byReward := p * p * (t.won.Estimate().High - mean)
 	if t.won.n == 1 { // the spread of all episodes stands in for that of the successes
-		byReward = p * p * t.reward.reach()
+		byReward = p * p * t.reward.margin()
 	}
 	// The score's two factors are uncorrelated, so the distances to the ends of
 	// their intervals add in squares. Using Wilson's ends keeps the interval

@@ -39,10 +39,10 @@ func (s Summary) charts(results []CellResult) []chart.Chart {
 	}
 	// Where episodes have no goal to end at, a plain sum only says where they were cut.
 	measure := "discounted return"
-	mean, gain := func(r CellResult) eval.Estimate { return r.Return }, func(d difference) eval.Moments { return d.discounted }
+	mean, gain := func(r CellResult) eval.Estimate { return r.Return }, func(d difference) eval.RunningStats { return d.discounted }
 	if results[0].HasGoal {
 		measure = "reward"
-		mean, gain = func(r CellResult) eval.Estimate { return r.Reward }, func(d difference) eval.Moments { return d.reward }
+		mean, gain = func(r CellResult) eval.Estimate { return r.Reward }, func(d difference) eval.RunningStats { return d.reward }
 	}
 	slices.SortStableFunc(results, func(a, b CellResult) int { return cmp.Compare(mean(b).Value, mean(a).Value) })
 	results = results[:min(len(results), maxPlotted)]

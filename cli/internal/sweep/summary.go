@@ -40,7 +40,7 @@ type CellResult struct {
 // met the same starts, so their luck cancels.
 type difference struct {
 	episodes                           int
-	success, reward, discounted, steps eval.Moments
+	success, reward, discounted, steps eval.RunningStats
 }
 
 func (d *difference) add(a, b record) {
