@@ -1,6 +1,9 @@
 package reckon
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // Agent acts in a world that it knows only through observations: its methods
 // have no state in them.
@@ -32,6 +35,7 @@ type Reporter interface {
 type BeliefAgent[S, A, O any] struct {
 	belief  Belief[S, A, O]
 	planner Planner[S, A]
+	memory  Stateful[A] // nil unless the planner is Stateful
 	begun   bool
 	rand    Rand
 	step    int
@@ -42,13 +46,17 @@ type BeliefAgent[S, A, O any] struct {
 // NewAgent joins a belief and a planner. An agent that is used before any Reset
 // resets itself, with the zero Rand.
 func NewAgent[S, A, O any](b Belief[S, A, O], p Planner[S, A]) *BeliefAgent[S, A, O] {
-	return &BeliefAgent[S, A, O]{belief: b, planner: p}
+	memory, _ := p.(Stateful[A])
+	return &BeliefAgent[S, A, O]{belief: b, planner: p, memory: memory}
 }
 
 // Reset implements [Agent].
 func (g *BeliefAgent[S, A, O]) Reset(r Rand) {
 	g.belief.Reset(r.Fork(0))
-	g.begun, g.rand, g.step, g.stats, g.choice = true, r.Fork(1), 0, Stats{}, Choice[A]{}
+	if g.memory != nil {
+		g.memory.Restart()
+	}
+	*g = BeliefAgent[S, A, O]{belief: g.belief, planner: g.planner, memory: g.memory, begun: true, rand: r.Fork(1)}
 }
 
 // ready returns the belief, with an episode under way.
@@ -62,18 +70,27 @@ func (g *BeliefAgent[S, A, O]) ready() Belief[S, A, O] {
 // Sense implements [Agent].
 func (g *BeliefAgent[S, A, O]) Sense(o O) error { return g.count(g.ready().Sense(o)) }
 
-// Act implements [Agent]. It never fails, and asking twice changes nothing.
+// Act implements [Agent]. Asking twice changes nothing. It fails only if the
+// belief or the planner is [Fallible] and has failed.
 func (g *BeliefAgent[S, A, O]) Act(ctx context.Context, open []A) (A, error) {
 	belief := g.Belief()
-	g.choice = g.planner.Plan(ctx, Decision[S, A]{Belief: belief, Open: open, Step: g.step, Rand: g.rand.Fork(uint64(g.step))})
+	if err := Err(g.belief); err != nil {
+		var none A
+		return none, err
+	}
+	d := Decision[S, A]{Belief: belief, Open: open, Step: g.step, Rand: g.rand.Fork(uint64(g.step))}
+	g.choice = g.planner.Plan(ctx, d)
 	g.stats.Add(g.choice.Work)
-	return g.choice.Action, nil
+	return g.choice.Action, cmp.Or(Err(g.planner), Err(g.belief))
 }
 
 // Observe implements [Agent]. The reward is not taken as evidence.
 func (g *BeliefAgent[S, A, O]) Observe(a A, o O, _ float64) error {
 	if err := g.count(g.ready().Update(a, o)); err != nil {
 		return err
+	}
+	if g.memory != nil {
+		g.memory.Observe(a, o)
 	}
 	g.step++
 	return nil

@@ -6,8 +6,8 @@
 // two into an [Agent], which acts without ever seeing the true state.
 //
 // A Model has three methods. Whatever else an algorithm can use is an optional
-// interface, such as [ActionSpace] or [Bounded], which it looks up once, when
-// it is built.
+// interface, such as [ActionSpace] or [Bounded], which it looks up with
+// [Optional] once, when it is built.
 //
 // All randomness flows from a [Rand], so a seed decides every result on one
 // binary and class of CPU.

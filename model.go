@@ -3,9 +3,12 @@ package reckon
 // Model is a POMDP with states S, actions A and observations O, given as a
 // simulator.
 //
-// A Model is immutable, so all threads share one. States are plain values:
-// Step returns a new one and leaves its argument alone. All randomness comes
-// from r. Package reckontest checks these rules.
+// A Model is immutable, so all threads share one, unless it is [Exclusive].
+// States are plain values: Step returns a new one and leaves its argument alone.
+// All randomness comes from r. Package reckontest checks these rules.
+//
+// Observations are compared by their contents, through slices, maps and
+// pointers. A type with the method Key() uint64 is compared by that instead.
 type Model[S, A, O any] interface {
 	// Initial draws a start state, which is not terminal.
 	Initial(r *Rand) S
@@ -23,6 +26,12 @@ type ActionSpace[A any] interface {
 	Actions() []A
 }
 
+// ActionSampler is a Model with too many actions to list, such as continuous ones.
+type ActionSampler[A any] interface {
+	// SampleAction draws an action that is legal in every state.
+	SampleAction(r *Rand) A
+}
+
 // Restricted is a Model in which not every action is open in every state.
 type Restricted[S, A any] interface {
 	// Legal reports whether a is open in s. Agents are told which actions are
@@ -31,9 +40,9 @@ type Restricted[S, A any] interface {
 	Legal(s S, a A) bool
 }
 
-// Observer is a Model that can weigh an observation. Without it, a filter
-// keeps the particles whose simulated observation equals the real one, which
-// serves only for a few discrete observations.
+// Observer is a Model with an observation model. Without one, a filter keeps the
+// particles whose simulated observation equals the real one, which serves only
+// for a few discrete observations.
 type Observer[S, A, O any] interface {
 	// Likelihood is the probability, or density, of observing o after action a
 	// has led to next. If O can stand for a missing reading, that has
@@ -41,15 +50,22 @@ type Observer[S, A, O any] interface {
 	Likelihood(a A, next S, o O) float64
 }
 
-// Calibrated is an [Observer] whose observations tell so much that a filter can
-// notice from them that it is lost.
+// LogObserver is an [Observer] in log space, where the product of hundreds of
+// readings does not underflow. It is preferred where a model is both.
+type LogObserver[S, A, O any] interface {
+	// LogLikelihood is the natural logarithm of the likelihood, or -Inf.
+	LogLikelihood(a A, next S, o O) float64
+}
+
+// Calibrated is an [Observer] with a likelihood floor, below which a filter
+// suspects that its robot has been kidnapped.
 type Calibrated[O any] interface {
 	// Usual returns a likelihood that o nearly always exceeds, on average over a
 	// belief that holds the truth. It is positive.
 	Usual(o O) float64
 }
 
-// Sensor is a Model that gives a reading before the first move.
+// Sensor is a Model with an initial observation: a reading before the first move.
 type Sensor[S, O any] interface {
 	// Sense draws that reading in the start state s.
 	Sense(s S, r *Rand) O
@@ -75,6 +91,12 @@ type Coarsener[O any] interface {
 type Bounded[S any] interface {
 	// UpperBound is at least the expected discounted return of any policy from s.
 	UpperBound(s S) float64
+}
+
+// Valuer is a Model with leaf values, which searches use in place of rollouts.
+type Valuer[S any] interface {
+	// Value estimates the discounted return from s, which is not terminal.
+	Value(s S) float64
 }
 
 // Guided is a Model with a cheap policy that does better than random actions.

@@ -6,11 +6,22 @@ import (
 )
 
 // Planner picks an action from a belief. It may keep scratch memory, so each
-// thread needs its own, but its choice depends on the Decision alone. One that
-// must remember an episode is also its agent's [Belief], which is reset with it.
+// thread needs its own, but its choice depends on the Decision alone, unless it
+// is [Stateful].
 type Planner[S, A any] interface {
 	// Plan always returns an action. When ctx ends, it returns the best so far.
 	Plan(ctx context.Context, d Decision[S, A]) Choice[A]
+}
+
+// Stateful is a Planner that remembers an episode, such as a policy graph or a
+// search with a warm start. A [BeliefAgent] calls these methods, and a planner
+// that wraps another forwards them.
+type Stateful[A any] interface {
+	// Restart begins an episode.
+	Restart()
+	// Observe tells of each step: the action that was really taken, whether or
+	// not Plan was asked, and the model's observation that followed.
+	Observe(a A, o any)
 }
 
 // Decision is all that a Planner is told.

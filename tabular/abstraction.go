@@ -54,6 +54,20 @@ type lifted[S, A any] struct {
 	values       []reckon.ActionValue[A]
 }
 
+// Restart implements [reckon.Stateful].
+func (l *lifted[S, A]) Restart() {
+	if p, ok := l.planner.(reckon.Stateful[int]); ok {
+		p.Restart()
+	}
+}
+
+// Observe implements [reckon.Stateful]. The observation stays the world's own.
+func (l *lifted[S, A]) Observe(a A, o any) {
+	if p, ok := l.planner.(reckon.Stateful[int]); ok {
+		p.Observe(l.abstraction.ActionIndex(a), o)
+	}
+}
+
 func (l *lifted[S, A]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
 	l.states, l.open, l.values = l.states[:0], l.open[:0], l.values[:0]
 	for _, s := range d.Belief.States {

@@ -7,48 +7,40 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// Controller follows a policy graph. It is both the belief and the planner of
-// an agent. The belief only picks a node: the first, and another wherever the
-// graph has no edge for what happened.
+// Controller is a [reckon.Stateful] planner that follows a policy graph. The
+// belief only picks a node: the first, and another wherever the graph has no
+// edge for what happened.
 type Controller struct {
-	reckon.Belief[int, int, int]
 	evaluator *Evaluator
 	node      int // Missing while off the graph
 }
 
 // NewController returns a controller for a policy whose vectors have Next.
-func NewController(p *Policy, b reckon.Belief[int, int, int]) *Controller {
-	return &Controller{b, p.Evaluator(), Missing}
-}
+func NewController(p *Policy) *Controller { return &Controller{p.Evaluator(), Missing} }
 
-// Reset implements [reckon.Belief].
-func (c *Controller) Reset(r reckon.Rand) {
-	c.Belief.Reset(r)
-	c.node = Missing
-}
+// Restart implements [reckon.Stateful].
+func (c *Controller) Restart() { c.node = Missing }
 
-// Update implements [reckon.Belief].
-func (c *Controller) Update(a, o int) (recovered bool, err error) {
-	v := c.vector()
-	if recovered, err = c.Belief.Update(a, o); err == nil {
-		if c.node = Missing; a == v.Action && o >= 0 && o < len(v.Next) {
-			c.node = v.Next[o]
-		}
+// Observe implements [reckon.Stateful].
+func (c *Controller) Observe(a int, observation any) {
+	if c.node == Missing {
+		return
 	}
-	return recovered, err
+	v := c.evaluator.policy.vectors[c.node]
+	c.node = Missing
+	if o, ok := observation.(int); ok && a == v.Action && o >= 0 && o < len(v.Next) {
+		c.node = v.Next[o]
+	}
 }
 
 // Plan implements [reckon.Planner].
 func (c *Controller) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.Choice[int] {
-	if a := c.vector().Action; len(d.Open) == 0 || slices.Contains(d.Open, a) {
+	if c.node == Missing {
+		c.node, _ = c.evaluator.Best(d.Belief)
+	}
+	a := c.evaluator.policy.vectors[max(c.node, 0)].Action
+	if len(d.Open) == 0 || slices.Contains(d.Open, a) {
 		return reckon.Choice[int]{Action: a}
 	}
 	return c.evaluator.Plan(ctx, d)
-}
-
-func (c *Controller) vector() Vector {
-	if c.node == Missing {
-		c.node, _ = c.evaluator.Best(c.Distribution())
-	}
-	return c.evaluator.policy.vectors[max(c.node, 0)]
 }

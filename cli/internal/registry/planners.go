@@ -91,8 +91,8 @@ func buildSaved[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (f
 	policy, abstraction, err := s.saved()
 	return func() (reckon.Planner[S, A], error) {
 		if IsGraph(s.Policy) {
-			if belief, ok := any(s.belief()).(reckon.Belief[int, int, int]); ok {
-				return tabular.Lift(tabular.NewController(policy, belief), abstraction), nil
+			if _, ok := any(s.model).(reckon.Model[int, int, int]); ok {
+				return tabular.Lift(tabular.NewController(policy), abstraction), nil
 			}
 		}
 		return tabular.Lift(policy.Planner(), abstraction), nil
