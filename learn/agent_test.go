@@ -325,12 +325,12 @@ func sample(name string) *learn.Model {
 }
 
 func TestEveryFormatStillActs(t *testing.T) {
-	old := sample("format1")
+	old := sample("format2-maze")
 	agent := testkit.Must(learn.NewAgent(old.Log(), old.Config(), learn.Conduct{KeepLearning: true}))
 	testkit.Must(mazelog.Live(t.Context(), cubicle2(), mazelog.Learner{Agent: agent}, 30, reckon.Rand{}))
 	draft, _ := agent.Draft()
-	if m := testkit.Must(draft.Fit(t.Context())); m.Log().Len() != 151 || len(m.Members()) != 6 || old.Log().Len() != 120 {
-		t.Errorf("format 1 grows to %d steps, with the members %v", m.Log().Len(), m.Members())
+	if m := testkit.Must(draft.Fit(t.Context())); m.Log().Len() != 92 || len(m.Members()) != 6 || old.Log().Len() != 61 {
+		t.Errorf("it grows to %d steps, with the members %v", m.Log().Len(), m.Members())
 	}
 	// Both are of a lamp that one switch toggles and another pays for, if it is lit.
 	for _, name := range []string{"format2", "format2-draft"} {

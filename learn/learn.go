@@ -104,8 +104,7 @@ func Learners() []string {
 	return names
 }
 
-// parameters is all that is saved besides the log. The file format depends on
-// its fields' names and types.
+// parameters is all that is saved besides the log.
 type parameters struct {
 	Learner string
 	K       int

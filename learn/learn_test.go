@@ -215,17 +215,23 @@ func TestInterruptedTrainingStillGivesAModel(t *testing.T) {
 	}
 }
 
-// The samples in testdata were saved by the release that brought each format in.
+// The samples in testdata were saved by the release that brought each format in,
+// and these are the bits that that release's predict printed for the sample's own log.
 func TestEveryFormatStillOpens(t *testing.T) {
-	m := sample("format1")
-	if log := m.Log(); log.Len() != 120 || log.Layout.Header[4] != "distance" || len(m.Members()) != 6 {
-		t.Fatalf("it has %d steps and the members %v", log.Len(), m.Members())
+	m := sample("format2-maze")
+	log, c := m.Log(), m.Config()
+	if log.Len() != 61 || log.Layout.Header[4] != "distance" || log.Layout.Action != "action" || len(log.Episodes) == 0 {
+		t.Errorf("it has %d steps, the episodes %v and the layout %+v", log.Len(), log.Episodes, log.Layout)
 	}
-	for _, member := range family(m) {
-		want := map[string]float64{"auto": 0.95, "map": 0.95, "hmm": 0.9, "tree": 0.85, "nsmp": 0.7, "bigram": 0.6, "columns": 0.3}[member.Learner()]
-		if score := testkit.Must(member.Score(m.Log())); score.Accuracy < want {
-			t.Errorf("%s predicts its own log so: %+v", member.Learner(), score)
-		}
+	if c.K != 3 || c.Seed != 5 || c.Discount != 0.9 || c.Goal[0] != "left=true" || c.Tolerance["distance"].Relative != 0.24 {
+		t.Errorf("its settings are %+v", c)
+	}
+	bits := map[string]float64{
+		"auto": 0.27574, "bigram": 1.35680, "nsmp": 0.51049, "columns": 2.59712, "tree": 0.45568, "hmm": 0.50702, "map": 0.23321,
+	}
+	for _, member := range family(reload(m)) {
+		name := member.Learner()
+		testkit.Near(t, name+": the bits a step", testkit.Must(member.Score(log)).Bits, bits[name], 1e-4)
 	}
 }
 

@@ -8,8 +8,6 @@ package baumwelch
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/parallel"
@@ -51,22 +49,6 @@ type Outcome struct {
 
 // MaxStates is the most in a Model.
 const MaxStates = 1200
-
-// Check returns an error unless a Model that was read back fits a log.
-func (m *Model) Check(actions, symbols int) error {
-	within := func(i int32, n int) bool { return i >= 0 && int(i) < n }
-	sound := func(state, action int32, count float64) bool {
-		return within(state, int(m.States)) && within(action+1, actions+1) && count > 0 && count < 1e12
-	}
-	if m.States < 1 || m.States > MaxStates ||
-		slices.ContainsFunc(m.Moves, func(x Move) bool {
-			return !sound(x.From, x.Action, x.Count) || !within(x.To, int(m.States)) || !within(x.Outcome, len(m.Outcomes))
-		}) ||
-		slices.ContainsFunc(m.Emissions, func(e Emission) bool { return !sound(e.State, e.Action, e.Count) || !within(e.Symbol, symbols) }) {
-		return errors.New("the hidden states are not valid")
-	}
-	return nil
-}
 
 // Find returns the best model of some steps that it finds with some effort, of
 // which 1 is at most about four seconds of one core. It is counted, not timed, so

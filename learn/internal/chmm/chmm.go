@@ -9,9 +9,6 @@
 package chmm
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/reckon/reckon/internal/kernel"
 )
 
@@ -22,7 +19,7 @@ type Step struct{ Action, Symbol int32 }
 // Link names a block.
 type Link struct{ From, Action, To int32 }
 
-// Model is a trained model. Its exported fields are all that needs saving.
+// Model is a trained model.
 type Model struct {
 	// Clones has the number of each symbol's.
 	Clones []int32
@@ -90,24 +87,4 @@ func sum(xs []float32) (total float32) {
 		total += x
 	}
 	return total
-}
-
-// Restore checks a Model whose exported fields were read back, for so many
-// symbols, and readies it for use.
-func (m *Model) Restore(symbols int) error {
-	ok := len(m.Clones) == symbols && !slices.ContainsFunc(m.Clones, func(n int32) bool { return n < 1 || n > MaxClones }) &&
-		!slices.ContainsFunc(m.Counts, func(n float32) bool { return !(n >= 0 && n < 1e12) })
-	size := 0
-	for _, l := range m.Links {
-		if ok = ok && min(l.From, l.To) >= 0 && int(max(l.From, l.To)) < symbols; ok {
-			size += int(m.Clones[l.From] * padded(m.Clones[l.To]))
-		}
-	}
-	if !ok || size != len(m.Counts) {
-		return errors.New("the cloned HMM is not valid")
-	}
-	for _, e := range m.index() {
-		m.total(e)
-	}
-	return nil
 }

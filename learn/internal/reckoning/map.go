@@ -1,12 +1,11 @@
 package reckoning
 
 import (
-	"errors"
 	"math"
 	"slices"
 )
 
-// Map is a learned floor plan. Its exported fields are all that needs saving.
+// Map is a learned floor plan.
 type Map struct {
 	Stops []Stop
 	// Variance is that of one cell's distance, in cells squared.
@@ -121,22 +120,6 @@ func (m *Map) record(g *graph, nodes []int32) (path []int32) {
 		path = append(path, number[g.find(n)])
 	}
 	return path
-}
-
-// Restore checks a Map whose exported fields were read back, and readies it for use.
-func (m *Map) Restore() error {
-	ok := m.Variance > 0 && m.Variance < 1e6 && m.Errors > 0 && m.Errors < 0.5 && m.Blocked > 0 && m.Blocked <= 1 && m.Backed > 0 && m.Backed <= 1
-	for _, stop := range m.Stops {
-		for _, s := range stop.Sides {
-			ok = ok && stop.Frame > 0 && s.To >= -1 && int(s.To) < len(m.Stops) && (s.To < 0 || s.Cells > 0) && s.Cells <= longestRun+1 &&
-				s.Open >= -surest && s.Open <= surest && s.Doubt >= 0 && s.Doubt <= 0.5
-		}
-	}
-	if !ok {
-		return errors.New("the map is not valid")
-	}
-	m.index()
-	return nil
 }
 
 // Unknown returns how many sides are not known of the first cell that has any,
