@@ -76,3 +76,24 @@ type Effort struct {
 	// Threads is how many threads search within a Budget; 0 is GOMAXPROCS.
 	Threads int
 }
+
+// Heuristics is what a search can be told beyond the model, by hand or as derived
+// from the simulator. Each planner uses the fields that it can. A nil field
+// leaves the model's own method, if there is one. Threads share the functions.
+type Heuristics[S, A any] struct {
+	// Upper bounds a state's value from above, as [Bounded] does.
+	Upper func(s S) float64
+	// Lower is a state's value under one blind policy, the same for all states,
+	// so that its mean over any belief is a lower bound.
+	Lower func(s S) float64
+	// Value estimates a leaf state's value, as [Valuer] does.
+	Value func(s S) float64
+	// Rollout is a rollout policy, under the rule of [Guided].
+	Rollout func(s S, r *Rand) A
+	// Propose draws an action that would be good if s were known to be the state.
+	// A search over sampled actions tries these beside [ActionSampler]'s.
+	Propose func(s S, r *Rand) A
+	// NewBeliefValue makes, once for each thread, an estimate of what an agent
+	// earns from a belief, such as the best alpha vector's or a network's.
+	NewBeliefValue func() func(b Distribution[S]) float64
+}
