@@ -3,7 +3,6 @@ package classic
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -31,6 +30,24 @@ var layouts = map[[2]int][]cell{
 	{11, 11}: {{0, 3}, {0, 7}, {1, 8}, {2, 4}, {3, 3}, {3, 8}, {4, 3}, {5, 8}, {6, 1}, {9, 3}, {9, 9}},
 }
 
+// placeRocks returns a layout: the published one for 0, if there is one.
+func placeRocks(n, k int, layout uint64) []cell {
+	if published := layouts[[2]int{n, k}]; published != nil && layout == 0 {
+		return published
+	}
+	return scatter(k, n, n, reckon.NewRand(layout<<32|uint64(n<<8|k)))
+}
+
+// scatter draws so many different cells of a grid.
+func scatter(count, columns, rows int, r reckon.Rand) (cells []cell) {
+	for len(cells) < count {
+		if c := (cell{r.IntN(columns), r.IntN(rows)}); !slices.Contains(cells, c) {
+			cells = append(cells, c)
+		}
+	}
+	return cells
+}
+
 // RockSample returns the problem of Smith and Simmons, "Heuristic Search Value
 // Iteration for POMDPs", on an n×n grid with k rocks. The rover sees where it
 // is. A good rock pays 10 and a bad one costs 10; leaving by the east pays 10;
@@ -49,12 +66,7 @@ func RockSample(n, k int) (*tabular.Model, error) {
 	if k > most {
 		return nil, fmt.Errorf("RockSample is held as a table, and with %d rocks its states × actions pass the limit of %d; on %d×%[3]d cells the most rocks are %d", k, tabular.MaxRows, n, most)
 	}
-	rocks := layouts[[2]int{n, k}]
-	for r := reckon.NewRand(uint64(n<<8 | k)); len(rocks) < k; {
-		if c := (cell{r.IntN(n), r.IntN(n)}); !slices.Contains(rocks, c) {
-			rocks = append(rocks, c)
-		}
-	}
+	rocks := placeRocks(n, k, 0)
 	place := func(s int) cell { return cell{s >> k / n, s >> k % n} }
 	state := func(c cell, good int) int { return (c.x*n+c.y)<<k | good&(1<<k-1) }
 	bit := func(rock int) int { return 1 << (k - 1 - rock) }
@@ -104,7 +116,7 @@ func RockSample(n, k int) (*tabular.Model, error) {
 				return
 			}
 			rock, here := a-sample-1, place(s)
-			right := (1 + math.Exp2(-math.Hypot(float64(here.x-rocks[rock].x), float64(here.y-rocks[rock].y))/20)) / 2
+			right := checkAccuracy(here, rocks[rock])
 			truth := min(s&bit(rock), 1)
 			o.Add(truth, right)
 			o.Add(1-truth, 1-right)
