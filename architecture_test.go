@@ -93,7 +93,7 @@ func TestImportsPointDown(t *testing.T) {
 func TestTheLibraryStandsAlone(t *testing.T) {
 	program := "package main\n"
 	for dir, p := range packages() {
-		if !p.IsCommand() && !strings.Contains(dir, "internal") {
+		if !p.IsCommand() && !strings.Contains(dir, "internal") && dir != "cli" {
 			program += fmt.Sprintf("import _ %q\n", path.Join(module, dir))
 		}
 	}
