@@ -19,14 +19,14 @@ func (m *Model) Roots() (roots []Branch) {
 	for rest := m.start; len(rest.Index) > 0; {
 		x := int(rest.Index[0]) / m.hidden
 		n, _ := slices.BinarySearch(rest.Index, int32((x+1)*m.hidden))
-		root := Branch{Visible: x, Observation: Missing, Belief: Row{rest.Index[:n], slices.Clone(rest.P[:n])}}
+		root := Branch{Visible: x, Observation: Missing, Belief: Row{Index: rest.Index[:n], P: slices.Clone(rest.P[:n])}}
 		for _, p := range root.Belief.P {
 			root.P += p
 		}
 		for k := range root.Belief.P {
 			root.Belief.P[k] /= root.P
 		}
-		roots, rest = append(roots, root), Row{rest.Index[n:], rest.P[n:]}
+		roots, rest = append(roots, root), Row{Index: rest.Index[n:], P: rest.P[n:]}
 	}
 	return roots
 }
@@ -64,12 +64,12 @@ const negligible = 1e-100
 // order of visible value and then observation. They last until the next call.
 func (b *Brancher) Branches(belief Row, a int) (reward float64, branches []Branch) {
 	reward = b.propagate(belief, &b.model.tables[a])
-	b.branches, b.beliefs = b.branches[:0], Row{b.beliefs.Index[:0], b.beliefs.P[:0]}
+	b.branches, b.beliefs = b.branches[:0], Row{Index: b.beliefs.Index[:0], P: b.beliefs.P[:0]}
 	for rest := b.reached; len(rest.Index) > 0; {
 		x := int(rest.Index[0]) / b.model.hidden
 		n, _ := slices.BinarySearch(rest.Index, int32((x+1)*b.model.hidden))
-		b.observe(x, Row{rest.Index[:n], rest.P[:n]}, &b.model.tables[a].observation)
-		rest = Row{rest.Index[n:], rest.P[n:]}
+		b.observe(x, Row{Index: rest.Index[:n], P: rest.P[:n]}, &b.model.tables[a].observation)
+		rest = Row{Index: rest.Index[n:], P: rest.P[n:]}
 	}
 	return reward, b.branches
 }
@@ -100,7 +100,7 @@ func (b *Brancher) propagate(belief Row, t *table) (reward float64) {
 		}
 		touched[word] = 0
 	}
-	b.reached = Row{states, masses}
+	b.reached = Row{Index: states, P: masses}
 	return reward
 }
 
@@ -125,7 +125,7 @@ func (b *Brancher) observe(x int, reached Row, table *matrix) {
 	states, beliefs := slices.Grow(b.beliefs.Index, entries)[:at+entries], slices.Grow(b.beliefs.P, entries)[:at+entries]
 	for _, o := range observed {
 		t := &tallies[o]
-		b.branches = append(b.branches, Branch{x, int(o), t.p, Row{states[at : at+t.size], beliefs[at : at+t.size]}})
+		b.branches = append(b.branches, Branch{x, int(o), t.p, Row{Index: states[at : at+t.size], P: beliefs[at : at+t.size]}})
 		t.p, t.at, at = 1/t.p, at, at+t.size
 	}
 	for k, s := range reached.Index {
@@ -141,5 +141,5 @@ func (b *Brancher) observe(x int, reached Row, table *matrix) {
 	for _, o := range observed {
 		tallies[o] = tally{}
 	}
-	b.observed, b.beliefs = observed, Row{states, beliefs}
+	b.observed, b.beliefs = observed, Row{Index: states, P: beliefs}
 }

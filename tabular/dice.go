@@ -21,7 +21,7 @@ type shortcuts struct{ *Model }
 
 // Move implements [reckon.Mover].
 func (m shortcuts) Move(s, a int, r *reckon.Rand) (next int, reward float64, done bool) {
-	next = m.Transition(s, a).draw(r)
+	next = m.Transition(s, a).Draw(r)
 	return next, m.Reward(s, a), m.terminal[next]
 }
 

@@ -5,54 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sparse"
 )
 
-// Row is a sparse probability distribution: Index[k] has probability P[k].
-// The indices ascend. Callers do not modify it.
-type Row struct {
-	Index []int32
-	P     []float64
-}
-
-// At returns the probability of i.
-func (row Row) At(i int) float64 {
-	if k, ok := slices.BinarySearch(row.Index, int32(i)); ok {
-		return row.P[k]
-	}
-	return 0
-}
-
-// Dot returns the expectation of values.
-func (row Row) Dot(values []float64) (sum float64) {
-	p := row.P[:len(row.Index)]
-	for k, i := range row.Index {
-		sum += p[k] * values[i]
-	}
-	return sum
-}
-
-// Distribution returns the row in that form, with its states in buf.
-func (row Row) Distribution(buf []int) reckon.Distribution[int] {
-	buf = buf[:0]
-	for _, i := range row.Index {
-		buf = append(buf, int(i))
-	}
-	return reckon.Distribution[int]{States: buf, Weights: row.P, Total: 1}
-}
-
-func (row Row) draw(r *reckon.Rand) int {
-	last := len(row.Index) - 1
-	if last > 0 {
-		u := r.Float64()
-		for k, p := range row.P[:last] {
-			if u -= p; u < 0 {
-				return int(row.Index[k])
-			}
-		}
-	}
-	return int(row.Index[last])
-}
+// Row is a sparse probability distribution: Index[k] has probability P[k], and
+// the indices ascend. Its methods are At, Dot, Draw and Distribution. Callers do
+// not modify it.
+type Row = sparse.Row
 
 // matrix is a stochastic matrix in compressed sparse row form.
 type matrix struct {
@@ -61,12 +20,12 @@ type matrix struct {
 }
 
 func newMatrix(rows, entries int) matrix {
-	return matrix{make([]int32, 1, rows+1), Row{make([]int32, 0, entries), make([]float64, 0, entries)}}
+	return matrix{make([]int32, 1, rows+1), Row{Index: make([]int32, 0, entries), P: make([]float64, 0, entries)}}
 }
 
 func (m *matrix) row(i int) Row {
 	from, to := m.starts[i], m.starts[i+1]
-	return Row{m.Index[from:to], m.P[from:to]}
+	return Row{Index: m.Index[from:to], P: m.P[from:to]}
 }
 
 // Outcomes collects one row of a model's tables.

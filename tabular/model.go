@@ -126,12 +126,12 @@ func (m *Model) Idle(s int) bool {
 func (m *Model) Discount() float64 { return m.discount }
 
 // Initial implements [reckon.Model].
-func (m *Model) Initial(r *reckon.Rand) int { return m.start.draw(r) }
+func (m *Model) Initial(r *reckon.Rand) int { return m.start.Draw(r) }
 
 // Step implements [reckon.Model]. The reward is the expected one.
 func (m *Model) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, done bool) {
-	next = m.Transition(s, a).draw(r)
-	return next, m.seenIn(next, m.Observation(a, next).draw(r)), m.Reward(s, a), m.terminal[next]
+	next = m.Transition(s, a).Draw(r)
+	return next, m.seenIn(next, m.Observation(a, next).Draw(r)), m.Reward(s, a), m.terminal[next]
 }
 
 // Actions implements [reckon.ActionSpace].

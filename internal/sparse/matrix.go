@@ -1,0 +1,79 @@
+// Package sparse holds a discrete POMDP's sparse tables and the arithmetic on
+// them that beliefs, solvers, planners and learners share: Bayes' rule, Bellman
+// backups and the best of a set of alpha vectors. Package tabular is its public face.
+package sparse
+
+import (
+	"slices"
+
+	"github.com/reckon/reckon"
+)
+
+// Row is a sparse probability distribution: Index[k] has probability P[k].
+// The indices ascend. Callers do not modify it.
+type Row struct {
+	Index []int32
+	P     []float64
+}
+
+// At returns the probability of i.
+func (row Row) At(i int) float64 {
+	if k, ok := slices.BinarySearch(row.Index, int32(i)); ok {
+		return row.P[k]
+	}
+	return 0
+}
+
+// Dot returns the expectation of values.
+func (row Row) Dot(values []float64) (sum float64) {
+	p := row.P[:len(row.Index)]
+	for k, i := range row.Index {
+		sum += p[k] * values[i]
+	}
+	return sum
+}
+
+// Distribution returns the row in that form, with its states in buf.
+func (row Row) Distribution(buf []int) reckon.Distribution[int] {
+	buf = buf[:0]
+	for _, i := range row.Index {
+		buf = append(buf, int(i))
+	}
+	return reckon.Distribution[int]{States: buf, Weights: row.P, Total: 1}
+}
+
+// Draw returns a random index.
+func (row Row) Draw(r *reckon.Rand) int { return int(row.Index[drawEntry(row.P, r)]) }
+
+// drawEntry returns a random place in p. A certain outcome uses up no random number.
+func drawEntry(p []float64, r *reckon.Rand) int {
+	last := len(p) - 1
+	if last > 0 {
+		u := r.Float64()
+		for k, chance := range p[:last] {
+			u -= chance
+			if u < 0 {
+				return k
+			}
+		}
+	}
+	return last
+}
+
+// Matrix is a stochastic matrix in compressed sparse row form.
+type Matrix struct {
+	Starts []int32 // of each row, and then the end of the last
+	Index  []int32
+	P      []float64
+}
+
+// NewMatrix returns a matrix with no rows, and room for so many rows and entries.
+func NewMatrix(rows, entries int) Matrix {
+	return Matrix{make([]int32, 1, rows+1), make([]int32, 0, entries), make([]float64, 0, entries)}
+}
+
+// Row returns the i'th row.
+func (m *Matrix) Row(i int) Row {
+	from, to := m.Starts[i], m.Starts[i+1]
+	return Row{m.Index[from:to], m.P[from:to]}
+}
