@@ -10,6 +10,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/suggest"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 // Conduct says how an Agent behaves. The zero value seeks rewards, and learns
@@ -103,7 +104,7 @@ func (a *Agent) Sense(o Observation) error { return a.Observe("", o, 0) }
 func (a *Agent) Observe(action string, o Observation, reward float64) error {
 	log := a.log
 	if a.conduct.KeepLearning {
-		log = log.widened(o, a.blank)
+		log = log.Widened(o, a.blank)
 	}
 	readings, err := log.Row(o)
 	if err != nil {
@@ -138,8 +139,8 @@ func (a *Agent) record(log *Log, action string, readings []float64, reward float
 			return fmt.Errorf("the column %s has more than %d labels", c.Name, MaxLevels)
 		}
 	}
-	if !log.holds(log.Len() + 1) {
-		return fmt.Errorf("%w; go on without learning", errFull)
+	if !log.Holds(log.Len() + 1) {
+		return fmt.Errorf("%w; go on without learning", steps.ErrFull)
 	}
 	if err := a.admit(action); err != nil {
 		return err

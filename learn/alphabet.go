@@ -21,7 +21,7 @@ func (o *percept) agrees(other *percept) bool {
 
 // alphabet numbers the combinations of levels that a log has.
 type alphabet struct {
-	scales   []Scale
+	scales   []Quantizer
 	tolerant bool // whether any scale compares readings within a tolerance
 	numbers  map[string]int32
 	percepts []percept // of each symbol

@@ -143,7 +143,7 @@ func (c *chart) table(discount, hope float64) (*tabular.Model, error) {
 			}
 		}
 		if numbers[key] == 0 {
-			numbers[key], observations = len(observations), append(observations, log.describe(readings))
+			numbers[key], observations = len(observations), append(observations, log.Describe(readings))
 		}
 		seen[s] = numbers[key]
 	}

@@ -21,7 +21,7 @@ func buildColumns(d *data, _ *parameters) func() tracker {
 	c, first := newColumns(), max(0, len(d.symbols)-enough/len(d.scales))
 	var o percept
 	for step := first; step < len(d.symbols); step++ {
-		if step == first || d.log.begins(step) {
+		if step == first || d.log.Begins(step) {
 			c.reset()
 		}
 		c.expect(int(d.log.Actions[step]))

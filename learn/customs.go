@@ -26,7 +26,7 @@ func newCustoms(m *Model) *customs {
 	}
 	var o percept
 	for step := 1; step < log.Len(); step++ {
-		if action := log.Actions[step]; action != NoAction && !log.begins(step) {
+		if action := log.Actions[step]; action != NoAction && !log.Begins(step) {
 			m.data.encode(&o, log.Reading(step-1))
 			eachContext(&o, func(context context4) { c.taken.add(context, int32(action)) })
 		}
@@ -97,7 +97,7 @@ func (m *mazeLayout) backs(log *Log) bool {
 	count := 0
 	for step := 1; step < log.Len(); step++ {
 		from, move := m.step(NoAction, log.Reading(step-1)), m.step(log.Actions[step], log.Reading(step))
-		if move.Turn == 2 && !move.Blocked() && !log.begins(step) && slices.Contains(from.Ways[:], 1) {
+		if move.Turn == 2 && !move.Blocked() && !log.Begins(step) && slices.Contains(from.Ways[:], 1) {
 			count++
 		}
 	}

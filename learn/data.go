@@ -17,9 +17,9 @@ type data struct {
 	text    func() *text
 }
 
-func newData(log *Log, scales []Scale) *data {
+func newData(log *Log, scales []Quantizer) *data {
 	a := &alphabet{scales: scales, numbers: map[string]int32{}}
-	a.tolerant = slices.ContainsFunc(scales, func(s Scale) bool { return s.Tolerance != Tolerance{} })
+	a.tolerant = slices.ContainsFunc(scales, func(s Quantizer) bool { return s.Tolerance != Tolerance{} })
 	symbols, partial := make([]int32, log.Len()), false
 	var o percept
 	for step := range symbols {
@@ -56,7 +56,7 @@ func (d *data) filled() []int32 {
 	symbols, t := slices.Clone(d.symbols), buildTree(d, nil)()
 	var o percept
 	for step, action := range d.log.Actions {
-		if d.log.begins(step) {
+		if d.log.Begins(step) {
 			t.reset()
 		}
 		t.expect(int(action))
@@ -87,7 +87,7 @@ func newText(d *data) *text {
 	tokens := make([]int32, 0, 2*len(d.symbols)+len(d.log.Episodes)+1)
 	for step, symbol := range d.symbols {
 		action := int(d.log.Actions[step])
-		if d.log.begins(step) || action == NoAction || symbol == missing {
+		if d.log.Begins(step) || action == NoAction || symbol == missing {
 			tokens = append(tokens, gap)
 		}
 		if symbol != missing && action != NoAction {

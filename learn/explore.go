@@ -45,7 +45,7 @@ func newScout(d *data, c Conduct) *scout {
 	const most = 100_000 // steps
 	s := &scout{conduct: c, uses: map[[5]int32]use{}}
 	for step := max(0, len(d.symbols)-most); step < len(d.symbols) && c.KeepLearning; step++ {
-		if d.log.begins(step) {
+		if d.log.Begins(step) {
 			s.reset()
 		}
 		s.observe(int(d.log.Actions[step]), d.symbols[step])

@@ -28,7 +28,7 @@ func Read(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	log, config := logFromWire(file.Log), configFromWire(file.Config)
-	if err := log.check(); err != nil {
+	if err := log.Validate(); err != nil {
 		return nil, wire.Damaged(err)
 	}
 	if file.Draft {

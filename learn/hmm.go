@@ -19,7 +19,7 @@ func trainHMM(ctx context.Context, d *data, c Config, p *parameters) {
 	counts := make([]float64, len(d.percepts))
 	for step := max(0, len(d.symbols)-longest); step < len(d.symbols); step++ {
 		if s := (chmm.Step{Action: int32(d.log.Actions[step]), Symbol: d.symbols[step]}); s.Symbol != missing {
-			if d.log.begins(step) || d.symbols[step-1] == missing {
+			if d.log.Begins(step) || d.symbols[step-1] == missing {
 				s.Action = NoAction
 			}
 			steps = append(steps, s)

@@ -34,7 +34,7 @@ func restrictions(d *data) [][]int16 {
 	actions := len(d.log.ActionNames)
 	only, visits := make([][]int16, len(d.percepts)), make([]int, len(d.percepts))
 	for step := 1; step < len(d.symbols); step++ {
-		if symbol, action := d.symbols[step-1], d.log.Actions[step]; symbol != missing && action != NoAction && !d.log.begins(step) {
+		if symbol, action := d.symbols[step-1], d.log.Actions[step]; symbol != missing && action != NoAction && !d.log.Begins(step) {
 			if visits[symbol]++; !slices.Contains(only[symbol], action) {
 				only[symbol] = append(only[symbol], action)
 			}

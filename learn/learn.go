@@ -108,7 +108,7 @@ func Learners() []string {
 type parameters struct {
 	Learner string
 	K       int
-	Scales  []Scale
+	Scales  []Quantizer
 	Maze    *mazeLayout
 	HMMs    []*chmm.Model
 	Map     *reckoning.Map
@@ -165,7 +165,7 @@ func (c *Config) check() error {
 
 // untrained returns a model that has a log in symbols, and cannot yet predict.
 func untrained(log *Log, c Config) (m *Model, err error) {
-	if err := errors.Join(c.check(), log.check()); err != nil {
+	if err := errors.Join(c.check(), log.Validate()); err != nil {
 		return nil, err
 	}
 	p := parameters{Learner: c.Learner, K: cmp.Or(c.K, 4)}
@@ -244,7 +244,7 @@ func (m *Model) Learner() string { return m.parameters.Learner }
 func (m *Model) Log() *Log { return m.data.log }
 
 // Scales returns how each column's readings are told apart. Callers do not modify them.
-func (m *Model) Scales() []Scale { return m.parameters.Scales }
+func (m *Model) Scales() []Quantizer { return m.parameters.Scales }
 
 // Members returns what Auto weighs, or nil for another learner.
 func (m *Model) Members() []Member { return m.parameters.Members }

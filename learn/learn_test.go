@@ -287,7 +287,7 @@ func FuzzLearn(f *testing.F) {
 			}
 		}
 		for _, member := range family(reload(m)) {
-			sparse := slices.ContainsFunc(m.Scales(), func(s learn.Scale) bool { return slices.ContainsFunc(s.Values, math.IsNaN) })
+			sparse := slices.ContainsFunc(m.Scales(), func(s learn.Quantizer) bool { return slices.ContainsFunc(s.Values, math.IsNaN) })
 			if score, err := member.Score(log); err == nil && !(score.Bits > -1e-4 && score.Bits < 2000) || slices.ContainsFunc(predictions(member, log), math.IsNaN) && !sparse {
 				t.Fatalf("%s: %+v", member.Learner(), score)
 			}

@@ -51,7 +51,7 @@ func findMaze(log *Log) *mazeLayout {
 	if len(log.ActionNames) > 4 || len(booleans) < 3 || len(numbers) != 1 {
 		return nil
 	}
-	lattice, ok := cluster.FindLattice(log.readings(numbers[0]))
+	lattice, ok := cluster.FindLattice(log.Values(numbers[0]))
 	m := &mazeLayout{Open: 1, Distance: numbers[0], Unit: lattice.Unit, Variance: lattice.Variance}
 	if ok && (m.byName(log, booleans) || m.byBehaviour(log, booleans)) {
 		return m
@@ -126,7 +126,7 @@ func (m *mazeLayout) fit(log *Log) float64 {
 	sound, moves := 0.5, 1.0
 	for step := 1; step < log.Len() && (moves < 100 || sound > moves/2); step++ {
 		from, move := m.step(NoAction, log.Reading(step-1)).Ways, m.step(log.Actions[step], log.Reading(step))
-		if move.Turn == reckoning.NoTurn || move.Cells < 0.5 || slices.Contains(from[:], 0) || log.begins(step) {
+		if move.Turn == reckoning.NoTurn || move.Cells < 0.5 || slices.Contains(from[:], 0) || log.Begins(step) {
 			continue
 		}
 		if moves++; from != [3]int8{-1, 1, -1} && (move.Turn == 2 && from == [3]int8{-1, -1, -1} || move.Turn != 2 && from[(1-move.Turn)&3] == 1) {
@@ -148,7 +148,7 @@ func (m *mazeLayout) valid(log *Log) bool {
 func (m *mazeLayout) walk(log *Log, rewards *payoff) []reckoning.Step {
 	steps := make([]reckoning.Step, log.Len())
 	for i := range steps {
-		if steps[i] = m.step(log.Actions[i], log.Reading(i)); log.begins(i) || rewards.ends[i-1] {
+		if steps[i] = m.step(log.Actions[i], log.Reading(i)); log.Begins(i) || rewards.ends[i-1] {
 			steps[i].Turn = reckoning.NoTurn
 		}
 		steps[i].Goal = rewards.ends[i]

@@ -155,7 +155,7 @@ func weigh(ctx context.Context, d *data, c Config, p *parameters) (members []Mem
 func (d *data) chances(t tracker, from int) (chances []float64) {
 	var o percept
 	for step := from; step < len(d.symbols); step++ {
-		if step == from || d.log.begins(step) {
+		if step == from || d.log.Begins(step) {
 			t.reset()
 		}
 		t.expect(int(d.log.Actions[step]))

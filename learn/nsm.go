@@ -36,7 +36,7 @@ func newNSM(d *data, p *parameters, pay *payoff) mind {
 	var voters [][]int32
 	after, situations := make([]int32, len(in.symbols)), map[suffix.State]int32{}
 	for step, action := range in.log.Actions {
-		if in.log.begins(step) {
+		if in.log.Begins(step) {
 			m.reset()
 		}
 		m.follow(int(action), in.symbols[step])

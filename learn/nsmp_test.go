@@ -67,7 +67,7 @@ func TestIndexGivesTheNeighboursOfThePapersScan(t *testing.T) {
 		// A step's action is two tokens on from the last, and one more for each episode begun.
 		stepAt := map[int32]int{}
 		for step, at := 0, int32(0); step < n; step, at = step+1, at+2 {
-			if d.log.begins(step) {
+			if d.log.Begins(step) {
 				at++
 			}
 			stepAt[at] = step

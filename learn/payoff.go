@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/reckon/reckon/internal/suggest"
@@ -73,7 +74,7 @@ func rewarded(d *data, maze bool) *payoff {
 	lead := map[kind]int{}
 	for step := 0; step < d.log.Len()-1 && len(d.log.Episodes) > 0; step++ {
 		vote := -1
-		if d.log.begins(step + 1) {
+		if d.log.Begins(step + 1) {
 			vote = 1
 		}
 		for _, k := range kinds(step) {
@@ -81,7 +82,7 @@ func rewarded(d *data, maze bool) *payoff {
 		}
 	}
 	for step := range p.ends {
-		if d.log.Actions[step] != NoAction && (step+1 == d.log.Len() || d.log.begins(step+1)) {
+		if d.log.Actions[step] != NoAction && (step+1 == d.log.Len() || d.log.Begins(step+1)) {
 			k := kinds(step)
 			p.ends[step] = lead[k[0]] > 0 || lead[k[1]] > 1
 		}
@@ -107,7 +108,7 @@ type transition struct{ from, action, to int32 }
 func (p *payoff) paying(d *data) map[transition]bool {
 	paying := map[transition]bool{}
 	for step := 1; step < len(p.rewards); step++ {
-		if p.gain(p.rewards[step]) && !p.ends[step] && !d.log.begins(step) {
+		if p.gain(p.rewards[step]) && !p.ends[step] && !d.log.Begins(step) {
 			paying[transition{d.symbols[step-1], int32(d.log.Actions[step]), d.symbols[step]}] = true
 		}
 	}
@@ -146,14 +147,14 @@ func aimed(d *data, goal []string) (*payoff, error) {
 func (d *data) levelOf(column int, text string) (int16, error) {
 	const unseen = MaxLevels + 1
 	c, s := &d.log.Columns[column], &d.scales[column]
-	x, err := c.reading(text)
-	if _, isNumber := c.parse(text).(float64); err != nil && isNumber { // the column has had only 0 and 1
+	x, err := c.Reading(text)
+	if _, notNumber := strconv.ParseFloat(text, 64); err != nil && notNumber == nil { // the column has had only 0 and 1
 		return unseen, nil
 	} else if err != nil {
 		return 0, err
 	}
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, y := range d.log.readings(column) {
+	for _, y := range d.log.Values(column) {
 		if s.level(y) == s.level(x) {
 			low, high = min(low, y), max(high, y)
 		}

@@ -42,7 +42,7 @@ func (m *Model) findStates(ctx context.Context, effort float64) *baumwelch.Model
 	for step, action := range log.Actions {
 		s := baumwelch.Step{Action: baumwelch.Start, Symbol: m.data.symbols[step]}
 		if action != NoAction {
-			if log.begins(step) {
+			if log.Begins(step) {
 				steps = append(steps, baumwelch.Step{Action: baumwelch.Start, Symbol: missing})
 			}
 			if s.Action, s.Outcome = int32(action), int32(2*cluster.Level(cuts, pay.rewards[step])); pay.ends[step] {
@@ -174,7 +174,7 @@ func (h *hidden) table() (*tabular.Model, error) {
 	log, pay, end := h.model.Log(), h.model.payoff, int(h.States)
 	states, observations := end, make([]string, max(1, h.model.Observations()))
 	for symbol, o := range h.model.data.percepts {
-		observations[symbol] = log.describe(o.values)
+		observations[symbol] = log.Describe(o.values)
 	}
 	if slices.Contains(pay.ends, true) {
 		states, observations = end+1, append(observations, "end")

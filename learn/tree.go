@@ -103,7 +103,7 @@ func (t *tree) leaveOneOut() (steps [][]vote) {
 	const enough = 30_000
 	first := max(0, len(t.symbols)-enough)
 	for step := first; step < len(t.symbols); step++ {
-		if step == first || t.log.begins(step) {
+		if step == first || t.log.Begins(step) {
 			t.reset()
 		}
 		o := &percept{symbol: missing}

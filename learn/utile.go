@@ -126,7 +126,7 @@ func growTree(d *data, f fringe, prepare func(*utile), test test) *utile {
 	t := &utile{past: past{alphabet: d.alphabet}, actions: len(d.log.ActionNames)}
 	root := t.add(nil)
 	for step, action := range d.log.Actions {
-		if t.past.add(int(action), d.symbols[step], d.log.begins(step)); t.steps[step].age > 0 || action != NoAction && d.episodic() {
+		if t.past.add(int(action), d.symbols[step], d.log.Begins(step)); t.steps[step].age > 0 || action != NoAction && d.episodic() {
 			root.voters[action] = append(root.voters[action], int32(step))
 		}
 	}

@@ -1,6 +1,9 @@
 package learn
 
-import "github.com/reckon/reckon/learn/internal/wire"
+import (
+	"github.com/reckon/reckon/learn/internal/wire"
+	"github.com/reckon/reckon/learn/steps"
+)
 
 // These functions convert a log and its settings to and from their forms in a file.
 
@@ -21,7 +24,7 @@ func logToWire(l *Log) *wire.Log {
 func logFromWire(l *wire.Log) *Log {
 	return &Log{
 		Columns: wire.Each(l.Columns, func(c wire.Column) Column {
-			return Column{Name: c.Name, Kind: Kind(c.Kind), Labels: c.Labels}
+			return Column{Name: c.Name, Kind: steps.Kind(c.Kind), Labels: c.Labels}
 		}),
 		ActionNames: l.ActionNames,
 		Actions:     l.Actions,
@@ -54,10 +57,10 @@ func configFromWire(stored wire.Config) Config {
 	return c
 }
 
-func scaleToWire(s Scale) wire.Scale {
+func scaleToWire(s Quantizer) wire.Scale {
 	return wire.Scale{Cuts: s.Cuts, Values: s.Values, Tolerance: wire.Tolerance(s.Tolerance)}
 }
 
-func scaleFromWire(s wire.Scale) Scale {
-	return Scale{Cuts: s.Cuts, Values: s.Values, Tolerance: Tolerance(s.Tolerance)}
+func scaleFromWire(s wire.Scale) Quantizer {
+	return Quantizer{Cuts: s.Cuts, Values: s.Values, Tolerance: Tolerance(s.Tolerance)}
 }

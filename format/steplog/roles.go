@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/internal/suggest"
-	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 // This file decides which column is what, and makes the log.
@@ -24,7 +24,7 @@ func (t *table) names() (names []string) {
 
 // find returns the column that a user gave by name or by number.
 func (t *table) find(role, given string) (*column, error) {
-	i := learn.Find(t.names(), given)
+	i := steps.Find(t.names(), given)
 	if n, err := strconv.Atoi(given); i < 0 && err == nil && n >= 1 && n <= len(t.columns) {
 		i = n - 1
 	}
@@ -40,7 +40,7 @@ func (t *table) role(role, given string, usual ...string) (*column, error) {
 		return t.find(role, given)
 	}
 	for _, name := range usual {
-		if i := learn.Find(t.names(), name); i >= 0 {
+		if i := steps.Find(t.names(), name); i >= 0 {
 			return t.columns[i], nil
 		}
 	}
@@ -58,7 +58,7 @@ func (t *table) rename(names []string) error {
 		if c.name == "" {
 			c.name = fmt.Sprint("column", i+1)
 		}
-		if learn.Find(t.names()[:i], c.name) >= 0 {
+		if steps.Find(t.names()[:i], c.name) >= 0 {
 			return fmt.Errorf("two columns are named %s; rename one", c.name)
 		}
 	}
@@ -69,7 +69,7 @@ func (t *table) rename(names []string) error {
 func (t *table) guessAction() (*column, error) {
 	var wordy []*column
 	for _, c := range t.columns {
-		if s, err := t.interpret(c); err == nil && s.Kind == learn.Text && !stamps(s, len(c.rows)) {
+		if s, err := t.interpret(c); err == nil && s.Kind == steps.Text && !stamps(s, len(c.rows)) {
 			wordy = append(wordy, c)
 		}
 	}
@@ -85,7 +85,7 @@ var remarksName = regexp.MustCompile(`(?i)^(note|remark|comment)s?$`)
 
 // stamps reports whether labels are nearly all different, as times of day are.
 func stamps(s sensor, rows int) bool {
-	return len(s.Labels) > learn.MaxLevels || len(s.Labels) > 5 && 3*len(s.Labels) > rows && !slices.ContainsFunc(s.Labels, func(label string) bool {
+	return len(s.Labels) > steps.MaxLabels || len(s.Labels) > 5 && 3*len(s.Labels) > rows && !slices.ContainsFunc(s.Labels, func(label string) bool {
 		return !strings.ContainsAny(label, "0123456789")
 	}) && strings.ContainsAny(s.Labels[0], ":-/")
 }
@@ -93,7 +93,7 @@ func stamps(s sensor, rows int) bool {
 // clock reports whether a column tells the time or counts the rows, rather
 // than sensing: it is named so, or it keeps rising within each episode.
 func clock(c *column, s sensor, episodes []int) bool {
-	if s.Kind == learn.Text {
+	if s.Kind == steps.Text {
 		return stamps(s, len(c.rows)) || len(c.name) > 2 && clockName.MatchString(c.name)
 	}
 	var rises, falls int
@@ -107,7 +107,7 @@ func clock(c *column, s sensor, episodes []int) bool {
 			falls++
 		}
 	}
-	if s.Kind == learn.Boolean {
+	if s.Kind == steps.Boolean {
 		return false
 	}
 	return falls == 0 && rises >= 7 || clockName.MatchString(c.name) && rises > 3*falls
@@ -128,7 +128,7 @@ func (t *table) episodes(c *column) (rows []int) {
 	})
 }
 
-func (t *table) log(l learn.Layout) (log *learn.Log, notes []string, err error) {
+func (t *table) log(l steps.Layout) (log *steps.Log, notes []string, err error) {
 	names := l.Names
 	if names == nil && !t.named && len(l.Header) == len(t.columns) {
 		names = l.Header
@@ -146,7 +146,7 @@ func (t *table) log(l learn.Layout) (log *learn.Log, notes []string, err error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	log = &learn.Log{Layout: l, Episodes: t.episodes(episode)}
+	log = &steps.Log{Layout: l, Episodes: t.episodes(episode)}
 	rest := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return c == action || c == reward || c == episode })
 	sensors, notes, err := t.sensors(log, rest)
 	if err == nil {
@@ -169,7 +169,7 @@ func (t *table) log(l learn.Layout) (log *learn.Log, notes []string, err error) 
 
 // sensors fills in the log's readings, from the chosen columns or else from
 // those of the rest that sense something, and returns the columns used.
-func (t *table) sensors(log *learn.Log, rest []*column) (used []*column, notes []string, err error) {
+func (t *table) sensors(log *steps.Log, rest []*column) (used []*column, notes []string, err error) {
 	if log.Layout.Columns != nil {
 		chosen := rest[:0:0]
 		for _, name := range log.Layout.Columns {
@@ -190,8 +190,8 @@ func (t *table) sensors(log *learn.Log, rest []*column) (used []*column, notes [
 		switch {
 		case err != nil:
 			return nil, nil, err
-		case log.Layout.Columns != nil && len(s.Labels) > learn.MaxLevels:
-			return nil, nil, fmt.Errorf("the column %s has more than %d labels; leave it out of --columns", c.name, learn.MaxLevels)
+		case log.Layout.Columns != nil && len(s.Labels) > steps.MaxLabels:
+			return nil, nil, fmt.Errorf("the column %s has more than %d labels; leave it out of --columns", c.name, steps.MaxLabels)
 		case log.Layout.Columns != nil:
 		case !slices.ContainsFunc(s.values, func(x float64) bool { return !math.IsNaN(x) }):
 			continue // such as the one after a separator at the end of each line
@@ -216,23 +216,23 @@ func (t *table) sensors(log *learn.Log, rest []*column) (used []*column, notes [
 	return used, notes, nil
 }
 
-func (t *table) actions(log *learn.Log, c *column) error {
+func (t *table) actions(log *steps.Log, c *column) error {
 	s := labels(c)
-	if len(s.Labels) == 0 || len(s.Labels) > learn.MaxActions {
-		return fmt.Errorf("the column %s needs from 1 to %d different actions; choose another with --action, or round them", c.name, learn.MaxActions)
+	if len(s.Labels) == 0 || len(s.Labels) > steps.MaxActions {
+		return fmt.Errorf("the column %s needs from 1 to %d different actions; choose another with --action, or round them", c.name, steps.MaxActions)
 	}
 	log.ActionNames, log.Actions = s.Labels, make([]int16, len(c.rows))
 	for row, i := range c.rows {
-		if log.Actions[row] = learn.NoAction; !math.IsNaN(s.values[i]) {
+		if log.Actions[row] = steps.NoAction; !math.IsNaN(s.values[i]) {
 			log.Actions[row] = int16(s.values[i])
 		}
 	}
 	return nil
 }
 
-func (t *table) rewards(log *learn.Log, c *column) error {
+func (t *table) rewards(log *steps.Log, c *column) error {
 	s, err := t.interpret(c)
-	if err == nil && s.Kind == learn.Text {
+	if err == nil && s.Kind == steps.Text {
 		err = fmt.Errorf("the column %s has words, but rewards are numbers", c.name)
 	}
 	if err != nil {
@@ -248,13 +248,13 @@ func (t *table) rewards(log *learn.Log, c *column) error {
 }
 
 // delay moves each action, with its reward, on to the row whose readings it led to.
-func delay(log *learn.Log) {
+func delay(log *steps.Log) {
 	copy(log.Actions[1:], log.Actions)
 	if log.Rewards != nil {
 		copy(log.Rewards[1:], log.Rewards)
 	}
 	for _, row := range append([]int{0}, log.Episodes...) {
-		if log.Actions[row] = learn.NoAction; log.Rewards != nil {
+		if log.Actions[row] = steps.NoAction; log.Rewards != nil {
 			log.Rewards[row] = 0
 		}
 	}

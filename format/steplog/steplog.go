@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 )
 
-// Limits on a log's file, besides those of a [learn.Log].
+// Limits on a log's file, besides those of a [steps.Log].
 const (
 	maxBytes = 256 << 20
 	maxLine  = 1 << 20
@@ -21,7 +21,7 @@ const (
 
 // Read reads a log that is laid out as l says. It also returns notes on what
 // it assumed. Its errors begin with name and the line at fault.
-func Read(name string, r io.Reader, l learn.Layout) (log *learn.Log, notes []string, err error) {
+func Read(name string, r io.Reader, l steps.Layout) (log *steps.Log, notes []string, err error) {
 	t, err := readTable(r, l)
 	if err == nil {
 		log, notes, err = t.log(l)
@@ -52,7 +52,7 @@ func colon(err error) string {
 }
 
 // Write writes a log, with a reward and an episode column if it needs them.
-func Write(w io.Writer, log *learn.Log) error {
+func Write(w io.Writer, log *steps.Log) error {
 	out, row := csv.NewWriter(w), slices.Concat([]string{"action"}, log.ColumnNames())
 	if log.Rewards != nil {
 		row = append(row, "reward")
@@ -62,16 +62,16 @@ func Write(w io.Writer, log *learn.Log) error {
 	}
 	number := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	for step, episode := 0, 0; out.Write(row) == nil && step < log.Len(); step++ {
-		if row = append(row[:0], ""); log.Actions[step] != learn.NoAction {
+		if row = append(row[:0], ""); log.Actions[step] != steps.NoAction {
 			row[0] = log.ActionNames[log.Actions[step]]
 		}
 		for i, x := range log.Reading(step) {
 			switch c := &log.Columns[i]; {
 			case math.IsNaN(x):
 				row = append(row, "")
-			case c.Kind == learn.Boolean:
+			case c.Kind == steps.Boolean:
 				row = append(row, strconv.FormatBool(x != 0))
-			case c.Kind == learn.Text:
+			case c.Kind == steps.Text:
 				row = append(row, c.Labels[int(x)])
 			default:
 				row = append(row, number(x))

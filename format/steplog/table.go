@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
-	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 // table is a file's cells as text, column by column.
@@ -179,7 +179,7 @@ func (s shape) header(action string) (names []string, first int) {
 	full := func(r record) bool { return len(r.cells) >= s.width-1 && r.filled() >= max(2, (s.width+1)/2) }
 	for _, r := range top {
 		if full(r) && slices.ContainsFunc(r.cells, func(c string) bool {
-			return strings.EqualFold(c, action) && !isValue(c) && c != "" || learn.Find(actionNames[:2], c) >= 0
+			return strings.EqualFold(c, action) && !isValue(c) && c != "" || steps.Find(actionNames[:2], c) >= 0
 		}) {
 			return r.cells, r.line + 1
 		}
@@ -220,7 +220,7 @@ func (s shape) unique(i int) bool {
 	return len(s.records) > i+10 && !s.recurs(i) && !slices.ContainsFunc(s.records[i].cells, isValue)
 }
 
-func readTable(r io.Reader, l learn.Layout) (*table, error) {
+func readTable(r io.Reader, l steps.Layout) (*table, error) {
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), 1<<18)
 	start, err := text.Peek(text.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -240,8 +240,8 @@ func readTable(r io.Reader, l learn.Layout) (*table, error) {
 	names, first := s.header(l.Action)
 	width := cmp.Or(len(names), s.width)
 	t := &table{separator: cmp.Or(s.separator, ','), named: names != nil}
-	if width > learn.MaxColumns {
-		return nil, fmt.Errorf("it has %d columns, but the limit is %d", width, learn.MaxColumns)
+	if width > steps.MaxColumns {
+		return nil, fmt.Errorf("it has %d columns, but the limit is %d", width, steps.MaxColumns)
 	}
 	for i := range width {
 		t.columns = append(t.columns, &column{name: fmt.Sprint("column", i+1), index: map[string]int32{}})
@@ -283,8 +283,8 @@ func (t *table) add(r record, names []string) error {
 		return nil
 	case len(t.lines) == 0 && !slices.ContainsFunc(r.cells, func(c string) bool { return !isMissing(c) }):
 		return nil // a row of units, none of which apply
-	case (len(t.lines)+1)*width > learn.MaxCells:
-		return faultf(r.line, "a log can have at most %d cells", learn.MaxCells)
+	case (len(t.lines)+1)*width > steps.MaxCells:
+		return faultf(r.line, "a log can have at most %d cells", steps.MaxCells)
 	}
 	for i, cell := range r.cells {
 		t.columns[i].add(cell)

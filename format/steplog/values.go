@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 func isMissing(cell string) bool {
@@ -35,7 +35,7 @@ func parse(cell string) (v value, ok bool) {
 		}
 		return v, true
 	}
-	if x, ok := learn.Truth(cell); ok {
+	if x, ok := steps.Truth(cell); ok {
 		return value{x: x, word: true}, true
 	}
 	if !decimal.MatchString(cell) && !grouped.MatchString(cell) {
@@ -66,13 +66,13 @@ func isValue(cell string) bool {
 
 // sensor is a column as readings.
 type sensor struct {
-	learn.Column
+	steps.Column
 	values []float64 // of each of the column's cells
 }
 
 // interpret reads a column as true and false, as numbers, or else as labels.
 func (t *table) interpret(c *column) (sensor, error) {
-	s := sensor{Column: learn.Column{Name: c.name, Kind: learn.Boolean}, values: make([]float64, len(c.ends))}
+	s := sensor{Column: steps.Column{Name: c.name, Kind: steps.Boolean}, values: make([]float64, len(c.ends))}
 	isWord, values := make([]bool, len(c.ends)), make([]value, len(c.ends))
 	for i := range c.ends {
 		cell, ok := c.cell(i), false
@@ -101,10 +101,10 @@ func (t *table) interpret(c *column) (sensor, error) {
 		switch cell := c.cell(i); {
 		case isWord[i] && truths > numbers, truths > 0 && truths >= numbers && x != 0 && x != 1 && !math.IsNaN(x):
 			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among true and false; correct it, or leave the cell empty", c.name, cell)
-		case isWord[i] || math.Abs(x) > learn.MaxReading:
+		case isWord[i] || math.Abs(x) > steps.MaxReading:
 			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among numbers; write it without a unit, or leave the cell empty", c.name, cell)
 		case x != 0 && x != 1 && !math.IsNaN(x):
-			s.Kind = learn.Number
+			s.Kind = steps.Number
 		}
 	}
 	return s, t.checkMarks(c, values)
@@ -137,8 +137,8 @@ func (t *table) checkMarks(c *column, values []value) error {
 
 // labels reads a column as text, in any letter case. It stops at one label too many.
 func labels(c *column) sensor {
-	s, index := sensor{Column: learn.Column{Name: c.name, Kind: learn.Text}}, map[string]int{}
-	for k := 0; k < len(c.ends) && len(s.Labels) <= learn.MaxLevels; k++ {
+	s, index := sensor{Column: steps.Column{Name: c.name, Kind: steps.Text}}, map[string]int{}
+	for k := 0; k < len(c.ends) && len(s.Labels) <= steps.MaxLabels; k++ {
 		cell := c.cell(k)
 		i, ok := index[strings.ToLower(cell)]
 		if cell == "" {

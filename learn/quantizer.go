@@ -10,8 +10,8 @@ import (
 	"github.com/reckon/reckon/learn/internal/cluster"
 )
 
-// Scale divides a column's readings into levels. Learners see only the levels.
-type Scale struct {
+// Quantizer divides a column's readings into levels. Learners see only the levels.
+type Quantizer struct {
 	// Cuts ascend. A reading's level is the number of cuts at or below it.
 	Cuts []float64
 	// Values has the reading that is predicted for each level. If most steps have no
@@ -25,7 +25,7 @@ const MaxLevels = 10_000
 
 const missing = -1 // level or symbol
 
-func (s *Scale) level(x float64) int16 {
+func (s *Quantizer) level(x float64) int16 {
 	switch {
 	case !math.IsNaN(x):
 		return int16(cluster.Level(s.Cuts, x))
@@ -35,33 +35,23 @@ func (s *Scale) level(x float64) int16 {
 	return missing
 }
 
-func (s *Scale) sparse() bool { return len(s.Values) == len(s.Cuts)+2 }
+func (s *Quantizer) sparse() bool { return len(s.Values) == len(s.Cuts)+2 }
 
 // equal reports whether two readings could be of the same thing.
-func (s *Scale) equal(x, y float64) bool {
+func (s *Quantizer) equal(x, y float64) bool {
 	if t := s.Tolerance; t != (Tolerance{}) {
 		return math.Abs(x-y) <= 2*t.Absolute+t.Relative*(math.Abs(x)+math.Abs(y))
 	}
 	return s.level(x) == s.level(y) && s.level(x) != missing
 }
 
-// steps returns the scale of the multiples of a unit, from 0 up to n units.
-func steps(unit float64, n int) Scale {
-	s := Scale{Values: []float64{0}}
+// uniformBins returns the scale of the multiples of a unit, from 0 up to n units.
+func uniformBins(unit float64, n int) Quantizer {
+	s := Quantizer{Values: []float64{0}}
 	for i := range n {
 		s.Cuts, s.Values = append(s.Cuts, unit*(float64(i)+0.5)), append(s.Values, unit*float64(i+1))
 	}
 	return s
-}
-
-// readings returns a column's readings that are not missing.
-func (l *Log) readings(column int) (values []float64) {
-	for step := range l.Len() {
-		if x := l.Reading(step)[column]; !math.IsNaN(x) {
-			values = append(values, x)
-		}
-	}
-	return values
 }
 
 // blank reports whether a step has no readings at all.
@@ -85,7 +75,7 @@ func byColumn[T any](log *Log, what string, settings map[string]T) (map[int]T, e
 	return indexed, nil
 }
 
-func findScales(log *Log, c Config, maze *mazeLayout) ([]Scale, error) {
+func findScales(log *Log, c Config, maze *mazeLayout) ([]Quantizer, error) {
 	bins, err := byColumn(log, "bins", c.Bins)
 	if err != nil {
 		return nil, err
@@ -94,25 +84,25 @@ func findScales(log *Log, c Config, maze *mazeLayout) ([]Scale, error) {
 	if err != nil {
 		return nil, err
 	}
-	scales, read := make([]Scale, len(log.Columns)), 0
+	scales, read := make([]Quantizer, len(log.Columns)), 0
 	for step := range log.Len() {
 		if !blank(log.Reading(step)) {
 			read++
 		}
 	}
 	for i, column := range log.Columns {
-		s, values, t := &scales[i], log.readings(i), tolerances[i]
+		s, values, t := &scales[i], log.Values(i), tolerances[i]
 		switch {
 		case !(t.Absolute >= 0 && t.Absolute <= MaxReading && t.Relative >= 0 && t.Relative < 1):
 			return nil, fmt.Errorf("the tolerance of %s cannot be negative, or 100%% or more", column.Name)
 		case column.Kind == Boolean:
-			*s = steps(1, 1)
+			*s = uniformBins(1, 1)
 		case column.Kind == Text:
-			*s = steps(1, len(column.Labels)) // the last level is for any other label
+			*s = uniformBins(1, len(column.Labels)) // the last level is for any other label
 		case bins[i] != nil:
 			s.Cuts = slices.Compact(slices.Sorted(slices.Values(bins[i])))
 		case maze != nil && i == maze.Distance:
-			*s = steps(maze.Unit, int(min(2*slices.Max(values)/maze.Unit+8, 1000)))
+			*s = uniformBins(maze.Unit, int(min(2*slices.Max(values)/maze.Unit+8, 1000)))
 		case t != Tolerance{}:
 			s.Cuts = cluster.Within(values, t.Absolute, t.Relative)
 		default:
@@ -132,7 +122,7 @@ func findScales(log *Log, c Config, maze *mazeLayout) ([]Scale, error) {
 	return scales, nil
 }
 
-func (s *Scale) valid() bool {
+func (s *Quantizer) valid() bool {
 	wild := func(x float64) bool { return !(math.Abs(x) <= 1e4*MaxReading) }
 	return len(s.Cuts) <= MaxLevels && slices.IsSorted(s.Cuts) &&
 		(len(s.Values) == len(s.Cuts)+1 || s.sparse() && math.IsNaN(s.Values[len(s.Cuts)+1])) &&

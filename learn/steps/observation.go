@@ -1,4 +1,4 @@
-package learn
+package steps
 
 import (
 	"encoding/json"
@@ -36,9 +36,9 @@ func (c *Column) parse(word string) any {
 	return word
 }
 
-// reading returns a value as a log holds it. A label that the column lacks is
+// Reading returns a value as a log holds it. A label that the column lacks is
 // the one after its last.
-func (c *Column) reading(value any) (float64, error) {
+func (c *Column) Reading(value any) (float64, error) {
 	truth, isTruth := value.(bool)
 	x, isNumber := value.(float64)
 	word, isLabel := value.(string)
@@ -76,7 +76,7 @@ func (l *Log) Row(o Observation) (readings []float64, err error) {
 		} else if i < 0 {
 			return nil, suggest.Unknown("column", name, l.ColumnNames())
 		}
-		if readings[i], err = l.Columns[i].reading(o[name]); err != nil {
+		if readings[i], err = l.Columns[i].Reading(o[name]); err != nil {
 			return nil, err
 		}
 	}
@@ -100,8 +100,8 @@ func (l *Log) Observation(readings []float64) Observation {
 	return o
 }
 
-// describe names a row of readings.
-func (l *Log) describe(readings []float64) string {
+// Describe names a row of readings.
+func (l *Log) Describe(readings []float64) string {
 	var parts []string
 	o := l.Observation(readings)
 	for _, c := range l.Columns {
@@ -119,10 +119,10 @@ func (l *Log) describe(readings []float64) string {
 	return strings.Join(parts, "_")
 }
 
-// widened returns the log with room for all of o: with its new labels, with
+// Widened returns the log with room for all of o: with its new labels, with
 // numbers where there were only 0 and 1 and, if more is set, with its new columns.
 // If l has room it is returned itself, and otherwise it stays as it was.
-func (l *Log) widened(o Observation, more bool) *Log {
+func (l *Log) Widened(o Observation, more bool) *Log {
 	wide := l
 	edit := func() {
 		if wide == l {
@@ -144,10 +144,10 @@ func (l *Log) widened(o Observation, more bool) *Log {
 			continue
 		}
 		c := wide.Columns[i]
-		x, err := c.reading(o[name])
+		x, err := c.Reading(o[name])
 		switch _, isLabel := o[name].(string); {
-		case c.Kind == Text && int(x) == len(c.Labels) && len(c.Labels) < MaxLevels,
-			c.Kind == Boolean && isLabel && (i >= len(l.Columns) || l.readings(i) == nil):
+		case c.Kind == Text && int(x) == len(c.Labels) && len(c.Labels) < MaxLabels,
+			c.Kind == Boolean && isLabel && (i >= len(l.Columns) || l.Values(i) == nil):
 			c.Kind, c.Labels = Text, append(slices.Clip(c.Labels), strings.TrimSpace(fmt.Sprint(o[name])))
 		case c.Kind == Boolean && err != nil && !isLabel:
 			c.Kind = Number
