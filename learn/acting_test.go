@@ -52,7 +52,7 @@ func (e errand) run(tb testing.TB, first, seeds uint64) (success, detour, qmdp e
 		table := testkit.Must(maze.NewTable(m))
 		policy := testkit.Must(solve.QMDP(tb.Context(), table.Model(), solve.Config{Residual: 1e-12})).Policy
 		for i, agent := range []mazelog.Agent{
-			mazelog.Learner{Agent: testkit.Must(learn.NewAgent(log, e.config, learn.Conduct{}))},
+			mazelog.Adapt(testkit.Must(learn.NewAgent(log, e.config, learn.Conduct{}))),
 			reckon.NewAgent(maze.NewBelief(m), tabular.Lift(policy.Planner(), table)),
 		} {
 			success, detour, err := mazelog.Navigate(tb.Context(), m, agent, episodes, limit, r.Fork(2))

@@ -42,7 +42,7 @@ func TestNavigatesAsWellAsWithTheTrueMaze(t *testing.T) {
 func TestDoesNotDitherBetweenPlacesThatLookAlike(t *testing.T) {
 	m := contest(t, "japan2019")
 	log := testkit.Must(mazelog.Explore(t.Context(), m, "random", 20_000, reckon.NewRand(1)))
-	agent := mazelog.Learner{Agent: testkit.Must(learn.NewAgent(log, onlyMap, learn.Conduct{}))}
+	agent := mazelog.Adapt(testkit.Must(learn.NewAgent(log, onlyMap, learn.Conduct{})))
 	if success, _, err := mazelog.Navigate(t.Context(), m, agent, 600, 100, reckon.NewRand(2)); err != nil || success < 1 {
 		t.Errorf("%v succeed: %v", success, err)
 	}
@@ -112,9 +112,11 @@ func TestExploresItsWayOutOfASymmetry(t *testing.T) {
 func TestExploresALargeMaze(t *testing.T) {
 	m, steps := randomMaze(60, reckon.NewRand(1)), 1200
 	seen := map[[2]int]bool{}
-	agent, r := mazelog.Learner{Agent: testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{Explore: "counter"}))}, reckon.NewRand(2)
-	for s := m.Initial(&r); steps > 0; steps-- {
-		a := testkit.Must(agent.Act(t.Context(), reckon.OpenActions(nil, m, m.Actions(), s)))
+	agent, r := mazelog.Adapt(testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{Explore: "counter"}))), reckon.NewRand(2)
+	s := m.Initial(&r)
+	testkit.Must(0, agent.Sense(m.Sense(s, &r)))
+	for ; steps > 0; steps-- {
+		a := testkit.Must(agent.Act(t.Context(), nil))
 		next, o, _, _ := m.Step(s, a, &r)
 		testkit.Must(0, agent.Observe(a, o, 0))
 		row, column, _ := m.Place(next)
@@ -145,7 +147,7 @@ func optimum(t *testing.T, m *tabular.Model) float64 {
 func TestTheLearnedMazeHasTheTrueValue(t *testing.T) {
 	testkit.Property(t, 4, func(t *testing.T, r *reckon.Rand) {
 		m := goalMaze(r.Fork(0))
-		log := testkit.Must(mazelog.Explore(t.Context(), m, "counter", 1000, r.Fork(1)))
+		log := testkit.Must(mazelog.Explore(t.Context(), m, "random", 10_000, r.Fork(1))) // which starts nearly everywhere
 		want := optimum(t, testkit.Must(maze.NewTable(m)).Model())
 		testkit.Near(t, "the value", optimum(t, testkit.Must(fit(t, log, onlyMap).Tabular(t.Context()))), want, 0.03*want)
 	})
@@ -154,7 +156,7 @@ func TestTheLearnedMazeHasTheTrueValue(t *testing.T) {
 func TestSeeksAGoalThatIsGivenAsReadings(t *testing.T) {
 	m, deadEnd := cubicle2(), []string{"left=false", "Front = no", "right=0"}
 	for _, c := range []learn.Config{{Learner: "map", Goal: deadEnd}, {Learner: "usm", Goal: deadEnd, NoGeometry: true}} {
-		agent := mazelog.Learner{Agent: testkit.Must(fit(t, walk(2000, 1), c).NewAgent(learn.Conduct{}))}
+		agent := mazelog.Adapt(testkit.Must(fit(t, walk(2000, 1), c).NewAgent(learn.Conduct{})))
 		for seed := range uint64(20) {
 			log := testkit.Must(mazelog.Live(t.Context(), m, agent, 15, reckon.NewRand(seed)))
 			if !slices.Contains(log.Actions, int16(maze.Back)) {
@@ -185,7 +187,7 @@ func TestDirectedExplorationLearnsSooner(t *testing.T) {
 
 func TestLearnsAMazeFromNothingAsItActs(t *testing.T) {
 	testkit.Property(t, 4, func(t *testing.T, r *reckon.Rand) {
-		m, agent := goalMaze(r.Fork(0)), mazelog.Learner{Agent: testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{}))}
+		m, agent := goalMaze(r.Fork(0)), mazelog.Adapt(testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{})))
 		testkit.Must(mazelog.Live(t.Context(), m, agent, 600, r.Fork(1)))
 		if success, detour, err := mazelog.Navigate(t.Context(), m, agent, 40, 200, r.Fork(2)); err != nil || success < 1 || detour > 1.4 {
 			t.Errorf("%v succeed, in %.2f times the fewest steps: %v", success, detour, err)
@@ -195,16 +197,40 @@ func TestLearnsAMazeFromNothingAsItActs(t *testing.T) {
 
 // secretive does not tell its agent which actions are open, and checks its choice.
 type secretive struct {
-	mazelog.Learner
-	t *testing.T
+	mazelog.Agent
+	inner *learn.Agent
+	t     *testing.T
 }
 
 func (s secretive) Act(ctx context.Context, open []maze.Action) (maze.Action, error) {
-	a, err := s.Learner.Act(ctx, nil)
+	name, err := s.inner.Act(ctx, nil)
+	a := maze.Action(slices.Index(maze.ActionNames(), name))
 	if !slices.Contains(open, a) {
 		s.t.Fatalf("it goes %v, but only %v are open", a, open)
 	}
 	return a, err
+}
+
+// A robot that cannot know better drives into some of the walls that it reads as open.
+func TestTheTrueWallsReachNoWalker(t *testing.T) {
+	m := testkit.Must(cubicle2().WithNoise(maze.Noise{Walls: 0.3}))
+	for _, way := range learn.Explorations() {
+		log := testkit.Must(mazelog.Explore(t.Context(), m, way, 300, reckon.NewRand(1)))
+		bumps := 0
+		for step := 1; step < log.Len(); step++ {
+			read := log.Reading(step - 1)
+			seen := maze.Observation{Left: maze.Way(read[0]), Front: maze.Way(read[1]), Right: maze.Way(read[2])}
+			if a := maze.Action(log.Actions[step]); !seen.Allows(a) {
+				t.Fatalf("%s goes %v after reading %+v", way, a, seen)
+			}
+			if log.Reading(step)[3] == 0 {
+				bumps++
+			}
+		}
+		if bumps < 10 {
+			t.Errorf("%s meets only %d walls", way, bumps)
+		}
+	}
 }
 
 func TestNeverPicksWhatTheLogShowsToBeImpossible(t *testing.T) {
@@ -212,8 +238,8 @@ func TestNeverPicksWhatTheLogShowsToBeImpossible(t *testing.T) {
 	log := testkit.Must(mazelog.Explore(t.Context(), m, "random", 400, reckon.NewRand(2)))
 	for _, c := range []learn.Config{{}, {NoGeometry: true}, {Learner: "nsm"}, {Learner: "usm", NoGeometry: true}, {Learner: "utree", NoGeometry: true}} {
 		for _, way := range []string{"", "recency"} {
-			agent := secretive{mazelog.Learner{Agent: testkit.Must(learn.NewAgent(log, c, learn.Conduct{Explore: way}))}, t}
-			testkit.Must(mazelog.Live(t.Context(), m, agent, 500, reckon.NewRand(3)))
+			agent := testkit.Must(learn.NewAgent(log, c, learn.Conduct{Explore: way}))
+			testkit.Must(mazelog.Live(t.Context(), m, secretive{mazelog.Adapt(agent), agent, t}, 500, reckon.NewRand(3)))
 		}
 	}
 }
@@ -222,7 +248,7 @@ func TestAnAgentThatDoesNotLearnForgetsEachEpisode(t *testing.T) {
 	m := goalMaze(reckon.NewRand(1))
 	log := testkit.Must(mazelog.Explore(t.Context(), m, "counter", 60, reckon.NewRand(2)))
 	for _, learner := range []string{"map", "nsm", "utree"} {
-		agent := mazelog.Learner{Agent: testkit.Must(learn.NewAgent(log, learn.Config{Learner: learner}, learn.Conduct{}))}
+		agent := mazelog.Adapt(testkit.Must(learn.NewAgent(log, learn.Config{Learner: learner}, learn.Conduct{})))
 		live := func() []int16 {
 			return testkit.Must(mazelog.Live(t.Context(), m, agent, 300, reckon.NewRand(3))).Actions
 		}
@@ -327,7 +353,7 @@ func sample(name string) *learn.Model {
 func TestEveryFormatStillActs(t *testing.T) {
 	old := sample("format2-maze")
 	agent := testkit.Must(learn.NewAgent(old.Log(), old.Config(), learn.Conduct{KeepLearning: true}))
-	testkit.Must(mazelog.Live(t.Context(), cubicle2(), mazelog.Learner{Agent: agent}, 30, reckon.Rand{}))
+	testkit.Must(mazelog.Live(t.Context(), cubicle2(), mazelog.Adapt(agent), 30, reckon.Rand{}))
 	draft, _ := agent.Draft()
 	if m := testkit.Must(draft.Fit(t.Context())); m.Log().Len() != 92 || len(m.Members()) != 6 || old.Log().Len() != 61 {
 		t.Errorf("it grows to %d steps, with the members %v", m.Log().Len(), m.Members())

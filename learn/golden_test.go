@@ -60,13 +60,13 @@ func goldenMaze(t *testing.T, record func(string, any)) {
 		name := fmt.Sprintf("maze %d %s", i, model.Learner())
 		record(name+" predicts", predictions(model, test))
 		for _, conduct := range goldenConducts {
-			agent := mazelog.Learner{Agent: testkit.Must(model.NewAgent(conduct))}
+			agent := mazelog.Adapt(testkit.Must(model.NewAgent(conduct)))
 			lived := testkit.Must(mazelog.Live(t.Context(), m, agent, 120, reckon.NewRand(5)))
 			record(fmt.Sprint(name, " acts ", conduct.KeepLearning, conduct.Explore), lived.Actions)
 		}
 	}
 	large := testkit.Must(maze.New(maze.Random(24, 1, reckon.NewRand(6))))
-	agent := mazelog.Learner{Agent: testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{}))}
+	agent := mazelog.Adapt(testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{})))
 	record("maze from nothing", testkit.Must(mazelog.Live(t.Context(), large, agent, 700, reckon.NewRand(7))).Actions)
 }
 

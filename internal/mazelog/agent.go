@@ -1,10 +1,11 @@
 package mazelog
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/world/maze"
 )
@@ -12,68 +13,75 @@ import (
 // Agent is an agent in a maze.
 type Agent = reckon.Agent[maze.Action, maze.Observation]
 
-// Learner is an Agent that hears of the maze in a log's terms.
-type Learner struct{ *learn.Agent }
+type (
+	seat   = eval.Seat[maze.State, maze.Action, maze.Observation]
+	moment = eval.Moment[maze.State, maze.Action, maze.Observation]
+)
+
+// Adapt returns an Agent that tells a learning agent of the maze in a log's terms.
+func Adapt(agent *learn.Agent) Agent { return &adapter{Agent: agent} }
+
+type adapter struct {
+	*learn.Agent
+	last maze.Observation
+}
 
 func observation(o maze.Observation) learn.Observation {
 	readings := learn.Observation{"left": o.Left == maze.Open, "front": o.Front == maze.Open, "right": o.Right == maze.Open}
 	if o.Distance != maze.MissingDistance {
-		readings["distance"] = appendReadings(nil, o)[3]
+		readings["distance"] = logged(o.Distance)
 	}
 	return readings
 }
 
-// Sense implements [reckon.Agent].
-func (l Learner) Sense(o maze.Observation) error { return l.Agent.Sense(observation(o)) }
+func (l *adapter) Sense(o maze.Observation) error {
+	l.last = o
+	return l.Agent.Sense(observation(o))
+}
 
-// Observe implements [reckon.Agent].
-func (l Learner) Observe(a maze.Action, o maze.Observation, reward float64) error {
+func (l *adapter) Observe(a maze.Action, o maze.Observation, reward float64) error {
+	l.last = o
 	return l.Agent.Observe(a.String(), observation(o), reward)
 }
 
-// Act implements [reckon.Agent].
-func (l Learner) Act(ctx context.Context, open []maze.Action) (maze.Action, error) {
-	var names []string
-	for _, a := range open {
-		names = append(names, a.String())
+// Act offers the actions that the robot's own last reading allows, so that one
+// which starts from nothing hears of them, and never of the true walls.
+func (l *adapter) Act(ctx context.Context, _ []maze.Action) (maze.Action, error) {
+	var open []string
+	for _, a := range [...]maze.Action{maze.Left, maze.Forward, maze.Right, maze.Back} {
+		if l.last.Allows(a) {
+			open = append(open, a.String())
+		}
 	}
-	name, err := l.Agent.Act(ctx, names)
-	return maze.Action(learn.Find(maze.ActionNames(), name)), err
+	name, err := l.Agent.Act(ctx, open)
+	return maze.Action(slices.Index(maze.ActionNames(), name)), err
 }
 
-// episode lets an agent move until it reaches a goal, or yield returns false. It
-// is told of the last move too, since it may learn. It returns the start.
-func episode(ctx context.Context, m *maze.Maze, agent Agent, r reckon.Rand, yield func(maze.Move) bool) (start maze.State, err error) {
-	agent.Reset(r.Fork(0))
-	start = m.Initial(&r)
-	err = agent.Sense(m.Sense(start, &r))
-	var open []maze.Action
-	for s, more := start, true; more && err == nil; {
-		var move maze.Move
-		var reward float64
-		open = reckon.OpenActions(open[:0], m, m.Actions(), s)
-		if move.Action, err = agent.Act(ctx, open); cmp.Or(err, ctx.Err()) != nil {
-			break
-		}
-		move.Truth = m.Truth(s, move.Action)
-		s, move.Seen, reward, move.Goal = m.Step(s, move.Action, &r)
-		err, more = agent.Observe(move.Action, move.Seen, reward), yield(move) && !move.Goal
-	}
-	return start, cmp.Or(err, ctx.Err())
+// play runs some episodes in turn. The agent is told of the last move too, since it may learn.
+func play(ctx context.Context, m *maze.Maze, agent Agent, c eval.Config, watch func(*moment)) error {
+	c.Threads = 1
+	only := seat{Agent: agent, ObserveLast: true, Watch: func(now *moment) error {
+		watch(now)
+		return nil
+	}}
+	_, err := eval.Watch(ctx, m, func() (seat, error) { return only, nil }, c)
+	return err
 }
 
 // Live returns the log of so many of an agent's moves, and puts it down anew
 // after each goal. With an error it returns the moves so far.
-func Live(ctx context.Context, m *maze.Maze, agent Agent, steps int, r reckon.Rand) (log *learn.Log, err error) {
-	log = New(func(yield func(maze.Move) bool) {
-		for i := uint64(0); steps > 0 && err == nil; i++ {
-			_, err = episode(ctx, m, agent, r.Fork(i), func(move maze.Move) bool {
-				steps--
-				return yield(move) && steps > 0
-			})
+func Live(ctx context.Context, m *maze.Maze, agent Agent, steps int, r reckon.Rand) (_ *learn.Log, err error) {
+	var moves []maze.Move
+	record := func(now *moment) {
+		if now.Episode.Steps > 0 {
+			moves = append(moves, maze.Move{Action: now.Action, Seen: now.Observation, Goal: now.Done})
 		}
-	})
-	return rewarded(m, log), err
+	}
+	for c := (eval.Config{Episodes: 1, Seed: r.Uint64()}); len(moves) < steps && err == nil; c.First++ {
+		c.Steps = steps - len(moves)
+		err = play(ctx, m, agent, c, record)
+	}
+	return rewarded(m, New(slices.Values(moves))), err
 }
 
 // Explore returns the log of a robot that knows nothing of the maze, and explores
@@ -86,7 +94,7 @@ func Explore(ctx context.Context, m *maze.Maze, way string, steps int, r reckon.
 	if err != nil {
 		return nil, err
 	}
-	return Live(ctx, m, Learner{agent}, steps, r)
+	return Live(ctx, m, Adapt(agent), steps, r)
 }
 
 // rewarded gives a log rewards if its maze has goals, even if it met none.
@@ -100,21 +108,23 @@ func rewarded(m *maze.Maze, log *learn.Log) *learn.Log {
 // Navigate puts an agent down at random so many times. It returns the share of
 // episodes that reach a goal within a limit, and all steps taken, in the others
 // too, over those of the shortest ways.
-func Navigate(ctx context.Context, m *maze.Maze, agent Agent, episodes, limit int, r reckon.Rand) (success, detour float64, err error) {
+func Navigate(
+	ctx context.Context, m *maze.Maze, agent Agent, episodes, limit int, r reckon.Rand,
+) (success, detour float64, err error) {
 	var reached, taken, needed int
 	shortest := m.Shortest()
-	for i := range episodes {
-		steps := 0
-		start, err := episode(ctx, m, agent, r.Fork(uint64(i)), func(move maze.Move) bool {
-			if steps++; move.Goal {
-				reached++
-			}
-			return steps < limit
-		})
-		if err != nil {
-			return 0, 0, err
+	err = play(ctx, m, agent, eval.Config{Episodes: episodes, Steps: limit, Seed: r.Uint64()}, func(now *moment) {
+		if now.Episode.Steps == 0 {
+			needed += shortest[now.State]
+		} else {
+			taken++
 		}
-		taken, needed = taken+steps, needed+shortest[start]
+		if now.Done {
+			reached++
+		}
+	})
+	if err != nil {
+		return 0, 0, err
 	}
 	return float64(reached) / float64(episodes), float64(taken) / float64(needed), nil
 }

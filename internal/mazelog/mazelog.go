@@ -5,6 +5,7 @@ package mazelog
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/learn"
@@ -15,7 +16,10 @@ import (
 func New(walk iter.Seq[maze.Move]) *learn.Log {
 	log := &learn.Log{
 		Columns: []learn.Column{
-			{Name: "left", Kind: learn.Boolean}, {Name: "front", Kind: learn.Boolean}, {Name: "right", Kind: learn.Boolean}, {Name: "distance"},
+			{Name: "left", Kind: learn.Boolean},
+			{Name: "front", Kind: learn.Boolean},
+			{Name: "right", Kind: learn.Boolean},
+			{Name: "distance"},
 		},
 		ActionNames: maze.ActionNames(),
 	}
@@ -24,20 +28,32 @@ func New(walk iter.Seq[maze.Move]) *learn.Log {
 		if n := len(rewards); n > 0 && rewards[n-1] > 0 {
 			log.Episodes = append(log.Episodes, n)
 		}
-		log.Actions, log.Readings = append(log.Actions, int16(move.Action)), appendReadings(log.Readings, move.Seen)
-		if rewards = append(rewards, 0); move.Goal {
-			rewards[len(rewards)-1] = 1
+		log.Actions = append(log.Actions, int16(move.Action))
+		log.Readings = appendReadings(log.Readings, move.Seen)
+		reward := 0.0
+		if move.Goal {
+			reward = 1
 		}
-		if move.Goal || log.Rewards != nil {
-			log.Rewards = rewards
-		}
+		rewards = append(rewards, reward)
+	}
+	if slices.Contains(rewards, 1) {
+		log.Rewards = rewards
 	}
 	return log
 }
 
-func appendReadings(dst []float64, o maze.Observation) []float64 {
-	return append(dst, float64(o.Left), float64(o.Front), float64(o.Right), math.Round(10*o.Distance)/10)
+// rounded returns a row of readings as an observation, with its distance in whole cells.
+func rounded(row []float64) maze.Observation {
+	distance := maze.CellSize * math.Round(row[3]/maze.CellSize)
+	return maze.Observation{Left: maze.Way(row[0]), Front: maze.Way(row[1]), Right: maze.Way(row[2]), Distance: distance}
 }
+
+func appendReadings(dst []float64, o maze.Observation) []float64 {
+	return append(dst, float64(o.Left), float64(o.Front), float64(o.Right), logged(o.Distance))
+}
+
+// logged rounds a distance to a millimetre, as a log has it.
+func logged(centimetres float64) float64 { return math.Round(10*centimetres) / 10 }
 
 // Accuracy returns the share of a walk's steps for which a model, learned from
 // a log that New made, predicts the true walls and the true number of cells. A
@@ -48,10 +64,11 @@ func Accuracy(m *learn.Model, walk iter.Seq[maze.Move], credit float64) float64 
 	for move := range walk {
 		if p, _ := t.Predict(int(move.Action)); p == nil {
 			right += credit
-		} else if (maze.Observation{Left: maze.Way(p[0]), Front: maze.Way(p[1]), Right: maze.Way(p[2]), Distance: maze.CellSize * math.Round(p[3]/maze.CellSize)}) == move.Truth {
+		} else if rounded(p) == move.Truth {
 			right++
 		}
-		if t.Observe(int(move.Action), appendReadings(nil, move.Seen)); move.Goal {
+		t.Observe(int(move.Action), appendReadings(nil, move.Seen))
+		if move.Goal {
 			t.Reset()
 		}
 		steps++

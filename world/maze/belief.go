@@ -34,7 +34,7 @@ func (b *Belief) Sense(o Observation) (recovered bool, err error) {
 func (b *Belief) Update(a Action, o Observation) (recovered bool, err error) {
 	m := b.maze
 	return b.absorb(func(s State) (State, float64) {
-		next, cells := m.Run(s, a)
+		next, cells := m.travel(s, a)
 		if p := m.SenseLikelihood(next, o); p > 0 {
 			return next, p * m.noise.distance(cells, o.Distance)
 		}

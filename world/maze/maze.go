@@ -11,26 +11,6 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// CellSize is the side of a cell, in centimetres.
-const CellSize = 33
-
-// Compass directions, in anticlockwise order.
-const (
-	East = iota
-	North
-	West
-	South
-)
-
-// Cell is one square of a Plan.
-type Cell struct {
-	Open        [4]bool // by compass direction
-	Start, Goal bool
-}
-
-// Plan is the rows of a maze, from north to south and each from west to east.
-type Plan [][]Cell
-
 // Action is a turn, after which the robot runs to the next stop.
 type Action uint8
 
@@ -47,28 +27,32 @@ func ActionNames() []string {
 	return []string{Forward: "forward", Left: "left", Back: "back", Right: "right"}
 }
 
-func (a Action) String() string { return ActionNames()[a&3] }
+func (a Action) String() string { return ActionNames()[a%directions] }
 
 // State is a stop and a heading: 4·stop + the compass direction.
 type State int32
+
+func stateOf(stop, heading int) State { return State(directions*stop + heading) }
+
+func (s State) stop() int    { return int(uint32(s) / directions) }
+func (s State) heading() int { return int(uint32(s) % directions) }
 
 // Maze is a [reckon.Model]. Arriving at a goal pays 1 and ends the episode.
 type Maze struct {
 	noise  Noise
 	plan   Plan
-	places [][2]int // the row and column of each stop
-	stops  []Cell
-	runs   []run   // from each stop, in each compass direction
+	places []place // of each stop
+	isGoal []bool  // of each stop
+	ahead  []run   // of each state
 	starts []State // as if just arrived at a stop that is no goal
 	goals  int
 }
 
+// run is the corridor from one stop to the next.
 type run struct {
 	to    State
 	cells int32 // 0 into a wall
 }
-
-var offsets = [4][2]int{East: {0, 1}, North: {-1, 0}, West: {0, -1}, South: {1, 0}}
 
 // New builds a maze with the paper's noise. It keeps only the part that is
 // connected to the start cell or, without one, the largest part.
@@ -76,29 +60,24 @@ func New(plan Plan) (*Maze, error) {
 	if err := plan.check(); err != nil {
 		return nil, err
 	}
-	m, stopAt := &Maze{noise: PaperNoise}, map[[2]int]State{}
-	var places [][2]int
-	for _, p := range plan.part() {
-		c := plan[p[0]][p[1]]
-		if straight := c.Open[East] == c.Open[West] && c.Open[North] == c.Open[South] && c.Open[East] != c.Open[North]; c.Goal || !straight {
-			stopAt[p], places, m.stops = State(4*len(places)), append(places, p), append(m.stops, c)
+	m := &Maze{noise: PaperNoise, plan: plan}
+	stopAt := map[place]int{}
+	for _, p := range plan.reachable() {
+		if plan.at(p).isStop() {
+			stopAt[p] = len(m.places)
+			m.places = append(m.places, p)
 		}
 	}
-	m.plan, m.places = plan, places
-	for stop, from := range places {
-		c := m.stops[stop]
-		if c.Goal {
+	for stop, p := range m.places {
+		cell := plan.at(p)
+		m.isGoal = append(m.isGoal, cell.Goal)
+		if cell.Goal {
 			m.goals++
 		}
-		for d, offset := range offsets {
-			var r run
-			for p, arrived := from, !c.Open[d]; !arrived; r.cells++ {
-				p = [2]int{p[0] + offset[0], p[1] + offset[1]}
-				r.to, arrived = stopAt[p]
-			}
-			r.to += State(d)
-			if m.runs = append(m.runs, r); c.Open[d^2] && !c.Goal {
-				m.starts = append(m.starts, State(4*stop+d))
+		for heading := range directions {
+			m.ahead = append(m.ahead, plan.runFrom(p, heading, stopAt))
+			if cell.Open[opposite(heading)] && !cell.Goal {
+				m.starts = append(m.starts, stateOf(stop, heading))
 			}
 		}
 	}
@@ -111,55 +90,30 @@ func New(plan Plan) (*Maze, error) {
 	return m, nil
 }
 
-func (plan Plan) check() error {
-	for y, row := range plan {
-		if len(row) != len(plan[0]) {
-			return errors.New("the rows of a maze must be equally long")
-		}
-		for x, c := range row {
-			for d, offset := range offsets {
-				if ny, nx := y+offset[0], x+offset[1]; c.Open[d] && (ny < 0 || ny >= len(plan) || nx < 0 || nx >= len(plan[ny]) || !plan[ny][nx].Open[d^2]) {
-					return errors.New("an opening must lead to a cell that is open on that side too")
-				}
-			}
+func (plan Plan) runFrom(p place, heading int, stopAt map[place]int) run {
+	if !plan.at(p).Open[heading] {
+		return run{}
+	}
+	for cells := int32(1); ; cells++ {
+		p = p.neighbour(heading)
+		if stop, ok := stopAt[p]; ok {
+			return run{stateOf(stop, heading), cells}
 		}
 	}
-	return nil
 }
 
-// part returns the row and column of each cell that the robot can be in.
-func (plan Plan) part() (best [][2]int) {
-	seen := map[[2]int]bool{}
-	for y, row := range plan {
-		for x := range row {
-			if seen[[2]int{y, x}] {
-				continue
-			}
-			part, start := [][2]int{{y, x}}, false
-			seen[part[0]] = true
-			for i := 0; i < len(part); i++ {
-				c := plan[part[i][0]][part[i][1]]
-				start = start || c.Start
-				for d, offset := range offsets {
-					if p := [2]int{part[i][0] + offset[0], part[i][1] + offset[1]}; c.Open[d] && !seen[p] {
-						seen[p], part = true, append(part, p)
-					}
-				}
-			}
-			if start {
-				return part
-			}
-			if len(part) > len(best) {
-				best = part
-			}
-		}
-	}
-	return best
+// Plan returns what the maze was built from. Callers do not modify it.
+func (m *Maze) Plan() Plan { return m.plan }
+
+// Place returns the cell of the Plan that s is in, and its compass direction.
+func (m *Maze) Place(s State) (row, column, heading int) {
+	p := m.places[s.stop()]
+	return p.row, p.column, s.heading()
 }
 
 // Size returns the number of stops, of those that are goals, and of the states
 // that an episode can start in.
-func (m *Maze) Size() (stops, goals, starts int) { return len(m.stops), m.goals, len(m.starts) }
+func (m *Maze) Size() (stops, goals, starts int) { return len(m.places), m.goals, len(m.starts) }
 
 // Discount implements [reckon.Model].
 func (*Maze) Discount() float64 { return 0.95 }
@@ -168,15 +122,19 @@ func (*Maze) Discount() float64 { return 0.95 }
 func (m *Maze) Initial(r *reckon.Rand) State { return m.starts[r.IntN(len(m.starts))] }
 
 // AtGoal implements [reckon.Goal].
-func (m *Maze) AtGoal(s State) bool { return m.stops[s>>2].Goal }
+func (m *Maze) AtGoal(s State) bool { return m.isGoal[s.stop()] }
 
 var actions = []Action{Left, Forward, Right, Back}
 
 // Actions implements [reckon.ActionSpace].
 func (*Maze) Actions() []Action { return actions }
 
-func (m *Maze) toward(s State, a Action) run { return m.runs[s&^3|(s+State(a))&3] }
-func (m *Maze) open(s State, a Action) bool  { return m.toward(s, a).cells > 0 }
+// toward returns the corridor that an action leads into.
+func (m *Maze) toward(s State, a Action) run {
+	return m.ahead[stateOf(s.stop(), turned(s.heading(), int(a)))]
+}
+
+func (m *Maze) open(s State, a Action) bool { return m.toward(s, a).cells > 0 }
 
 // Legal implements [reckon.Restricted]: any open way, but back only at a dead end.
 func (m *Maze) Legal(s State, a Action) bool {
@@ -186,9 +144,13 @@ func (m *Maze) Legal(s State, a Action) bool {
 	return m.open(s, a)
 }
 
-// Run returns where an action leads and how many cells it runs. A move into a
+// ConcealsOpenActions reports whether walls can be misread. The legal actions would
+// then give the true walls away, so agents are not told them.
+func (m *Maze) ConcealsOpenActions() bool { return m.noise.Walls > 0 }
+
+// travel returns where an action leads and how many cells it runs. A move into a
 // wall changes nothing.
-func (m *Maze) Run(s State, a Action) (next State, cells int) {
+func (m *Maze) travel(s State, a Action) (next State, cells int) {
 	if r := m.toward(s, a); r.cells > 0 && !m.AtGoal(s) {
 		return r.to, int(r.cells)
 	}
@@ -197,8 +159,9 @@ func (m *Maze) Run(s State, a Action) (next State, cells int) {
 
 // Move implements [reckon.Mover].
 func (m *Maze) Move(s State, a Action, _ *reckon.Rand) (next State, reward float64, done bool) {
-	next, cells := m.Run(s, a)
-	if done = m.AtGoal(next); done && cells > 0 {
+	next, cells := m.travel(s, a)
+	done = m.AtGoal(next)
+	if done && cells > 0 {
 		reward = 1
 	}
 	return next, reward, done
@@ -212,3 +175,37 @@ func (m *Maze) Step(s State, a Action, r *reckon.Rand) (next State, o Observatio
 
 // UpperBound implements [reckon.Bounded].
 func (m *Maze) UpperBound(State) float64 { return float64(min(m.goals, 1)) }
+
+// EpisodeSteps returns where an episode is cut by default: after time for the robot
+// to find out where it is, and then to take several times the longest way to a goal.
+func (m *Maze) EpisodeSteps() int {
+	const toLocalise, detour = 100, 5
+	return toLocalise + detour*slices.Max(m.Shortest())
+}
+
+// Shortest returns the fewest legal moves from each state to a goal, which is 0
+// at a goal and where there is no way.
+func (m *Maze) Shortest() []int {
+	predecessors := make([][]State, len(m.ahead))
+	var queue []State
+	for s := range State(len(m.ahead)) {
+		if m.AtGoal(s) {
+			queue = append(queue, s)
+		}
+		for _, a := range actions {
+			if next, cells := m.travel(s, a); cells > 0 && m.Legal(s, a) {
+				predecessors[next] = append(predecessors[next], s)
+			}
+		}
+	}
+	moves := make([]int, len(m.ahead))
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, s := range predecessors[queue[0]] {
+			if moves[s] == 0 {
+				moves[s] = moves[queue[0]] + 1
+				queue = append(queue, s)
+			}
+		}
+	}
+	return moves
+}

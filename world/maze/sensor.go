@@ -30,6 +30,19 @@ type Observation struct {
 // Cells returns the distance in whole cells.
 func (o Observation) Cells() int { return int(math.Round(o.Distance / CellSize)) }
 
+// Allows reports whether an action is legal if the walls are as o has them.
+func (o Observation) Allows(a Action) bool {
+	switch a {
+	case Left:
+		return o.Left == Open
+	case Forward:
+		return o.Front == Open
+	case Right:
+		return o.Right == Open
+	}
+	return o.Left != Open && o.Front != Open && o.Right != Open
+}
+
 // Noise is how the sensors err.
 type Noise struct {
 	// Odometry is the most that each cell adds to or takes from the distance,
@@ -45,13 +58,15 @@ var PaperNoise = Noise{Odometry: 8}
 // WithNoise returns the same maze with other sensors.
 func (m *Maze) WithNoise(n Noise) (*Maze, error) {
 	if !(n.Odometry >= 0 && n.Odometry <= CellSize && n.Walls >= 0 && n.Walls <= 1) {
-		return nil, fmt.Errorf("the odometry error must be from 0 to %d cm, and the chance of a wall error from 0 to 1", CellSize)
+		return nil, fmt.Errorf(
+			"the odometry error must be from 0 to %d cm, and the chance of a wall error from 0 to 1", CellSize)
 	}
 	noisy := *m
 	noisy.noise = n
 	return &noisy, nil
 }
 
+// view returns the true walls around a state.
 func (m *Maze) view(s State) Observation {
 	way := func(a Action) Way { return Way(min(m.toward(s, a).cells, 1)) }
 	return Observation{Left: way(Left), Front: way(Forward), Right: way(Right)}
@@ -59,7 +74,7 @@ func (m *Maze) view(s State) Observation {
 
 // Truth returns what perfect sensors would read after taking a in s.
 func (m *Maze) Truth(s State, a Action) Observation {
-	next, cells := m.Run(s, a)
+	next, cells := m.travel(s, a)
 	o := m.view(next)
 	o.Distance = float64(cells * CellSize)
 	return o
@@ -68,11 +83,14 @@ func (m *Maze) Truth(s State, a Action) Observation {
 // Aliasing returns the number of states for each different observation that
 // perfect sensors can give: 1 if one observation always tells where the robot is.
 func (m *Maze) Aliasing() float64 {
-	states, observations := map[State]bool{}, map[Observation]bool{}
+	states := map[State]bool{}
+	observations := map[Observation]bool{}
 	for _, s := range m.starts {
 		for _, a := range actions {
-			if next, _ := m.Run(s, a); m.Legal(s, a) {
-				states[next], observations[m.Truth(s, a)] = true, true
+			if m.Legal(s, a) {
+				next, _ := m.travel(s, a)
+				states[next] = true
+				observations[m.Truth(s, a)] = true
 			}
 		}
 	}
@@ -102,7 +120,8 @@ func (n Noise) disturb(o Observation, r *reckon.Rand) Observation {
 		o.Distance += n.Odometry * (2*r.Float64() - 1)
 	}
 	if n.Walls > 0 && r.Float64() < n.Walls {
-		*[...]*Way{&o.Left, &o.Front, &o.Right}[r.IntN(3)] ^= 1
+		misread := [...]*Way{&o.Left, &o.Front, &o.Right}[r.IntN(3)]
+		*misread = Open - *misread
 	}
 	return o
 }
@@ -129,7 +148,8 @@ func (n Noise) walls(truth, o Observation) float64 {
 // distance returns the density of a reading after a run of so many cells.
 func (n Noise) distance(cells int, reading float64) float64 {
 	const rounding = 0.5 // of a reading that was written in whole centimetres
-	k, off := float64(cells), max(0, math.Abs(reading-float64(cells*CellSize))-rounding)
+	k := float64(cells)
+	off := max(0, math.Abs(reading-float64(cells*CellSize))-rounding)
 	switch {
 	case reading == MissingDistance || off == 0 && k*n.Odometry == 0:
 		return 1
@@ -140,7 +160,8 @@ func (n Noise) distance(cells int, reading float64) float64 {
 		return math.Exp(-off*off/(2*variance)) / math.Sqrt(2*math.Pi*variance)
 	}
 	// The Irwin-Hall density of a sum of k uniform numbers, from its nearer end.
-	x, sum, term := k/2-off/(2*n.Odometry), 0.0, 1/math.Gamma(k)
+	x := k/2 - off/(2*n.Odometry)
+	sum, term := 0.0, 1/math.Gamma(k)
 	for j := 0.0; j <= x && j < k; j++ {
 		sum += term * math.Pow(x-j, k-1)
 		term *= -(k - j) / (j + 1)

@@ -13,7 +13,7 @@ type Table struct{ model *tabular.Model }
 
 // NewTable tabulates m.
 func NewTable(m *Maze) (Table, error) {
-	n := len(m.runs)
+	n := len(m.ahead)
 	var names []string
 	seen, numbers := make([]int, 2*n), map[Observation]int{}
 	for s := range seen {

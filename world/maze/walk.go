@@ -15,16 +15,21 @@ type Move struct {
 	Goal bool
 }
 
-// Walk takes so many random legal actions, from a random start.
-func (m *Maze) Walk(steps int, r reckon.Rand) iter.Seq[Move] {
+// Walk takes so many moves from a random start, each drawn evenly from those that
+// the last observation allows.
+func (m *Maze) Walk(steps int, seed reckon.Rand) iter.Seq[Move] {
 	return func(yield func(Move) bool) {
-		r := r
+		r := seed
 		s := m.Initial(&r)
+		seen := m.Sense(s, &r)
 		for range steps {
-			move := Move{Action: m.randomAction(s, &r)}
+			move := Move{Action: randomAction(seen, &r)}
 			move.Truth = m.Truth(s, move.Action)
-			if s, move.Seen, _, move.Goal = m.Step(s, move.Action, &r); move.Goal {
+			s, move.Seen, _, move.Goal = m.Step(s, move.Action, &r)
+			seen = move.Seen
+			if move.Goal {
 				s = m.Initial(&r)
+				seen = m.Sense(s, &r)
 			}
 			if !yield(move) {
 				return
@@ -33,9 +38,9 @@ func (m *Maze) Walk(steps int, r reckon.Rand) iter.Seq[Move] {
 	}
 }
 
-func (m *Maze) randomAction(s State, r *reckon.Rand) Action {
+func randomAction(seen Observation, r *reckon.Rand) Action {
 	for {
-		if a := Action(r.IntN(4)); m.Legal(s, a) {
+		if a := Action(r.IntN(directions)); seen.Allows(a) {
 			return a
 		}
 	}

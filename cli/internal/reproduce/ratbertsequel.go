@@ -82,7 +82,7 @@ func seek(experiment string, contestants []contestant, lengths []int) func(conte
 					return nil, err
 				}
 				values := map[measure]float64{}
-				if values[success], values[detour], err = mazelog.Navigate(ctx, m, mazelog.Learner{Agent: agent}, episodes, limit, r.Fork(1)); err != nil {
+				if values[success], values[detour], err = mazelog.Navigate(ctx, m, mazelog.Adapt(agent), episodes, limit, r.Fork(1)); err != nil {
 					return nil, err
 				}
 				results = append(results, result{place{experiment, c.name, float64(n)}, values})
@@ -100,5 +100,5 @@ func experienced(ctx context.Context, m *maze.Maze, experiment string, c learn.C
 	if err != nil {
 		return nil, err
 	}
-	return mazelog.Live(ctx, m, mazelog.Learner{Agent: agent}, steps, r)
+	return mazelog.Live(ctx, m, mazelog.Adapt(agent), steps, r)
 }
