@@ -114,7 +114,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		{".pomdp", head + "states: 2\nT: go\n1 0\n0.5 0.4\nO: * uniform", "f:8: transitions for action go from state 1 sum to 0.9"},
 		{".pomdp", head + "states: 1\nR: go : 0 : * : * NaN", "f:6: expected a number"},
 		{".pomdp", strings.Replace(head, "go", "2000000", 1) + "states: 1", "f:5: 2000000 actions are past the limit"},
-		{".pomdpx", "<pomdpx " + strings.Repeat(`a="" `, 1_100_000), "f:1: this element is past the limit"},
+		{".pomdpx", "<pomdpx " + strings.Repeat(`a="" `, 1_100_000) + ">", "f:1: this element is past the limit"},
 		{".pomdpx", "<pomdpx>" + strings.Repeat("\x00", 1<<20), "f:1: this is not a text file"},
 		{".pomdpx", "<pomdpx><ObsFunction><CondProb><Parameter><Entry/>", "f:1: this <Entry> needs a <ProbTable>"},
 		{".pomdpx", "<pomdpx>" + strings.Repeat("<a>", 500_000), "f:1: unknown element"},

@@ -5,8 +5,6 @@ package pomdp
 import (
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/reckon/reckon/format/internal/source"
 	"github.com/reckon/reckon/internal/suggest"
@@ -20,7 +18,9 @@ import (
 func Read(name string, r io.Reader) (m *tabular.Model, err error) {
 	defer source.Catch(&err)
 	p := &parser{Scanner: source.NewScanner(name, r), lines: map[string]int{}}
-	p.states.kind, p.actions.kind, p.observations.kind = "state", "action", "observation"
+	p.states.kind = "state"
+	p.actions.kind = "action"
+	p.observations.kind = "observation"
 	p.preamble()
 	for p.keyword() != "" {
 		p.rule()
@@ -42,204 +42,6 @@ type parser struct {
 	sourced cells
 	rules   int32       // read so far
 	list    tabular.Row // the row that is being read
-}
-
-// set is a Set that can look up its names.
-type set struct {
-	tabular.Set
-	kind  string
-	index map[string]int32
-}
-
-var (
-	headers  = []string{"discount", "values", "states", "actions", "observations", "start"}
-	tables   = []string{"T", "O", "R", "OO"}
-	keywords = slices.Concat(headers, tables)
-)
-
-// keyword returns the word that begins a statement, which may be in any letter case.
-func (p *parser) keyword() string {
-	if i := slices.IndexFunc(keywords, func(k string) bool { return strings.EqualFold(k, p.Word) }); i >= 0 {
-		p.Word = keywords[i]
-	}
-	return p.Word
-}
-
-// atKeyword reports whether a list of names has ended.
-func (p *parser) atKeyword() bool {
-	return p.Word == "" || p.Peek() == ":" || strings.EqualFold(p.Word, "start") && (strings.EqualFold(p.Peek(), "include") || strings.EqualFold(p.Peek(), "exclude"))
-}
-
-func (p *parser) colon(after string) {
-	if !p.Accept(":") {
-		p.Fail(p.Line, "expected a colon after %s, not %s", after, source.Quote(p.Word))
-	}
-}
-
-func (p *parser) preamble() {
-	for p.keyword() != "" && p.Word != "start" && !slices.Contains(tables, p.Word) {
-		line, header := p.Line, p.Word
-		if !slices.Contains(headers, header) {
-			p.Fail(line, "%w", suggest.Unknown("keyword", header, keywords))
-		}
-		if first, ok := p.lines[header]; ok {
-			p.Fail(line, "%s was already given on line %d", header, first)
-		}
-		p.lines[header] = line
-		p.Next()
-		p.colon(header)
-		switch header {
-		case "discount":
-			p.discount = p.Discount(line, p.signed())
-		case "values":
-			kind := strings.TrimSuffix(strings.ToLower(p.Word), "s")
-			if p.costs = kind == "cost"; !p.costs && kind != "reward" {
-				p.Fail(line, "values must be reward or cost, not %s", source.Quote(p.Word))
-			}
-			p.Next()
-		case "states":
-			p.declare(&p.states)
-		case "actions":
-			p.declare(&p.actions)
-		default:
-			p.declare(&p.observations)
-		}
-	}
-	for i, example := range []string{"0.95", "reward", "2", "2"} {
-		if p.lines[headers[i]] == 0 {
-			p.Fail(p.Line, "%s is missing; put a line such as \"%[1]s: %s\" before the start and the rules", headers[i], example)
-		}
-	}
-	if p.states.Len > source.MaxRows/p.actions.Len {
-		p.Fail(p.lines["states"], "%d states with %d actions are past the limit of %d pairs", p.states.Len, p.actions.Len, source.MaxRows)
-	}
-	if p.mdp = p.observations.Len == 0; p.mdp {
-		p.observations.Len = 1
-	}
-	if p.Word == "start" {
-		p.readStart()
-	}
-}
-
-func isNumber(word string) bool {
-	return word != "" && strings.IndexByte("0123456789.+-", word[0]) >= 0
-}
-
-func isIndex(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }
-
-func (p *parser) declare(s *set) {
-	line := p.Line
-	if isNumber(p.Word) {
-		s.Len = p.Count(line, p.Next(), "the number of "+s.kind+"s", 1, min(tabular.MaxLen, source.MaxRows))
-		if isNumber(p.Word) {
-			p.Fail(line, "give one count of %ss, or names that begin with a letter", s.kind)
-		}
-		return
-	}
-	s.index = map[string]int32{}
-	for ; !p.atKeyword() && !slices.Contains(keywords, p.Word); p.Next() {
-		if _, repeated := s.index[p.Word]; repeated {
-			p.Fail(p.Line, "the %s %s is named twice", s.kind, source.Quote(p.Word))
-		}
-		if isNumber(p.Word) || strings.ContainsAny(p.Word, "*,;") {
-			p.Fail(p.Line, "%s cannot be a name: begin with a letter, and part names with blanks", source.Quote(p.Word))
-		}
-		if len(s.Names) == tabular.MaxLen {
-			p.Fail(line, "there are more %ss than the limit of %d", s.kind, tabular.MaxLen)
-		}
-		s.index[p.Word], s.Names = int32(len(s.Names)), append(s.Names, p.Word)
-	}
-	if s.Set = tabular.Named(s.Names...); s.Len == 0 {
-		p.Fail(line, "expected the number of %ss or their names, not %s", s.kind, source.Quote(p.Word))
-	}
-}
-
-// member reads a name, an index, or * for all.
-func (p *parser) member(s *set) int32 {
-	line := p.Line
-	word := p.Next()
-	if i, ok := s.index[word]; ok {
-		return i
-	}
-	if word == "*" {
-		return all
-	}
-	i, err := strconv.Atoi(word)
-	switch {
-	case err == nil && i >= 0 && i < s.Len:
-	case s.Names == nil || isIndex(word) || word == "":
-		p.Fail(line, "there is no %s %s: they are numbered from 0 to %d", s.kind, source.Quote(word), s.Len-1)
-	default:
-		p.Fail(line, "%w", suggest.Unknown(s.kind, word, s.Names))
-	}
-	return int32(i)
-}
-
-// signed reads a number, whose sign may stand apart.
-func (p *parser) signed() string {
-	word := p.Next()
-	if word == "-" || word == "+" {
-		word += p.Next()
-	}
-	return word
-}
-
-func (p *parser) readStart() {
-	line, n := p.Line, p.states.Len
-	p.lines["start"] = line
-	p.Next()
-	exclude := p.Accept("exclude")
-	named := exclude || p.Accept("include")
-	p.colon("start")
-	if _, state := p.states.index[p.Word]; !named && !state && p.Accept("uniform") {
-		return
-	}
-	// A lone whole number is a state, unless it is the whole vector of a lone state.
-	if lone := isIndex(p.Word) && !isNumber(p.Peek()) && (n > 1 || p.Word == "0"); !named && !lone && isNumber(p.Word) {
-		p.start = []cell{}
-		p.numbers(line, "start", n, true, func(s, _ int, chance float64) { p.start = append(p.start, cell{column: int32(s), value: chance}) })
-		return
-	}
-	chosen, size := make([]bool, n), 0
-	for !p.atKeyword() {
-		s := p.member(&p.states)
-		if s == all {
-			p.Fail(line, "for all states, write \"start: uniform\"")
-		}
-		chosen[s] = true
-	}
-	for s, in := range chosen {
-		if in != exclude {
-			p.start, size = append(p.start, cell{column: int32(s)}), size+1
-		}
-	}
-	if size == 0 {
-		p.Fail(line, "this leaves no state to start in")
-	}
-	for i := range p.start {
-		p.start[i].value = 1 / float64(size)
-	}
-}
-
-// numbers reads exactly n numbers, and passes on those that are not 0.
-func (p *parser) numbers(line int, what string, n int, probabilities bool, each func(i, line int, x float64)) {
-	for i := range n {
-		if p.Word == "" || !isNumber(p.Word) && slices.Contains(keywords, p.Word) {
-			p.Fail(line, "this %s needs %s, but has %d", what, source.Plural(n, "number"), i)
-		}
-		at, x := p.Line, 0.0
-		if word := p.signed(); probabilities {
-			x = p.Probability(at, word)
-		} else {
-			x = p.Number(at, word, "a number")
-		}
-		if x != 0 {
-			each(i, at, x)
-		}
-	}
-	if isNumber(p.Word) {
-		p.Fail(p.Line, "the %s on line %d needs %s, but has more", what, line, source.Plural(n, "number"))
-	}
 }
 
 // rule reads a rule: some of its table's slots, and values for all the rest.

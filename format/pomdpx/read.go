@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/reckon/reckon/format/internal/source"
@@ -24,14 +23,13 @@ func Read(name string, r io.Reader) (m *tabular.Model, err error) {
 	defer source.Catch(&err)
 	x, root := source.NewXML(name, r, "pomdpx")
 	d := &document{XML: x, variables: map[string]*variable{}, lines: map[string]int{}}
-	for e := range x.Children(append([]string{"Description", "Discount", "Variable"}, sections[:]...)...) {
-		if first, ok := d.lines[e.Name]; ok {
-			d.Fail(e.Line, "<%s> was already given on line %d", e.Name, first)
+	for e := range x.Sections(append([]string{"Description", "Discount", "Variable"}, sections[:]...)...) {
+		if e.Name == "Description" {
+			d.costs = x.Prose(e) == negatedCosts || d.costs
+			continue
 		}
-		d.lines[e.Name] = e.Line
+		d.once(d.lines, e)
 		switch e.Name {
-		case "Description":
-			d.costs = x.Text(e) == negatedCosts
 		case "Discount":
 			d.discount = d.Discount(e.Line, x.Text(e))
 		case "Variable":
@@ -111,18 +109,38 @@ type entry struct {
 	numbers  []float64
 }
 
+// once notes the line of an element that may not be repeated.
+func (d *document) once(lines map[string]int, e source.Element) {
+	if first, ok := lines[e.Name]; ok {
+		d.Fail(e.Line, "<%s> was already given on line %d", e.Name, first)
+	}
+	lines[e.Name] = e.Line
+}
+
+// fullyObserved reads a StateVar's fullyObs. APPL takes all but exactly
+// fullyObs="true" for false, so a file that seems to say true in another way has
+// two meanings.
+func (d *document) fullyObserved(e source.Element) bool {
+	for name, value := range e.Attributes {
+		switch word := strings.ToLower(strings.TrimSpace(value)); {
+		case name == "fullyObs" && value == "true":
+			return true
+		case !strings.HasPrefix(strings.ToLower(name), "full"):
+		case !slices.Contains([]string{"", "false", "f", "0", "no"}, word):
+			d.Fail(e.Line, `APPL reads %.40s=%s as false; write exactly fullyObs="true" or fullyObs="false"`,
+				name, source.Quote(value))
+		}
+	}
+	return false
+}
+
 func (d *document) readVariables() {
 	for e := range d.Children("StateVar", "ObsVar", "ActionVar", "RewardVar") {
 		v := variable{line: e.Line, name: e.Attribute("vname")}
 		switch e.Name {
 		case "StateVar":
 			d.readValues(e, &v, "s")
-			if flag := e.Attribute("fullyObs"); flag != "" {
-				var err error
-				if v.visible, err = strconv.ParseBool(flag); err != nil {
-					d.Fail(e.Line, "fullyObs must be true or false, not %s", source.Quote(flag))
-				}
-			}
+			v.visible = d.fullyObserved(e)
 			v.name = e.Attribute("vnamePrev")
 			d.declare(v, previous)
 			v.name = e.Attribute("vnameCurr")
@@ -149,8 +167,10 @@ func (d *document) declare(v variable, r role) {
 	case len(d.variables) == maxVariables:
 		d.Fail(v.line, "there are more variables than the limit of %d", maxVariables)
 	}
-	v.role, v.slot = r, len(d.variables)
-	d.variables[v.name], d.byRole[r] = &v, append(d.byRole[r], &v)
+	v.role = r
+	v.slot = len(d.variables)
+	d.variables[v.name] = &v
+	d.byRole[r] = append(d.byRole[r], &v)
 }
 
 func (d *document) readValues(parent source.Element, v *variable, prefix string) {
@@ -172,7 +192,8 @@ func (d *document) readValues(parent source.Element, v *variable, prefix string)
 	if len(names) == 0 {
 		d.Fail(parent.Line, "this %s has no values: give it a ValueEnum or a NumValues", parent.Name)
 	}
-	v.Set, v.index = tabular.Named(names...), make(map[string]int32, len(names))
+	v.Set = tabular.Named(names...)
+	v.index = make(map[string]int32, len(names))
 	for i, name := range names {
 		if _, repeated := v.index[name]; repeated || name == "*" || name == "-" {
 			d.Fail(parent.Line, "the value %s is named twice, or is * or -", source.Quote(name))
@@ -187,40 +208,54 @@ func (d *document) readSection(table tabular.Table) {
 		kind, numbers = "Func", "ValueTable"
 	}
 	for e := range d.Children(kind) {
-		f := function{line: e.Line}
-		for e := range d.Children("Var", "Parent", "Parameter") {
-			switch e.Name {
-			case "Var":
-				f.variable = d.Text(e)
-			case "Parent":
-				if text := d.Text(e); text != "null" {
-					f.parents = strings.Fields(text)
-				}
-			default:
-				if form := e.Attribute("type"); form != "" && !strings.EqualFold(form, "TBL") {
-					d.Fail(e.Line, "parameters of type %s are not read: write decision diagrams (DD) as tables, with type=\"TBL\"", source.Quote(form))
-				}
-				for e := range d.Children("Entry") {
-					f.entries = append(f.entries, d.readEntry(e, numbers))
-				}
-			}
-		}
-		if d.functions[table] = append(d.functions[table], f); len(d.functions[table]) > maxVariables {
+		if len(d.functions[table]) == maxVariables {
 			d.Fail(e.Line, "there are more functions than the limit of %d variables", maxVariables)
 		}
+		d.functions[table] = append(d.functions[table], d.readFunction(e, numbers))
 	}
 }
 
+// readFunction reads a CondProb or a Func, whose entries have their numbers in
+// elements of that name.
+func (d *document) readFunction(parent source.Element, numbers string) function {
+	f := function{line: parent.Line}
+	lines := map[string]int{}
+	for e := range d.Children("Var", "Parent", "Parameter") {
+		d.once(lines, e)
+		switch e.Name {
+		case "Var":
+			f.variable = d.Text(e)
+		case "Parent":
+			if text := d.Text(e); text != "null" {
+				f.parents = strings.Fields(text)
+			}
+		default:
+			if form := e.Attribute("type"); form != "" && !strings.EqualFold(form, "TBL") {
+				d.Fail(e.Line, `parameters of type %s are not read: write decision diagrams (DD) as tables, with type="TBL"`,
+					source.Quote(form))
+			}
+			for e := range d.Children("Entry") {
+				f.entries = append(f.entries, d.readEntry(e, numbers))
+			}
+		}
+	}
+	return f
+}
+
 func (d *document) readEntry(parent source.Element, numbers string) entry {
-	result, probabilities := entry{line: parent.Line}, numbers == "ProbTable"
+	result := entry{line: parent.Line}
+	probabilities := numbers == "ProbTable"
 	for e := range d.Children("Instance", numbers) {
 		switch text := d.Text(e); {
+		case e.Name == "Instance" && result.instance != "":
+			d.Fail(e.Line, "an <Entry> has one <Instance>; give each its own")
 		case e.Name == "Instance":
 			result.instance = text
 		case probabilities && (strings.EqualFold(text, "identity") || strings.EqualFold(text, "uniform")):
 			result.keyword = strings.ToLower(text)
 		default:
 			for word := range strings.FieldsSeq(text) {
+				word = strings.TrimRight(word, ",;") // APPL stops at the end of the number
 				if probabilities {
 					result.numbers = append(result.numbers, d.Probability(e.Line, word))
 				} else {

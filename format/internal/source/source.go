@@ -3,6 +3,7 @@
 package source
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -20,13 +21,15 @@ import (
 // declares. It is a variable so that fuzzing can keep models small.
 var MaxRows = tabular.MaxRows
 
-// text decodes r as its byte-order mark says, or else as UTF-8. Any other byte
-// becomes U+FFFD, which is harmless in comments and descriptions.
-func text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+// buffered reads r without its byte-order mark, and as UTF-8 if that mark is UTF-16's.
+func buffered(r io.Reader) *bufio.Reader {
+	return bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 1<<16)
 }
 
-var errNotText = errors.New("this is not a text file, or is UTF-16 without a byte-order mark; save it as UTF-8")
+var (
+	errNotText = errors.New("this is not a text file, or is UTF-16 without a byte-order mark; save it as UTF-8")
+	errNotUTF8 = errors.New("there are bytes here that are not UTF-8; save the file as UTF-8")
+)
 
 // File is the name of a file that is being read.
 type File string

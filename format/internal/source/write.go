@@ -4,9 +4,6 @@ import (
 	"bufio"
 	"io"
 	"strconv"
-	"strings"
-
-	"github.com/reckon/reckon/tabular"
 )
 
 // Writer writes text and numbers. Flush returns the first error.
@@ -30,26 +27,4 @@ func (w Writer) Numbers(numbers ...float64) {
 		}
 		_, _ = w.Write(append(strconv.AppendFloat(w.AvailableBuffer(), x, 'g', -1, 64), ' ')) // Flush reports it
 	}
-}
-
-// Names returns a distinct name for each member of a set. A character that is
-// not allowed becomes _, and a name that is not fit gets the prefix.
-func Names(set tabular.Set, prefix string, allowed func(rune) bool, fit func(string) bool) []string {
-	names, taken := make([]string, set.Len), make(map[string]bool, set.Len)
-	for i := range names {
-		name := strings.Map(func(r rune) rune {
-			if allowed(r) {
-				return r
-			}
-			return '_'
-		}, set.Name(i))
-		if name == "" || set.Numbered() || !fit(name) {
-			name = prefix + name
-		}
-		for taken[name] {
-			name += "_" + strconv.Itoa(i)
-		}
-		names[i], taken[name] = name, true
-	}
-	return names
 }

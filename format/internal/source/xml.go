@@ -1,10 +1,7 @@
 package source
 
 import (
-	"bytes"
-	"encoding/xml"
-	"errors"
-	"fmt"
+	"html"
 	"io"
 	"iter"
 	"slices"
@@ -17,115 +14,132 @@ import (
 // names the elements that it expects at each level and any other is an error,
 // so nesting is no deeper than the format's own.
 type XML struct {
-	File
-	decoder *xml.Decoder
-	in      meter
-	text    []byte
-}
-
-// meter refuses what the decoder would hold at once, and could not: it counts
-// from one tag to the next.
-type meter struct {
-	io.Reader
-	bytes, equals int
-}
-
-const maxText, maxAttributes = 256 << 20, 1 << 20
-
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.Reader.Read(p)
-	m.bytes, m.equals = m.bytes+n, m.equals+bytes.Count(p[:n], []byte("="))
-	switch {
-	case bytes.IndexByte(p[:n], 0) >= 0:
-		return 0, errNotText
-	case m.bytes > maxText || m.equals > maxAttributes:
-		return 0, fmt.Errorf("this element is past the limit of %d MB of text and %d attributes", maxText>>20, maxAttributes)
-	}
-	return n, err
+	lexer
+	open []Element // from the root down to the present element
 }
 
 // Element is the start of an element.
 type Element struct {
 	Name       string
 	Line       int
-	attributes []xml.Attr
+	attributes []attribute
 }
 
-// Attribute returns an attribute's value, or "".
+type attribute struct{ name, value string }
+
+// Attribute returns an attribute's value without the blanks around it, or "".
 func (e Element) Attribute(name string) string {
 	for _, a := range e.attributes {
-		if a.Name.Local == name {
-			return strings.TrimSpace(a.Value)
+		if a.name == name {
+			return strings.TrimSpace(a.value)
 		}
 	}
 	return ""
 }
 
-// NewXML returns a walker inside the root element of r, which must have that name.
-func NewXML(name string, r io.Reader, root string) (*XML, Element) {
-	x := &XML{File: File(name), in: meter{Reader: text(r)}}
-	x.decoder = xml.NewDecoder(&x.in)
-	// Files declare ISO-8859-1 by habit, whatever their editor saved them as.
-	x.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	for e := range x.Children(root) {
-		return x, e
+// Attributes yields the name and the value of each attribute, as written.
+func (e Element) Attributes(yield func(name, value string) bool) {
+	for _, a := range e.attributes {
+		if !yield(a.name, a.value) {
+			return
+		}
 	}
-	panic("unreachable: the end of the file is a failure")
 }
 
-func (x *XML) token() (xml.Token, int) {
-	line, _ := x.decoder.InputPos()
-	token, err := x.decoder.Token()
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		x.Fail(syntax.Line, "this is not well-formed XML: %.200s", syntax.Msg)
-	} else if errors.Is(err, io.EOF) {
-		x.Fail(line, "there is no XML element in the file")
-	} else if err != nil {
-		x.Fail(line, "%w", err)
+// NewXML returns a walker inside the root element of r, which must have that name.
+func NewXML(name string, r io.Reader, root string) (*XML, Element) {
+	x := &XML{lexer: lexer{File: File(name), in: buffered(r), line: 1}}
+	e, kind := x.next()
+	switch {
+	case kind == startTag && e.Name != root:
+		x.Fail(e.Line, "%w", suggest.Unknown("element", e.Name, []string{root}))
+	case kind != startTag:
+		x.Fail(1, "there is no XML element in the file; it must hold <%s>", root)
 	}
-	switch token.(type) {
-	case xml.StartElement, xml.EndElement:
-		x.in.bytes, x.in.equals = 0, 0
+	x.open = append(x.open, e)
+	return x, e
+}
+
+// child reads to the start of the next element inside the present one, and
+// enters it. At the end of the present one it leaves that, and returns false.
+func (x *XML) child() (Element, bool) {
+	e, kind := x.next()
+	if kind == startTag {
+		x.open = append(x.open, e)
+		return e, true
 	}
-	return token, line
+	present := x.open[len(x.open)-1]
+	if kind == endOfFile {
+		x.Fail(e.Line, "this is not well-formed XML: the file ends inside the <%.40s> of line %d", present.Name, present.Line)
+	}
+	if e.Name != present.Name {
+		x.Fail(e.Line, "this is not well-formed XML: </%.40s> closes the <%.40s> of line %d", e.Name, present.Name, present.Line)
+	}
+	x.open = x.open[:len(x.open)-1]
+	return e, false
 }
 
 // Children yields the elements inside the present one, which must have the
-// known names. The loop's body reads each to its end, by Children or Text.
-func (x *XML) Children(known ...string) iter.Seq[Element] {
+// known names. The loop's body reads each to its end, by Children, Text or Prose.
+func (x *XML) Children(known ...string) iter.Seq[Element] { return x.children(known, false) }
+
+// Sections is Children, but passes over the other elements that hold only text,
+// such as an author's name.
+func (x *XML) Sections(known ...string) iter.Seq[Element] { return x.children(known, true) }
+
+func (x *XML) children(known []string, allowNotes bool) iter.Seq[Element] {
 	return func(yield func(Element) bool) {
 		for {
-			token, line := x.token()
-			switch token := token.(type) {
-			case xml.EndElement:
+			e, ok := x.child()
+			// APPL ignores text between elements. Numbers there were meant to count.
+			if slices.ContainsFunc(x.text, isDigit) {
+				x.Fail(e.Line, "expected an XML element such as <%s>, not %s", known[0], Quote(strings.TrimSpace(string(x.text))))
+			}
+			if !ok {
 				return
-			case xml.CharData:
-				if text := bytes.TrimSpace(token); len(text) > 0 {
-					x.Fail(line, "expected an XML element such as <%s>, not %s", known[0], Quote(string(text)))
-				}
-			case xml.StartElement:
-				if !slices.Contains(known, token.Name.Local) {
-					x.Fail(line, "%w", suggest.Unknown("element", token.Name.Local, known))
-				}
-				if !yield(Element{token.Name.Local, line, token.Attr}) {
+			}
+			if slices.Contains(known, e.Name) {
+				if !yield(e) {
 					return
 				}
+			} else if !allowNotes || x.hasChild() {
+				x.Fail(e.Line, "%w", suggest.Unknown("element", e.Name, known))
 			}
 		}
 	}
 }
 
+func (x *XML) hasChild() bool {
+	_, ok := x.child()
+	return ok
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
 // Text reads to the end of e, which holds no elements, and returns its text.
 func (x *XML) Text(e Element) string {
-	for x.text = x.text[:0]; ; {
-		token, line := x.token()
-		switch token := token.(type) {
-		case xml.EndElement:
-			return string(bytes.TrimSpace(x.text))
-		case xml.CharData:
-			x.text = append(x.text, token...)
-		case xml.StartElement:
-			x.Fail(line, "<%s> holds only text, not <%.40s>", e.Name, token.Name.Local)
+	if inner, ok := x.child(); ok {
+		x.Fail(inner.Line, "<%s> holds only text, not <%.40s>", e.Name, inner.Name)
+	}
+	text, ok := x.decode(x.text)
+	if !ok {
+		x.Fail(e.Line, "%w, or name its encoding in the first line, as in <?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>", errNotUTF8)
+	}
+	return strings.TrimSpace(html.UnescapeString(text))
+}
+
+// Prose reads to the end of e, which may hold any markup and any bytes, and
+// returns the text after its last inner tag.
+func (x *XML) Prose(e Element) string {
+	for {
+		tag, kind := x.next()
+		if kind == endOfFile {
+			x.Fail(e.Line, "this is not well-formed XML: <%s> is never closed", e.Name)
+		}
+		if kind == endTag && tag.Name == e.Name {
+			x.open = x.open[:len(x.open)-1]
+			text, _ := x.decode(x.text)
+			return strings.TrimSpace(text)
 		}
 	}
 }
