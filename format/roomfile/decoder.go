@@ -37,7 +37,8 @@ func (d *decoder) points(to *[]room.Point) yamlfile.Reader {
 		if !yamlfile.IsList(n) {
 			return d.Expected(key, n, "a list of points such as [[0, 0], [8, 0]]")
 		}
-		if d.read += len(n.Content); d.read > room.MaxPoints {
+		d.read += len(n.Content)
+		if d.read > room.MaxPoints {
 			return d.ErrorAt(key, n, "takes the room past its limit of %d points", room.MaxPoints)
 		}
 		for _, item := range yamlfile.Items(n) {
@@ -87,13 +88,23 @@ func (d *decoder) endings(name, zonesName string, stretches *[][]room.Point, zon
 		var z room.Zone
 		if yamlfile.IsMapping(n) {
 			z, err = d.zone(key, n)
-		} else if err = d.points(&z.Polygon)(key, n); err == nil && len(z.Polygon) < 3 {
-			err = d.Errorf(key, "on a map it must be a region of floor: a polygon, or a disc such as {centre: [4, 7.5], radius: 0.5}")
+		} else {
+			z.Polygon, err = d.region(key, n)
 		}
 		*zones = append(*zones, z)
 		d.keys[fmt.Sprintf("%s[%d]", zonesName, len(*zones))] = key
 		return err
 	}))
+}
+
+// region reads a bare polygon as a goal or stairs on a map.
+func (d *decoder) region(key string, n *yamlfile.Node) (polygon []room.Point, err error) {
+	err = d.points(&polygon)(key, n)
+	if err == nil && len(polygon) < 3 {
+		err = d.Errorf(key, "on a map it must be a region of floor: "+
+			"a polygon, or a disc such as {centre: [4, 7.5], radius: 0.5}")
+	}
+	return polygon, err
 }
 
 func (d *decoder) zone(key string, n *yamlfile.Node) (z room.Zone, err error) {
@@ -103,8 +114,10 @@ func (d *decoder) zone(key string, n *yamlfile.Node) (z room.Zone, err error) {
 		yamlfile.Key("radius", d.Number(&z.Radius)),
 		yamlfile.Key("region", d.points(&z.Polygon)),
 	)(key, n)
-	disc := d.Has(key+".centre") != d.Has(key+".center") && d.Has(key+".radius")
-	if keys := len(n.Content) / 2; err == nil && (keys != 2 || !disc) && (keys != 1 || z.Polygon == nil) {
+	keys := len(n.Content) / 2
+	isDisc := keys == 2 && d.Has(key+".centre") != d.Has(key+".center") && d.Has(key+".radius")
+	isRegion := keys == 1 && z.Polygon != nil
+	if err == nil && !isDisc && !isRegion {
 		err = d.Errorf(key, "a zone is either {centre: [x, y], radius: r} or {region: [[x, y], ...]}")
 	}
 	return z, err

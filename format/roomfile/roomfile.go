@@ -16,9 +16,6 @@ import (
 	"github.com/reckon/reckon/world/room"
 )
 
-// MaxBytes is the size of the largest room file.
-const MaxBytes = yamlfile.MaxBytes
-
 //go:embed rooms/*.yaml
 var builtin embed.FS
 
@@ -49,7 +46,7 @@ func ReadFrom(name string, r io.Reader, open rosmap.Opener) (*room.Room, error) 
 	d := decoder{File: f, keys: map[string]string{}}
 	spec, mapPath, err := d.spec()
 	if err == nil && mapPath != "" {
-		spec.Map, err = d.readMap(rosmap.Beside(name, mapPath), open)
+		spec.Map, err = d.readMap(mapPath, open)
 	}
 	if err != nil {
 		return nil, err
@@ -66,9 +63,9 @@ func (d *decoder) readMap(path string, open rosmap.Opener) (*room.Map, error) {
 	if d.Has("walls") || d.Has("obstacles") {
 		return nil, d.Errorf("map", "it takes the place of walls and obstacles; give one or the other")
 	}
-	file, err := open(path)
+	file, path, err := d.Open("map", path, open)
 	if err != nil {
-		return nil, d.Errorf("map", "%w; its path counts from this file's folder", err)
+		return nil, err
 	}
 	defer file.Close()
 	m, err := rosmap.Read(path, file, open)
@@ -84,7 +81,8 @@ func (d *decoder) spec() (s room.Spec, mapPath string, err error) {
 		"radius": ofRobot, "max_speed": ofRobot, "max_turn_rate": ofRobot, "beams": ofLidar, "max_range": ofLidar,
 		"image": "to use a ROS map, write a room file with the lines \"map: its.yaml\" and \"goals: ...\"",
 	}
-	s, key := room.DefaultSpec(), yamlfile.Key
+	s = room.DefaultSpec()
+	key := yamlfile.Key
 	var x, y [2]float64
 	err = d.Mapping(
 		key("walls", d.points(&s.Walls)),

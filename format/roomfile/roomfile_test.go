@@ -12,6 +12,7 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -166,7 +167,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"walls: [&p [" + strings.Repeat("0", 900_000) + ", 1]" + strings.Repeat(", *p", 9000) + "]", "with its aliases written out"},
 		{"walls: &a [*a]", "with its aliases written out"},
 		{"walls: " + strings.Repeat("[", 500_000), "not valid YAML"},
-		{strings.Repeat("#", roomfile.MaxBytes+1), "at most 2 MB"},
+		{strings.Repeat("#", yamlfile.MaxBytes+1), "at most 2 MB"},
 	} {
 		if _, err := read(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.100q:\n got %v\nwant %s", c[0], err, c[1])

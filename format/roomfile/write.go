@@ -42,18 +42,23 @@ func Write(w io.Writer, s room.Spec, mapPath string) error {
 	shapes("stairs", s.Stairs, s.StairZones)
 
 	d := room.DefaultSpec()
-	line(s.Robot != d.Robot, "robot: {radius: %g, max_speed: %g, max_turn_rate: %g}", s.Robot.Radius, s.Robot.MaxSpeed, s.Robot.MaxTurnRate)
+	line(s.Robot != d.Robot, "robot: {radius: %g, max_speed: %g, max_turn_rate: %g}",
+		s.Robot.Radius, s.Robot.MaxSpeed, s.Robot.MaxTurnRate)
 	line(s.Sensor != d.Sensor || s.Lidar != d.Lidar, "sensor: %s", s.Sensor)
-	line(s.Lidar != d.Lidar, "lidar: {beams: %d, field_of_view: %g, noise: %g, max_range: %g}", s.Lidar.Count, s.Lidar.Field, s.Lidar.Noise, s.Lidar.MaxRange)
+	line(s.Lidar != d.Lidar, "lidar: {beams: %d, field_of_view: %g, noise: %g, max_range: %g}",
+		s.Lidar.Count, s.Lidar.Field, s.Lidar.Noise, s.Lidar.MaxRange)
 	line(s.DT != d.DT, "dt: %g", s.DT)
-	line(s.Rewards != d.Rewards, "rewards: {step: %g, bump: %g, goal: %g, stairs: %g}", s.Rewards.Step, s.Rewards.Bump, s.Rewards.Goal, s.Rewards.Stairs)
+	line(s.Rewards != d.Rewards, "rewards: {step: %g, bump: %g, goal: %g, stairs: %g}",
+		s.Rewards.Step, s.Rewards.Bump, s.Rewards.Goal, s.Rewards.Stairs)
 	line(s.Discount != d.Discount, "discount: %g", s.Discount)
-	line(s.Noise != d.Noise || s.Slip != d.Slip, "noise: {speed: %g, turn_rate: %g, relative: %g}", s.Noise.V, s.Noise.Omega, s.Slip)
+	line(s.Noise != d.Noise || s.Slip != d.Slip, "noise: {speed: %g, turn_rate: %g, relative: %g}",
+		s.Noise.V, s.Noise.Omega, s.Slip)
 	line(s.Start.Region != nil || s.Start.Heading != d.Start.Heading, "start:")
 	line(s.Start.Region != nil, "  region: %s", list(s.Start.Region))
 	line(s.Start.Heading != d.Start.Heading, "  heading: [%g, %g]", s.Start.Heading[0], s.Start.Heading[1])
 	// room.New fills in the box of the walls, which would pin them if it were written.
-	line(s.Grid != d.Grid && s.Grid != s.Bounds(), "grid: {x: [%g, %g], y: [%g, %g]}", s.Grid.Min.X, s.Grid.Max.X, s.Grid.Min.Y, s.Grid.Max.Y)
+	line(s.Grid != d.Grid && s.Grid != s.Bounds(), "grid: {x: [%g, %g], y: [%g, %g]}",
+		s.Grid.Min.X, s.Grid.Max.X, s.Grid.Min.Y, s.Grid.Max.Y)
 	_, err := io.WriteString(w, text.String())
 	return err
 }

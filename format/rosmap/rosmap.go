@@ -3,38 +3,18 @@
 package rosmap
 
 import (
-	"bytes"
-	"fmt"
 	"image"
 	"image/color"
-	_ "image/jpeg" // registers the format
-	_ "image/png"  // registers the format
 	"io"
 	"math"
-	"path/filepath"
-
-	_ "golang.org/x/image/bmp" // registers the format
+	"slices"
 
 	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/world/room"
 )
 
-// Limits on a map's image.
-const (
-	MaxPixels = 8192 * 8192
-	MaxBytes  = 256 << 20
-)
-
 // Opener opens a file by its path.
 type Opener = func(path string) (io.ReadCloser, error)
-
-// Beside returns the path that a file means by one that it names.
-func Beside(file, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(file), path)
-}
 
 // palette says what a grey level means.
 type palette struct {
@@ -67,17 +47,22 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.negate = negate == "1" || negate == "true"
+	p.negate = slices.Contains(yes, negate)
+	if math.IsNaN(m.Yaw) {
+		m.Yaw = 0 // map_saver writes NaN for a map whose orientation was never set
+	}
+	finite := math.Abs(m.Origin.X+m.Origin.Y+m.Yaw) <= math.MaxFloat64
 	for _, c := range []struct {
 		key, want string
 		ok        bool
 	}{
 		{"image", "the path of the map's picture", path != ""},
 		{"resolution", "the positive side of a cell, in metres", m.Resolution > 0 && m.Resolution <= room.MaxCoordinate},
-		{"origin", "[x, y, yaw], the pose of the picture's lower left corner", f.Has("origin") && math.Abs(m.Origin.X+m.Origin.Y+m.Yaw) <= math.MaxFloat64},
+		{"origin", "[x, y, yaw], the pose of the picture's lower left corner", f.Has("origin") && finite},
 		{"occupied_thresh", "a number above 0 and at most 1, usually 0.65", p.occupied > 0 && p.occupied <= 1},
-		{"free_thresh", "a number from 0 to occupied_thresh, usually 0.196", f.Has("free_thresh") && p.free >= 0 && p.free <= p.occupied},
-		{"negate", "0 or 1", p.negate || negate == "0" || negate == "false"},
+		{"free_thresh", "a number from 0 to occupied_thresh, usually 0.196",
+			f.Has("free_thresh") && p.free >= 0 && p.free <= p.occupied},
+		{"negate", "0 or 1", p.negate || slices.Contains(no, negate)},
 		{"mode", "trinary, scale or raw", p.mode == "trinary" || p.mode == "scale" || p.mode == "raw"},
 	} {
 		if !c.ok && !f.Has(c.key) {
@@ -86,9 +71,9 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 			return nil, f.Errorf(c.key, "it must be %s", c.want)
 		}
 	}
-	file, err := open(Beside(name, path))
+	file, _, err := f.Open("image", path, open)
 	if err != nil {
-		return nil, f.Errorf("image", "%w; its path counts from this file's folder, and ~ is not expanded", err)
+		return nil, err
 	}
 	defer file.Close()
 	picture, err := decode(file)
@@ -99,22 +84,11 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 	return &m, nil
 }
 
-func decode(r io.Reader) (image.Image, error) {
-	var header bytes.Buffer
-	r = io.LimitReader(r, MaxBytes)
-	config, _, err := image.DecodeConfig(io.TeeReader(r, &header))
-	if err != nil {
-		return nil, fmt.Errorf("not a PGM, PNG, BMP or JPEG picture: %w", err)
-	}
-	if min(config.Width, config.Height) < 1 || float64(config.Width)*float64(config.Height) > MaxPixels {
-		return nil, fmt.Errorf("it has %d×%d pixels, but a map must have from 1 to %d", config.Width, config.Height, MaxPixels)
-	}
-	picture, _, err := image.Decode(io.MultiReader(&header, r))
-	if err != nil {
-		return nil, fmt.Errorf("the picture is damaged, cut short or over %d MB: %w", MaxBytes>>20, err)
-	}
-	return picture, nil
-}
+// The words that ROS's YAML library reads as true and as false.
+var (
+	yes = []string{"1", "true", "yes", "y", "on"}
+	no  = []string{"0", "false", "no", "n", "off"}
+)
 
 // fill gives m its cells. A picture's top row is a map's last.
 func (p palette) fill(m *room.Map, picture image.Image) {
@@ -122,13 +96,14 @@ func (p palette) fill(m *room.Map, picture image.Image) {
 	for grey := range meanings {
 		meanings[grey] = p.meaning(grey)
 	}
-	bounds, pixels := picture.Bounds(), picture.(image.RGBA64Image) // as all the decoders' pictures are
+	bounds := picture.Bounds()
+	pixels := picture.(image.RGBA64Image) // as all the decoders' pictures are
 	m.Columns, m.Rows = bounds.Dx(), bounds.Dy()
 	m.Cells = make([]room.Occupancy, 0, m.Columns*m.Rows)
 	for y := bounds.Max.Y - 1; y >= bounds.Min.Y; y-- {
 		for x := bounds.Min.X; x < bounds.Max.X; x++ {
-			cell, c := room.Unknown, pixels.RGBA64At(x, y)
-			if c.A == math.MaxUint16 {
+			cell := room.Unknown
+			if c := pixels.RGBA64At(x, y); c.A == math.MaxUint16 {
 				grey, _, _ := color.RGBToYCbCr(uint8(c.R>>8), uint8(c.G>>8), uint8(c.B>>8))
 				cell = meanings[grey]
 			}
@@ -140,10 +115,11 @@ func (p palette) fill(m *room.Map, picture image.Image) {
 func (p palette) meaning(grey int) room.Occupancy {
 	// unmapped is the shade of the grey 205 that ROS's savers write for unknown cells.
 	const unmapped = 255 - 205
-	shade, cell := 255-grey, room.Partial
+	shade := 255 - grey
 	if p.negate {
 		shade = grey
 	}
+	cell := room.Partial
 	switch occupancy := float32(shade) / 255; {
 	case p.mode == "raw" && grey > 100:
 		return room.Unknown

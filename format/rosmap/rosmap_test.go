@@ -2,8 +2,10 @@ package rosmap_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"image/color"
+	"image/gif"
 	"image/png"
 	"io"
 	"io/fs"
@@ -13,6 +15,7 @@ import (
 	"testing"
 
 	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
 
 	"github.com/reckon/reckon/format/rosmap"
 	"github.com/reckon/reckon/internal/testkit"
@@ -49,6 +52,28 @@ func encoded(encode func(io.Writer, image.Image) error, picture interface {
 	return b.String()
 }
 
+func repeatEach(s string, n int) (repeated string) {
+	for i := range len(s) {
+		repeated += strings.Repeat(s[i:i+1], n)
+	}
+	return repeated
+}
+
+// runLengthBMP returns a picture of 3×2 pixels whose palette has the greys of pgm.
+func runLengthBMP(depth uint32, runs string) string {
+	compression := map[uint32]uint32{8: 1, 4: 2}[depth]
+	head := []uint32{0, 0, 54 + 4*6, 40, 3, 2, depth<<16 | 1, compression, 0, 0, 0, 6, 0}
+	return string(testkit.Must(binary.Append([]byte("BM"), binary.LittleEndian, head))) + repeatEach(pgm[len(pgm)-6:], 4) + runs
+}
+
+func TestAYawThatWasNeverSetIsZero(t *testing.T) {
+	for _, yaw := range []string{"-nan", "nan", ".nan", ".NaN", "-nan(ind)"} {
+		if m, err := read(strings.Replace(yaml, "0.5]", yaw+"]", 1), pgm); err != nil || m.Yaw != 0 {
+			t.Errorf("%s: %v, %v", yaw, m, err)
+		}
+	}
+}
+
 func TestCells(t *testing.T) {
 	box, with := image.Rect(0, 0, 3, 2), func(old, next string) string { return strings.Replace(yaml, old, next, 1) }
 	clean := []room.Occupancy{unknown, free, occupied, occupied, free, unknown}
@@ -73,6 +98,15 @@ func TestCells(t *testing.T) {
 		"palette PNG":   {yaml, encoded(png.Encode, image.NewPaletted(box, greys)), clean},
 		"16-bit PNG":    {yaml, encoded(png.Encode, image.NewGray16(box)), clean},
 		"BMP":           {yaml, encoded(bmp.Encode, image.NewRGBA(box)), clean},
+		"PPM":           {yaml, "P6 3 2 255\n" + repeatEach(pgm[len(pgm)-6:], 3), clean},
+		"plain PPM":     {yaml, "P3 3 2 255 0 0 0 254 254 254 205 205 205 0 170 0 255 255 255 89 89 89", clean},
+		"PBM":           {yaml, "P4 3 2\n\x80\x20", []room.Occupancy{free, free, occupied, occupied, free, free}},
+		"plain PBM":     {yaml, "P1 3 2\n100\n0 0 1", []room.Occupancy{free, free, occupied, occupied, free, free}},
+		"RLE8 BMP":      {yaml, runLengthBMP(8, "\x00\x03\x03\x04\x05\x00\x00\x00"+"\x00\x02\x01\x00\x01\x01\x02\x02\x00\x01"), clean},
+		"RLE4 BMP":      {yaml, runLengthBMP(4, "\x00\x03\x34\x50\x00\x00"+"\x02\x01\x01\x20\x00\x01"), clean},
+		"GIF":           {yaml, encoded(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) }, image.NewPaletted(box, greys)), clean},
+		"TIFF":          {yaml, encoded(func(w io.Writer, m image.Image) error { return tiff.Encode(w, m, nil) }, image.NewGray(box)), clean},
+		"from OpenCV":   {"%YAML:1.0\n---\n" + with("negate: 0", "negate: No"), pgm, clean},
 		"as saved":      {"\ufeff# A map\r\n" + strings.ReplaceAll(yaml+"Mode: Trinary\nmaker: me\n", "\n", "\r\n"), pgm, clean},
 		"negated":       {with("negate: 0", "negate: true"), "P5 3 2 255 \xff\x01\x32\x9b\x00\xa6", clean},
 		"not opaque":    {yaml, encoded(seeThrough, image.NewNRGBA(box)), []room.Occupancy{unknown, free, occupied, occupied, unknown, unknown}},
@@ -93,7 +127,13 @@ func TestCells(t *testing.T) {
 func TestErrorsNameTheCause(t *testing.T) {
 	with := func(old, next string) string { return strings.Replace(yaml, old, next, 1) }
 	for _, c := range [][3]string{
-		{with("m.img", "~/m.pgm"), pgm, "m.yaml:1: image: file does not exist; its path counts from this file's folder"},
+		{with("m.img", "~/m.pgm"), pgm, "m.yaml:1: image: file does not exist; ~ is not expanded"},
+		{with("m.img", "x.pgm"), pgm, "its path counts from this file's folder"},
+		{with("m.img", "/home/me/maps/m.img"), pgm, `but m.img is there, beside this file: write "image: m.img"`},
+		{with("m.img", `C:\maps\m.img`), pgm, `write "image: m.img"`},
+		{with("m.img", "maps/m.img"), pgm, `write "image: m.img"`},
+		{with("m.img", "before-renaming.img"), pgm, `write "image: m.img"`},
+		{with("-1,", "nan,"), pgm, "origin: it must be"},
 		{with("resolution: 0.05\n", ""), pgm, "resolution: missing"},
 		{with("0.05", "NaN"), pgm, "m.yaml:2: resolution: it must be"},
 		{with(", 0.5]", "]"), pgm, "origin: expected [x, y, yaw]"},
@@ -102,7 +142,11 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{with("0.65", "65"), pgm, "occupied_thresh: it must be"},
 		{with("negate: 0", "negate: 2"), pgm, "negate: it must be 0 or 1"},
 		{yaml + "mode: binary", pgm, "mode: it must be"},
-		{yaml, "GIF89a", "not a PGM, PNG, BMP or JPEG picture"},
+		{yaml, "%PDF-1.4", "it is application/pdf"},
+		{yaml, "P7\nWIDTH 3", "it is a PAM picture"},
+		{yaml, "version https://git-lfs.github.com/spec/v1", "git lfs pull"},
+		{yaml, runLengthBMP(8, "\x03\x01"), "cut short"},
+		{yaml, runLengthBMP(8, "\x03\x07\x00\x01"), "palette"},
 		{yaml, pgm[:len(pgm)-1], "cut short"},
 		{yaml, "P5 0 0 255 ", "0×0 pixels"},
 		{yaml, "P5 1 1 0 x", "its white is 0"},
@@ -131,6 +175,7 @@ func TestPublicMaps(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(yaml, pgm)
+	f.Add(yaml, runLengthBMP(4, "\x00\x03\x34\x50\x00\x00\x02\x01\x00\x01"))
 	f.Add(yaml+"mode: scale", encoded(png.Encode, image.NewNRGBA(image.Rect(0, 0, 3, 2))))
 	f.Fuzz(func(t *testing.T, text, picture string) {
 		if m, err := read(text, picture); err == nil && (len(m.Cells) == 0 || len(m.Cells) != m.Columns*m.Rows) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +56,9 @@ type File struct {
 	lines map[string]int
 }
 
+// openCVDirective is the first line of the YAML that OpenCV writes. ROS ignores it.
+var openCVDirective = regexp.MustCompile(`^%YAML:\S*`)
+
 // Parse parses a file that holds one thing of a kind, such as "room". example
 // is one of its lines.
 func Parse(name string, r io.Reader, kind, example string) (*File, error) {
@@ -67,16 +71,19 @@ func Parse(name string, r io.Reader, kind, example string) (*File, error) {
 		return nil, f.Errorf("", "a %s file can have at most %d MB", kind, MaxBytes>>20)
 	}
 	// A byte that is not UTF-8 becomes U+FFFD, which is harmless in a comment.
-	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
 		return nil, f.Errorf("", "%w", err)
 	}
 	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")) // as text from a web page has
+	data = openCVDirective.ReplaceAll(data, nil)
 	for d := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc Node
 		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, f.Errorf("", "not valid YAML: %s (check the brackets, indent with spaces, and begin a title or comment with #)",
+			return nil, f.Errorf("", "not valid YAML: %s "+
+				"(check the brackets, indent with spaces, and begin a title or comment with #)",
 				strings.TrimPrefix(err.Error(), "yaml: "))
 		}
 		switch n := doc.Content[0]; {
@@ -212,7 +219,8 @@ func (f *File) Mapping(fields ...Field) Reader {
 			if f.Has(key) {
 				return f.ErrorAt(key, name, "it was already given on line %d", f.lines[key])
 			}
-			if f.lines[key] = name.Line; null(value) {
+			f.lines[key] = name.Line
+			if null(value) {
 				continue
 			}
 			if err := fields[i].read(key, value); err != nil {
@@ -245,69 +253,4 @@ func (f *File) Each(key string, items []*Node, read Reader) error {
 		}
 	}
 	return nil
-}
-
-// Text reads a word as it is written.
-func (f *File) Text(to *string) Reader {
-	return func(key string, n *Node) error {
-		if !IsScalar(n) {
-			return f.Expected(key, n, "one word")
-		}
-		*to = strings.TrimSpace(n.Value)
-		return nil
-	}
-}
-
-// Path reads a path, whose folders may be parted as on Windows.
-func (f *File) Path(to *string) Reader {
-	return func(key string, n *Node) error {
-		err := f.Text(to)(key, n)
-		*to = strings.ReplaceAll(*to, `\`, "/")
-		return err
-	}
-}
-
-// Word reads a word into lower case.
-func (f *File) Word(to *string) Reader {
-	return func(key string, n *Node) error {
-		err := f.Text(to)(key, n)
-		*to = strings.ToLower(*to)
-		return err
-	}
-}
-
-// Number reads a decimal number, which may be NaN or infinite.
-func (f *File) Number(to *float64) Reader {
-	return func(key string, n *Node) (err error) {
-		// Not YAML's own reading, in which 010 is eight.
-		if *to, err = strconv.ParseFloat(strings.TrimSpace(n.Value), 64); err != nil {
-			return f.Expected(key, n, "a number such as -1.5, without a unit")
-		}
-		return nil
-	}
-}
-
-// Whole reads a whole number.
-func (f *File) Whole(to *int) Reader {
-	return func(key string, n *Node) (err error) {
-		if *to, err = strconv.Atoi(strings.TrimSpace(n.Value)); err != nil {
-			return f.Expected(key, n, "a whole number")
-		}
-		return nil
-	}
-}
-
-// Numbers reads a list of just so many numbers, whose form an error shows.
-func (f *File) Numbers(form string, to ...*float64) Reader {
-	return func(key string, n *Node) error {
-		if !IsList(n) || len(n.Content) != len(to) {
-			return f.Expected(key, n, form+" in square brackets, with a point for decimals")
-		}
-		for i, item := range n.Content {
-			if err := f.Number(to[i])(key, resolve(item)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 }
