@@ -1,0 +1,162 @@
+package localise
+
+import "math"
+
+// matcher fits poses to views of a scan.
+type matcher struct {
+	*Map
+	noise rangeNoise
+	// fits holds how well each beam fitted in the last pass, from 0 to 1.
+	fits [mostBeams]float64
+}
+
+// match is the outcome of fitting a pose.
+type match struct {
+	gaussian // the posterior, by Laplace's approximation
+	// hits is the mean fit of the beams, and through the share that pass through walls.
+	hits, through float64
+	// surprise is how far the pose moved from the prior, and occam how much of
+	// the prior it rules out, both in nats.
+	surprise, occam float64
+	residuals
+}
+
+// residuals sums up how far the beams that fit end in front of their walls.
+type residuals struct{ weight, sum, squares, variances float64 }
+
+// score is the mean log likelihood of a beam, against that of one which
+// something blocks. People and furniture cut beams short every day, but seldom
+// does a wall go away.
+func (m *match) score() float64 { return hitNats*m.hits - throughNats*m.through }
+
+// evidence is the log marginal likelihood of a view.
+func (m *match) evidence(v *view) float64 { return v.worth*m.score() - m.surprise - m.occam }
+
+// match finds the pose that best agrees with both a prior and a view, by
+// Gauss-Newton steps on point-to-line distances under Geman and McClure's
+// robust loss. The loss starts as wide as the prior, and narrows with each step.
+func (m *matcher) match(prior gaussian, v *view) match {
+	result := match{gaussian: prior}
+	if len(v.beams) == 0 {
+		result.through = m.throughShare(prior.mean, v)
+		return result
+	}
+	precision := prior.covariance.inverse()
+	share := v.worth / float64(len(v.beams))
+	slack := prior.covariance
+	for range mostSteps {
+		sums := m.linearise(result.mean, v, &slack)
+		information := precision.add(sums.hessian.scale(share))
+		result.covariance = information.inverse()
+		gradient := sums.gradient.scale(share).add(precision.times(result.mean.minus(prior.mean)))
+		step := result.covariance.times(gradient).scale(-1)
+		result.mean = result.mean.plus(step)
+		result.residuals = sums.residuals
+		if information.form(step) < settledStep && sums.slack < settledSlack*sums.variances {
+			break
+		}
+		slack = slack.scale(narrowing)
+	}
+	for _, fit := range m.fits[:len(v.beams)] {
+		result.hits += fit / float64(len(v.beams))
+	}
+	result.through = m.throughShare(result.mean, v)
+	result.surprise = precision.form(result.mean.minus(prior.mean)) / 2
+	result.occam = math.Log(prior.covariance.determinant()/result.covariance.determinant()) / 2
+	return result
+}
+
+// normalEquations are the sums over the beams for one Gauss-Newton step.
+type normalEquations struct {
+	hessian  matrix
+	gradient vec3
+	residuals
+	slack float64 // the part of the residuals' variance that was allowed for the pose's
+}
+
+// linearise pairs each beam with a surface, and sums their pulls on the pose.
+// slack is the covariance of the pose that the loss allows for.
+func (m *matcher) linearise(pose Pose, v *view, slack *matrix) (sums normalEquations) {
+	position, heading := pose.position(), unit(pose.Theta)
+	var xx, xy, xt, yy, yt, tt, gx, gy, gt float64 // apart, so that they stay in registers
+	for k := range v.beams {
+		b := &v.beams[k]
+		m.fits[k] = 0
+		lever, direction := b.end.turn(heading), b.direction.turn(heading)
+		end := position.add(lever)
+		rangeVariance := square(m.noise.relative * b.length)
+		near := end
+		if rangeVariance > square(noisyReading) {
+			// So noisy an end says little about which wall the beam met.
+			start := end.sub(direction.scale(b.length))
+			reach := m.cast(start, direction, 2*b.length)
+			near = start.add(direction.scale(reach - m.side/2))
+			lever = near.sub(position)
+		}
+		s := m.facing(near, direction)
+		if s == nil {
+			continue
+		}
+		n := s.normal()
+		residual := n.dot(end.sub(s.position())) + m.noise.depth
+		miss := square(residual)
+		if beside := math.Abs(n.cross(near.sub(s.position()))) - 1.5*m.side; beside > 0 {
+			miss += square(beside) // past the end of the wall
+		}
+		t := lever.cross(n) // the residual's derivatives are n.x, n.y and t
+		variance := m.noise.variance + rangeVariance*square(n.dot(direction)) + square(bearingNoise*t)
+		allowed := n.x*(slack.xx*n.x+2*(slack.xy*n.y+slack.xt*t)) + n.y*(slack.yy*n.y+2*slack.yt*t) + slack.tt*t*t
+		width := lossWidth * (variance + allowed)
+		inverse := 1 / (width + miss)
+		u := width * inverse
+		fit := u * u * float64(s.strength)
+		m.fits[k] = fit
+
+		w := fit * lossWidth * inverse
+		xx += w * n.x * n.x
+		xy += w * n.x * n.y
+		xt += w * n.x * t
+		yy += w * n.y * n.y
+		yt += w * n.y * t
+		tt += w * t * t
+		gx += w * residual * n.x
+		gy += w * residual * n.y
+		gt += w * residual * t
+
+		sums.weight += w
+		sums.sum += w * residual
+		sums.squares += w * miss
+		sums.variances += w * variance
+		sums.slack += w * allowed
+	}
+	sums.hessian = matrix{xx, xy, xt, yy, yt, tt}
+	sums.gradient = vec3{gx, gy, gt}
+	return sums
+}
+
+// throughShare returns the share of a view that a pose would have seen through walls.
+func (m *matcher) throughShare(pose Pose, v *view) float64 {
+	position, heading := pose.position(), unit(pose.Theta)
+	through := 0.0
+	for k, b := range v.beams {
+		if m.fits[k] < looseFit && m.blocked(b.seenFrom(position, heading)) {
+			through += 1 - m.fits[k]/looseFit
+		}
+	}
+	for _, b := range v.open {
+		if m.blocked(b.seenFrom(position, heading)) {
+			through += openBeamTrust
+		}
+	}
+	through /= float64(max(1, len(v.beams), len(v.open)))
+	if !m.free(position) {
+		through += offFloorShare
+	}
+	return through
+}
+
+// blocked reports whether a wall stands in a beam's way, well before its end.
+func (m *matcher) blocked(b beam) bool {
+	length := b.length - m.noise.tolerance(b.length)
+	return m.cast(b.start(), b.direction, length) < length
+}
