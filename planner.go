@@ -65,12 +65,16 @@ func (w *Work) Add(v Work) {
 	w.Steps += v.Steps
 }
 
-// Effort limits one search. The zero value is the planner's default number of
-// iterations.
+// Effort limits one search, which ends at the first limit that it meets. The zero
+// value is the planner's default. Without a Budget the search runs on one thread,
+// and its result depends on the seed alone.
 type Effort struct {
-	// Iterations is the number of iterations. Without a Budget the search runs
-	// on one thread, and its result depends on the seed alone.
+	// Iterations is the number of iterations.
 	Iterations int
+	// Steps ends the search with the iteration that takes it to so many steps of
+	// the model, and cuts that iteration short at twice as many. Iterations differ
+	// a thousandfold in cost, so this bounds the time far better.
+	Steps int
 	// Budget is the time allowed.
 	Budget time.Duration
 	// Threads is how many threads search within a Budget; 0 is GOMAXPROCS.

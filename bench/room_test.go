@@ -41,8 +41,9 @@ func paperPOMCP(e reckon.Effort) planner {
 }
 
 func paperDESPOT(e reckon.Effort, steps int) planner {
+	e.Steps = steps
 	return testkit.Must(despot.New(room1(), despot.Config[state, action]{
-		Effort: e, Steps: steps, Actions: actions, Scenarios: 500, Depth: 90, Lambda: 0.01,
+		Effort: e, Actions: actions, Scenarios: 500, Depth: 90, Lambda: 0.01,
 		Lower: despot.Constant[state](-9), Upper: despot.Constant[state](1),
 	}))
 }

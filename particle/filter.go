@@ -1,18 +1,47 @@
-// Package particle tracks a belief in any model with a bootstrap particle
-// filter that never gives up.
+// Package particle tracks a belief in any model with a bootstrap particle filter
+// that never gives up, and offers the parts that other filters and planners are
+// made of: a weighted [Set], and an [Updater].
 //
 // An update moves each particle, drops those whose episode ended, weighs the
-// rest by the observation and resamples systematically. When no particle is
-// left, the filter rebuilds a belief that explains the observation and as much
-// of the history as it can. When the particles explain the observations
-// suspiciously badly, it builds a rival belief and mixes the two.
+// rest by the observation and resamples systematically (Gordon, Salmond and Smith,
+// "Novel approach to nonlinear/non-Gaussian Bayesian state estimation", 1993). When
+// no particle is left, the filter rebuilds a belief that explains the observation
+// and as much of the history as it can. When the particles explain the observations
+// suspiciously badly, as after a kidnapping, it builds a rival belief and mixes the two.
 package particle
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/sim"
+)
+
+// The filter's tuned constants.
+const (
+	defaultParticles = 10_000
+
+	// Survivors are scarce when at most one particle in this many is one.
+	scarce = 50
+	// maxDraws is how many draws are spent looking for survivors. It finds an
+	// outcome of probability 1e-4 in all but one case in 10⁸.
+	maxDraws = 200_000
+	// maxHistory is the most events that a rebuilt belief is made to explain.
+	maxHistory = 64
+	// scatterWalk is the mean length of the random walk that stands in for Scatter.
+	scatterWalk = 20
+
+	// cusumThreshold is the surprise, in nats, at which a kidnapping is suspected.
+	cusumThreshold = 6
+	// replayWindow is the most events that a rival belief is made to explain.
+	replayWindow = 6
+	// kidnapLogOdds is the prior log odds that a suspected belief is wrong.
+	kidnapLogOdds = -3
+	// maxRivalShare keeps part of the old belief: the next observations will tell.
+	maxRivalShare = 0.9
 )
 
 // Config holds a Filter's settings. A zero field takes its default.
@@ -25,25 +54,29 @@ type Config struct {
 }
 
 // Filter is a [reckon.Belief] of equally likely particles.
-type Filter[S, A any, O comparable] struct {
-	sim sim.Sim[S, A, O]
+type Filter[S, A, O any] struct {
+	updater *Updater[S, A, O]
+	sim     *sim.Sim[S, A, O]
 	// These are nil if the model lacks them.
-	observer   reckon.Observer[S, A, O]
 	sensor     reckon.Sensor[S, O]
 	scatterer  reckon.Scatterer[S]
 	jitterer   reckon.Jitterer[S]
 	calibrated reckon.Calibrated[O]
+	// vigilant is whether the filter watches for a kidnapping.
+	vigilant bool
 
 	rand       reckon.Rand
 	particles  []S
 	history    []event[A, O] // the latest events
 	whole      bool          // whether history reaches back to Reset
-	doubts     doubts
+	surprise   surprise
 	recoveries int
 
-	pool  pool[S]
-	spare []S // particles on trial
-	open  []A
+	survivors Set[S] // the states that explain the event at hand
+	tried     int    // the states weighed for it, also those that were not kept
+	spare     []S    // particles on trial
+	indices   []int32
+	drawn     []int32
 }
 
 // event is a move and its observation, or a reading before the first move.
@@ -57,28 +90,38 @@ type event[A, O any] struct {
 
 // New returns a filter for m. Reset it before use.
 //
-// The filter uses whichever of these the model is: [reckon.Observer], which
-// continuous observations need; [reckon.Mover]; [reckon.Sensor];
-// [reckon.Jitterer]; [reckon.Scatterer]; and [reckon.Calibrated].
-func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config) *Filter[S, A, O] {
+// The filter uses whichever of these the model is: [reckon.Observer] or
+// [reckon.LogObserver], which continuous observations need; [reckon.Mover];
+// [reckon.Batcher]; [reckon.Sensor]; [reckon.Jitterer]; [reckon.Scatterer]; and
+// [reckon.Calibrated].
+func New[S, A, O any](m reckon.Model[S, A, O], c Config) *Filter[S, A, O] {
 	if c.Particles <= 0 {
-		c.Particles = 10_000
+		c.Particles = defaultParticles
 	}
-	f := &Filter[S, A, O]{sim: sim.New(m, nil), particles: make([]S, c.Particles), spare: make([]S, c.Particles), pool: newPool[S](c.Particles)}
-	f.observer, _ = m.(reckon.Observer[S, A, O])
-	f.sensor, _ = m.(reckon.Sensor[S, O])
-	f.scatterer, _ = m.(reckon.Scatterer[S])
-	f.calibrated, _ = m.(reckon.Calibrated[O])
+	f := &Filter[S, A, O]{
+		updater:   NewUpdater(m),
+		particles: make([]S, c.Particles),
+		spare:     make([]S, c.Particles),
+		drawn:     make([]int32, c.Particles),
+	}
+	f.sim = &f.updater.sim
+	f.sensor, _ = reckon.Optional[reckon.Sensor[S, O]](m)
+	f.scatterer, _ = reckon.Optional[reckon.Scatterer[S]](m)
+	f.calibrated, _ = reckon.Optional[reckon.Calibrated[O]](m)
 	if !c.NoJitter {
-		f.jitterer, _ = m.(reckon.Jitterer[S])
+		f.jitterer, _ = reckon.Optional[reckon.Jitterer[S]](m)
+		f.vigilant = f.jitterer != nil || f.calibrated != nil
 	}
 	return f
 }
 
 // Reset implements [reckon.Belief].
 func (f *Filter[S, A, O]) Reset(r reckon.Rand) {
-	f.rand, f.history, f.whole, f.doubts, f.recoveries = r, f.history[:0], true, doubts{}, 0
-	f.fill(f.particles, f.sim.Initial)
+	f.rand = r
+	f.history, f.whole = f.history[:0], true
+	f.surprise = surprise{}
+	f.recoveries = 0
+	f.initial(f.particles)
 }
 
 // Sense implements [reckon.Belief]. The model must be a [reckon.Sensor].
@@ -103,16 +146,22 @@ func (f *Filter[S, A, O]) Distribution() reckon.Distribution[S] {
 // Recoveries counts the times since Reset that the belief was rebuilt.
 func (f *Filter[S, A, O]) Recoveries() int { return f.recoveries }
 
+// Err implements [reckon.Fallible].
+func (f *Filter[S, A, O]) Err() error { return f.sim.Err() }
+
 // Predict implements [reckon.Belief] by simulating each particle once. If the
 // model is a [reckon.Coarsener], it predicts a class of observations.
 func (f *Filter[S, A, O]) Predict(a A) (likeliest O, p float64) {
-	r, counts, most := f.rand.Fork(0), map[O]int{}, 0
-	for _, s := range f.particles {
-		_, o, _, _ := f.sim.Step(s, a, &r)
+	r, b := f.rand.Fork(0), &f.updater.batch
+	b.Load(f.particles, a, true)
+	f.sim.StepBatchFrom(b, &r)
+	counts, most := map[uint64]int{}, 0
+	for _, o := range b.Observations {
 		o = f.sim.Coarsen(o)
-		n := counts[o] + 1
-		if counts[o] = n; n > most {
-			likeliest, most = o, n
+		key := f.sim.Key(o)
+		counts[key]++
+		if counts[key] > most {
+			likeliest, most = o, counts[key]
 		}
 	}
 	return likeliest, float64(most) / float64(len(f.particles))
@@ -120,75 +169,81 @@ func (f *Filter[S, A, O]) Predict(a A) (likeliest O, p float64) {
 
 func (f *Filter[S, A, O]) absorb(e event[A, O]) (recovered bool, err error) {
 	before := f.rand
-	f.pool.clear()
+	f.clearSurvivors()
 	ended := f.weigh(f.particles, e, false)
-	recovered = f.pool.empty()
-	f.topUp(e)
-	lost := f.pool.empty()
-	if lost && !f.rebuild(e) {
-		if f.rand = before; f.observer == nil && e.moved {
-			return false, fmt.Errorf("%w: no simulated step gives it; if observations are continuous, %w", reckon.ErrImpossible, sim.Missing(f.sim.Model, "Likelihood"))
-		}
-		return false, fmt.Errorf("%w: no state gives it", reckon.ErrImpossible)
+	recovered = f.survivors.Len() == 0
+	if err := f.Err(); err != nil {
+		return false, err
 	}
-	e.evidence = f.pool.evidence()
+	f.topUp(e)
+	lost := f.survivors.Len() == 0
+	if lost && !f.rebuild(e) {
+		f.rand = before
+		return false, cmp.Or(f.Err(), f.impossible(e))
+	}
+	e.evidence = f.evidence()
 	f.resample(f.particles)
 	f.remember(e)
 	if lost {
-		f.doubts = doubts{}
-	} else if f.jitterer != nil && f.doubt(float64(ended)/float64(len(f.particles))) {
+		f.surprise = surprise{}
+	} else if f.vigilant && f.detectKidnapping(float64(ended)/float64(len(f.particles))) {
 		recovered = true
 	}
 	if recovered {
 		f.recoveries++
 	}
-	return recovered, nil
+	return recovered, f.Err()
 }
 
-func (f *Filter[S, A, O]) fill(particles []S, draw func(*reckon.Rand) S) {
-	for i := range particles {
-		particles[i] = draw(&f.rand)
+func (f *Filter[S, A, O]) impossible(e event[A, O]) error {
+	if e.moved && !f.sim.Weighs() {
+		return fmt.Errorf("%w: no simulated step gives it; if observations are continuous, %w",
+			reckon.ErrImpossible, sim.Missing(f.sim.Model, "Likelihood"))
 	}
+	return fmt.Errorf("%w: no state gives it", reckon.ErrImpossible)
 }
 
-// weigh moves each particle by e and adds it to the pool, if it explains e.
+func (f *Filter[S, A, O]) initial(particles []S) { f.sim.InitialBatch(particles, &f.rand) }
+
+func (f *Filter[S, A, O]) clearSurvivors() {
+	f.survivors.Clear()
+	f.tried = 0
+}
+
+// evidence returns the log of the mean weight of all the states that were tried.
+func (f *Filter[S, A, O]) evidence() float64 {
+	return f.survivors.LogTotal() - math.Log(float64(max(f.tried, 1)))
+}
+
+// weigh moves each particle by e and adds it to the survivors, if it explains e.
 // It returns how many it dropped because they ended the episode.
 func (f *Filter[S, A, O]) weigh(particles []S, e event[A, O], keepTerminal bool) (ended int) {
-	f.pool.tried += len(particles)
-	switch {
-	case !e.moved:
-		for _, s := range particles {
-			f.pool.add(s, f.sensor.SenseLikelihood(s, e.observation))
-		}
-	case f.observer != nil:
-		for i := range particles {
-			if next, _, done := f.sim.Move(particles[i], e.action, &f.rand); !done || keepTerminal {
-				f.pool.add(next, f.observer.Likelihood(e.action, next, e.observation))
-			} else {
-				ended++
-			}
-		}
-	default:
-		want := f.sim.Coarsen(e.observation)
-		for _, s := range particles {
-			if next, o, _, done := f.sim.Step(s, e.action, &f.rand); done && !keepTerminal {
-				ended++
-			} else if f.sim.Coarsen(o) == want {
-				f.pool.add(next, 1)
-			}
-		}
+	f.tried += len(particles)
+	if e.moved {
+		return f.updater.advance(&f.survivors, particles, e.action, e.observation, keepTerminal, &f.rand)
 	}
-	return ended
+	for _, s := range particles {
+		f.survivors.Add(s, f.sensor.SenseLikelihood(s, e.observation))
+	}
+	return 0
 }
 
-// resample fills particles from the pool, and jitters the copies.
+// resample fills particles from the survivors, and jitters the copies.
 func (f *Filter[S, A, O]) resample(particles []S) {
-	drawn, states := f.pool.draw(&f.rand), f.pool.states
-	for k, i := range drawn {
-		particles[k] = states[i]
+	survivors := f.survivors.Distribution()
+	for len(f.indices) < len(survivors.States) {
+		f.indices = append(f.indices, int32(len(f.indices)))
 	}
-	for k := 1; f.jitterer != nil && k < len(drawn); k++ {
-		if drawn[k] == drawn[k-1] {
+	byIndex := reckon.Distribution[int32]{States: f.indices[:len(survivors.States)]}
+	if first := survivors.Weights[0]; slices.ContainsFunc(survivors.Weights, func(w float64) bool { return w != first }) {
+		byIndex.Weights, byIndex.Total = survivors.Weights, survivors.Total
+	}
+	byIndex.Draw(f.drawn, &f.rand)
+	for k, i := range f.drawn {
+		particles[k] = survivors.States[i]
+	}
+	for k := 1; f.jitterer != nil && k < len(f.drawn); k++ {
+		if f.drawn[k] == f.drawn[k-1] {
 			particles[k] = f.jitterer.Jitter(particles[k], &f.rand)
 		}
 	}

@@ -1,70 +1,71 @@
 package particle
 
-import "github.com/reckon/reckon"
+import (
+	"math"
 
-const (
-	// Survivors are scarce when fewer than one particle in this many is one.
-	scarce = 50
-	// patience is how many draws are spent looking for survivors. It finds an
-	// outcome of probability 1e-4 in all but one case in 10⁸.
-	patience = 200_000
-	// memory is the most events that a rebuilt belief is made to explain.
-	memory = 64
+	"github.com/reckon/reckon"
 )
 
+// This file finds states that explain an event when the particles do not. Its
+// sources of states are functions that fill a slice as long as the particles.
+
 func (f *Filter[S, A, O]) remember(e event[A, O]) {
-	if len(f.history) == memory {
-		f.history, f.whole = append(f.history[:0], f.history[1:]...), false
+	if len(f.history) == maxHistory {
+		f.history = append(f.history[:0], f.history[1:]...)
+		f.whole = false
 	}
 	f.history = append(f.history, e)
+}
+
+func (f *Filter[S, A, O]) survivorsAreScarce() bool {
+	return f.survivors.Len() <= len(f.particles)/scarce
 }
 
 // topUp tries the particles again while survivors are scarce, since chance or
 // a little jitter may give the observation after all.
 func (f *Filter[S, A, O]) topUp(e event[A, O]) {
 	if len(f.history) == 0 && f.calibrated != nil {
-		f.explore(e, f.sim.Initial)
+		f.explore(e, f.initial)
 	}
-	f.persist(e, false, func(i int) S {
-		if f.jitterer != nil {
-			return f.jitterer.Jitter(f.particles[i], &f.rand)
-		}
-		return f.particles[i]
-	})
+	f.retry(e, false, f.jittered)
 }
 
-// persist adds survivors of e to the pool, from states that draw supplies for
-// each particle in turn, until they are not scarce or patience runs out.
-func (f *Filter[S, A, O]) persist(e event[A, O], keepTerminal bool, draw func(i int) S) {
-	n := len(f.particles)
-	for draws := 0; draws < patience && len(f.pool.states) <= n/scarce; draws += n {
-		for i := range n {
-			f.spare[i] = draw(i)
-		}
+func (f *Filter[S, A, O]) jittered(dst []S) {
+	copy(dst, f.particles)
+	for i := 0; f.jitterer != nil && i < len(dst); i++ {
+		dst[i] = f.jitterer.Jitter(dst[i], &f.rand)
+	}
+}
+
+// retry adds survivors of e from a source, while they are scarce and draws are left.
+func (f *Filter[S, A, O]) retry(e event[A, O], keepTerminal bool, source func([]S)) {
+	for draws := 0; draws < maxDraws && f.survivorsAreScarce(); draws += len(f.spare) {
+		source(f.spare)
 		f.weigh(f.spare, e, keepTerminal)
 	}
 }
 
-// explore adds survivors of e to the pool from a wide distribution. A
-// calibrated model's must also fit as well as usual, which few do.
-func (f *Filter[S, A, O]) explore(e event[A, O], draw func(*reckon.Rand) S) {
-	enough := func() bool { return len(f.pool.states) > len(f.particles)/scarce }
-	if f.calibrated != nil {
-		enough = func() bool { return f.pool.total > f.calibrated.Usual(e.observation)*float64(len(f.particles)) }
+// explore adds survivors of e from a wide source. A calibrated model's must also
+// fit as well as usual, which few do.
+func (f *Filter[S, A, O]) explore(e event[A, O], source func([]S)) {
+	enough := func() bool {
+		if f.calibrated == nil {
+			return !f.survivorsAreScarce()
+		}
+		return f.survivors.LogTotal() > math.Log(f.calibrated.Usual(e.observation)*float64(len(f.particles)))
 	}
-	for f.pool.tried == 0 || f.pool.tried < patience && !enough() {
-		f.fill(f.spare, draw)
+	for f.tried == 0 || f.tried < maxDraws && !enough() {
+		source(f.spare)
 		f.weigh(f.spare, e, false)
 	}
 }
 
-// rebuild fills the pool with states that explain e, and reports whether it
-// found any. It gives up one assumption after another: that the particles
-// covered the truth, that the older events happened as told, that the last move
-// did, and that the episode goes on.
+// rebuild finds survivors of e, and reports whether there are any. It gives up one
+// assumption after another: that the particles covered the truth, that the older
+// events happened as told, that the last move did, and that the episode goes on.
 func (f *Filter[S, A, O]) rebuild(e event[A, O]) bool {
 	if f.whole {
-		if _, ok := f.replay(f.sim.Initial, f.history, e); ok {
+		if _, ok := f.replay(f.initial, f.history, e); ok {
 			return true
 		}
 	}
@@ -73,62 +74,80 @@ func (f *Filter[S, A, O]) rebuild(e event[A, O]) bool {
 			return true
 		}
 	}
-	anywhere := func(int) S { return f.scatter(&f.rand) }
-	if f.persist(e, false, anywhere); !f.pool.empty() {
-		return true
-	}
-	if e.moved && f.observer != nil {
-		for range patience {
-			s := anywhere(0)
-			if f.pool.add(s, f.observer.Likelihood(e.action, s, e.observation)); len(f.pool.states) == len(f.particles) {
-				break
-			}
+	f.retry(e, false, f.scatter)
+	if f.survivors.Len() == 0 && e.moved && f.sim.Weighs() {
+		for draws := 0; draws < maxDraws && f.survivors.Len() < len(f.particles); draws += len(f.spare) {
+			f.scatter(f.spare)
+			f.updater.weigh(&f.survivors, reckon.Distribution[S]{States: f.spare}, e.action, e.observation)
 		}
 	}
-	if f.pool.empty() {
-		f.persist(e, true, func(i int) S { return f.particles[i] })
+	if f.survivors.Len() == 0 {
+		f.retry(e, true, func(dst []S) { copy(dst, f.particles) })
 	}
-	if f.pool.empty() {
-		f.persist(e, true, anywhere)
+	if f.survivors.Len() == 0 {
+		f.retry(e, true, f.scatter)
 	}
-	return !f.pool.empty()
+	return f.survivors.Len() > 0
 }
 
-// replay filters fresh particles through past and then e. It returns the log of
-// the events' likelihood, and whether any survive. They are left in the pool.
-func (f *Filter[S, A, O]) replay(draw func(*reckon.Rand) S, past []event[A, O], e event[A, O]) (evidence float64, ok bool) {
+// replay filters particles from a source through past and then e, whose survivors
+// it leaves. It returns the events' log-likelihood, and whether any survive.
+func (f *Filter[S, A, O]) replay(source func([]S), past []event[A, O], e event[A, O]) (evidence float64, ok bool) {
 	for i := 0; i <= len(past); i++ {
 		next := e
 		if i < len(past) {
 			next = past[i]
 		}
 		if i == 0 {
-			f.pool.clear()
-			f.explore(next, draw)
+			f.clearSurvivors()
+			f.explore(next, source)
 		} else {
 			f.resample(f.spare)
-			f.pool.clear()
+			f.clearSurvivors()
 			f.weigh(f.spare, next, false)
 		}
-		if evidence += f.pool.evidence(); f.pool.empty() {
+		evidence += f.evidence()
+		if f.survivors.Len() == 0 {
 			return evidence, false
 		}
 	}
 	return evidence, true
 }
 
-// scatter draws from all states. If the model cannot, it takes a random walk
-// from the start, of 20 steps on average.
-func (f *Filter[S, A, O]) scatter(r *reckon.Rand) S {
+// scatter draws from all states. If the model cannot, it takes random walks from
+// the start.
+func (f *Filter[S, A, O]) scatter(dst []S) {
 	if f.scatterer != nil {
-		return f.scatterer.Scatter(r)
+		for i := range dst {
+			dst[i] = f.scatterer.Scatter(&f.rand)
+		}
+		return
 	}
-	s := f.sim.Initial(r)
-	for len(f.sim.Actions) > 0 && r.IntN(20) > 0 {
-		open := f.sim.Open(s, &f.open)
-		if next, _, done := f.sim.Move(s, open[r.IntN(len(open))], r); !done {
-			s = next
+	f.initial(dst)
+	if len(f.sim.Actions) == 0 && f.sim.Sampler == nil {
+		return
+	}
+	var none A
+	b := &f.updater.batch
+	for walking := dst; len(walking) > 0; {
+		// The states are in no order, so those that stop may be the last ones.
+		stopping := 0
+		for range walking {
+			if f.rand.IntN(scatterWalk) == 0 {
+				stopping++
+			}
+		}
+		walking = walking[:len(walking)-stopping]
+		b.Load(walking, none, false)
+		b.Actions = b.Actions[:0]
+		for _, s := range walking {
+			b.Actions = append(b.Actions, f.sim.RandomAction(s, &f.rand))
+		}
+		f.sim.StepBatchFrom(b, &f.rand)
+		for i, done := range b.Done {
+			if !done {
+				walking[i] = b.Next[i]
+			}
 		}
 	}
-	return s
 }

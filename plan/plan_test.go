@@ -48,7 +48,7 @@ func TestTiger(t *testing.T) {
 			Upper: despot.Constant[int](200), Lambda: 0.1,
 		})),
 		"despot, constants": testkit.Must(despot.New(m, despot.Config[int, int]{
-			Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200), Lambda: 0.1, Scenarios: 1000, Steps: 200_000,
+			Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200), Lambda: 0.1, Scenarios: 1000, Effort: reckon.Effort{Steps: 200_000},
 		})),
 		"despot, mdp": testkit.Must(despot.New(m, despot.Config[int, int]{
 			Upper: func(s int) float64 { return mdp.Values[s] }, Default: mdp.Policy.Planner,
@@ -83,7 +83,7 @@ func TestSearchesFindTheExactValue(t *testing.T) {
 			"pomcp":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Effort: reckon.Effort{Iterations: 100_000}})),
 			"means":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, MeanBackups: true, Effort: reckon.Effort{Iterations: 100_000}})),
 			"widen":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Widen: true, Effort: reckon.Effort{Iterations: 100_000}})),
-			"despot": testkit.Must(despot.New(m, despot.Config[int, int]{Depth: depth, Scenarios: 10_000, Upper: despot.Constant[int](15), Steps: math.MaxInt})),
+			"despot": testkit.Must(despot.New(m, despot.Config[int, int]{Depth: depth, Scenarios: 10_000, Upper: despot.Constant[int](15), Effort: reckon.Effort{Steps: math.MaxInt}})),
 		} {
 			choice := p.Plan(t.Context(), start(m))
 			testkit.Near(t, name+": the true value of its action", q[choice.Action], slices.Max(q), 0.15)
@@ -254,10 +254,10 @@ func TestErrorsNameWhatIsMissing(t *testing.T) {
 
 // With so loose an upper bound, one trial would expand every level of the tree.
 func TestDESPOTCutsALongTrialShort(t *testing.T) {
-	const steps, expansion = 20_000, 3 * 50 * 100
+	const steps = 20_000
 	m := classic.Tiger()
-	p := testkit.Must(despot.New(m, despot.Config[int, int]{Upper: despot.Constant[int](1e6), Xi: 1e-9, Scenarios: 50, Depth: 100, Steps: steps}))
-	if choice := p.Plan(t.Context(), start(m)); choice.Iterations != 1 || choice.Steps > 2*steps+expansion {
+	p := testkit.Must(despot.New(m, despot.Config[int, int]{Upper: despot.Constant[int](1e6), Xi: 1e-9, Scenarios: 50, Depth: 100, Effort: reckon.Effort{Steps: steps}}))
+	if choice := p.Plan(t.Context(), start(m)); choice.Iterations != 1 || choice.Steps > 2*steps {
 		t.Errorf("%+v", choice.Work)
 	}
 }

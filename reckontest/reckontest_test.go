@@ -1,6 +1,7 @@
 package reckontest_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -8,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/internal/sim"
 	"github.com/reckon/reckon/reckontest"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"
@@ -44,6 +44,14 @@ type (
 	wrongReceiver  struct{ coin }
 	driftingClass  struct{ coin }
 	neverUsual     struct{ coin }
+	wrongLog       struct{ coin }
+	twoLikelihoods struct{ tightBound }
+	nanValue       struct{ coin }
+	globalAction   struct{ coin }
+	failing        struct{ nanReward }
+	otherCopy      struct{ coin }
+	trueCopy       struct{ coin }
+	richCoin       struct{ coin }
 )
 
 func (globalDice) Step(s, _ int, _ *reckon.Rand) (int, int, float64, bool) {
@@ -69,8 +77,18 @@ func (*wrongReceiver) UpperBound(int) float64                         { return 2
 func (neverUsual) Usual(int) float64                                  { return 0 }
 func (driftingClass) Coarsen(o int) int                               { return o + 1 }
 
+func (wrongLog) LogLikelihood(_, s, o int) float64                       { return math.Log(0.5) }
+func (twoLikelihoods) LogLikelihood(_, s, o int) float64                 { return [2]float64{0.8, 0.2}[s^o] }
+func (nanValue) Value(int) float64                                       { return math.NaN() }
+func (globalAction) Actions() []int                                      { return nil }
+func (globalAction) SampleAction(*reckon.Rand) int                       { return rand.Int() }
+func (failing) Err() error                                               { return errors.New("the process has exited") }
+func (otherCopy) Copy() reckon.Model[int, int, int]                      { return richCoin{} }
+func (trueCopy) Copy() reckon.Model[int, int, int]                       { return trueCopy{} }
+func (richCoin) Step(s, _ int, _ *reckon.Rand) (int, int, float64, bool) { return s, s, 2, false }
+
 func TestCheckModel(t *testing.T) {
-	for _, m := range []reckon.Model[int, int, int]{coin{}, tightBound{}, classic.Tiger()} {
+	for _, m := range []reckon.Model[int, int, int]{coin{}, tightBound{}, trueCopy{}, classic.Tiger()} {
 		if err := reckontest.CheckModel(m); err != nil {
 			t.Errorf("%T is sound, but: %v", m, err)
 		}
@@ -92,6 +110,12 @@ func TestCheckModel(t *testing.T) {
 		{illegalRollout{}, "Rollout chose 1"},
 		{wrongSignature{}, "UpperBound is ignored"},
 		{wrongReceiver{}, "UpperBound is ignored"},
+		{wrongLog{}, "but Likelihood says"},
+		{twoLikelihoods{}, "not its logarithm"},
+		{nanValue{}, "is NaN"},
+		{globalAction{}, "SampleAction gave two"},
+		{failing{}, "has exited"},
+		{otherCopy{}, "Copy differ"},
 		{neverUsual{}, "must be positive"},
 		{driftingClass{}, "Coarsen changes again"},
 	} {
@@ -101,7 +125,7 @@ func TestCheckModel(t *testing.T) {
 	}
 }
 
-// changed is the tiger with another Step, and the tiger's own StepAll.
+// changed is the tiger with another Step, and the tiger's own steps in batches.
 type changed struct {
 	*tabular.Model
 	change func(next, o *int, reward *float64, done *bool)
@@ -113,11 +137,30 @@ func (m changed) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, do
 	return next, o, reward, done
 }
 
-func (m changed) StepAll(states []int, a int, throws []uint32, ids []int32, next, seen []int, nextIDs []int32) (int, float64) {
-	return sim.Shortcuts(m.Model).(sim.Batcher[int, int, int]).StepAll(states, a, throws, ids, next, seen, nextIDs)
+func (m changed) InitialBatch(dst []int, rands []reckon.Rand) {
+	for i := range dst {
+		dst[i] = m.Initial(&rands[i])
+	}
 }
 
-func TestStepAllIsComparedWithStep(t *testing.T) {
+func (m changed) StepBatch(b *reckon.Batch[int, int, int]) {
+	for i, s := range b.States {
+		b.Next[i], b.Observations[i], b.Rewards[i], b.Done[i] = m.Model.Step(s, b.Action(i), &b.Rands[i])
+	}
+}
+
+type otherStart struct{ changed }
+
+func (otherStart) InitialBatch(dst []int, _ []reckon.Rand) { clear(dst) }
+
+func TestBatchesAreComparedWithSingleSteps(t *testing.T) {
+	unchanged := changed{classic.Tiger(), func(_, _ *int, _ *float64, _ *bool) {}}
+	if err := reckontest.CheckModel(unchanged); err != nil {
+		t.Error(err)
+	}
+	if err := reckontest.CheckModel(otherStart{unchanged}); err == nil || !strings.Contains(err.Error(), "InitialBatch gives") {
+		t.Errorf("got %v", err)
+	}
 	for want, change := range map[string]func(next, o *int, reward *float64, done *bool){
 		"gives the mean reward": func(_, _ *int, reward *float64, _ *bool) { *reward -= 0.01 },
 		"gives an end":          func(_, o *int, _ *float64, done *bool) { *done = *o == 1 },

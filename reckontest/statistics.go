@@ -3,10 +3,10 @@ package reckontest
 import (
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/fingerprint"
 	"github.com/reckon/reckon/internal/sim"
 )
 
@@ -28,21 +28,30 @@ type sample[S, O any] struct {
 	reward, squares float64
 }
 
+func (d *sample[S, O]) add(next S, o O, reward float64, done bool) {
+	d.reward += reward
+	d.squares += reward * reward
+	if !done {
+		d.next, d.seen = append(d.next, next), append(d.seen, o)
+	}
+}
+
 func (c *checker[S, A, O]) draw(s S, a A) (d sample[S, O]) {
-	for range draws {
-		next, o, reward, done := c.sim.Step(s, a, &c.rand)
-		if d.reward, d.squares = d.reward+reward, d.squares+reward*reward; !done {
-			d.next, d.seen = append(d.next, next), append(d.seen, o)
+	if c.sim.Weighs() || c.sim.Batcher != nil {
+		for range draws {
+			d.add(c.sim.Step(s, a, &c.rand))
 		}
 	}
 	return d
 }
 
-// tally counts each value, and lists the common ones.
-func tally[T comparable](values []T) (counts map[T]float64, commonest []T) {
-	counts = map[T]float64{}
+// tally counts values by their fingerprints, and lists the common ones.
+func tally[T any](values []T, key func(T) uint64) (counts map[uint64]float64, commonest []T) {
+	counts = map[uint64]float64{}
 	for _, v := range values {
-		if counts[v]++; counts[v] == common {
+		k := key(v)
+		counts[k]++
+		if counts[k] == common {
 			commonest = append(commonest, v)
 		}
 	}
@@ -52,89 +61,133 @@ func tally[T comparable](values []T) (counts map[T]float64, commonest []T) {
 // alike reports whether two counts may come from one probability.
 func alike(a, b float64) bool { return math.Abs(a-b) <= sigmas*math.Sqrt(a+b) }
 
+// mismatch returns a value that is common in one list, and not about as common in the other.
+func mismatch[T any](these, those []T) (v T, here, there float64, found bool) {
+	key := fingerprint.For[T]()
+	counts, commonest := tally(these, key)
+	otherCounts, otherCommonest := tally(those, key)
+	for _, v := range append(commonest, otherCommonest...) {
+		if here, there := counts[key(v)], otherCounts[key(v)]; !alike(here, there) {
+			return v, here / draws, there / draws, true
+		}
+	}
+	return v, 0, 0, false
+}
+
 // checkFrequencies compares how often Step gives an observation with its mean
-// Likelihood. It judges only observations that recur, so it passes over densities.
+// likelihood. It judges only observations that recur, so it passes over densities.
 func (c *checker[S, A, O]) checkFrequencies(s S, a A, d sample[S, O]) {
-	observer, ok := c.sim.Model.(reckon.Observer[S, A, O])
-	if !ok {
+	if !c.sim.Weighs() {
 		return
 	}
-	counts, commonest := tally(d.seen)
-	for _, o := range commonest {
-		expected := 0.0
-		for _, next := range d.next {
-			expected += observer.Likelihood(a, next, o)
+	counts, commonest := tally(d.seen, c.sim.Key)
+	logs := make([]float64, len(commonest)*len(d.next))
+	c.sim.LogLikelihoods(logs, a, d.next, commonest)
+	for j, o := range commonest {
+		count, expected := counts[c.sim.Key(o)], 0.0
+		for _, logP := range logs[j*len(d.next):][:len(d.next)] {
+			expected += math.Exp(logP)
 		}
-		c.require(math.Abs(counts[o]-expected) <= sigmas*math.Sqrt(max(expected, counts[o])),
-			"Step(%+v, %+v) gives %+v with probability %.3f, but Likelihood says %.3f", s, a, o, counts[o]/draws, expected/draws)
+		c.require(math.Abs(count-expected) <= sigmas*math.Sqrt(max(expected, count)),
+			"Step(%+v, %+v) gives %+v with probability %.3f, but Likelihood says %.3f", s, a, o, count/draws, expected/draws)
 	}
 }
 
-// checkBatch compares StepAll with Step. They use their random bits differently,
+// checkBatch compares StepBatch with Step. They may use their streams differently,
 // so they agree only in distribution.
-func (c *checker[S, A, O]) checkBatch(s S, a A, d sample[S, O]) {
-	batcher, ok := c.sim.Model.(sim.Batcher[S, A, O])
-	if !ok {
+func (c *checker[S, A, O]) checkBatch(s S, a A, single sample[S, O]) {
+	if c.sim.Batcher == nil {
 		return
 	}
-	next, seen, throws, ids := slices.Repeat([]S{s}, draws), make([]O, draws), make([]uint32, draws), make([]int32, draws)
-	for i := range throws {
-		throws[i], ids[i] = uint32(c.rand.Uint64()), int32(i)
+	take := func(n int, r reckon.Rand) (d sample[S, O]) {
+		var b sim.Batch[S, A, O]
+		b.Load(slices.Repeat([]S{s}, n), a, true)
+		c.sim.StepBatchFrom(&b, &r)
+		for i := range b.Next {
+			d.add(b.Next[i], b.Observations[i], b.Rewards[i], b.Done[i])
+		}
+		return d
 	}
-	n, reward := batcher.StepAll(next, a, throws, ids, next, seen, ids)
-	const rule = "StepAll, which DESPOT calls in place of Step(%+v, %+v), gives %v %.3g and not %.3g"
+	key := fingerprint.For[sample[S, O]]()
+	c.require(key(take(common, c.rand)) == key(take(common, c.rand)),
+		"StepBatch(%+v, %+v) gave two results for the same streams: take all randomness from them", s, a)
 
-	spread := math.Sqrt(2 * max(0, d.squares-d.reward*d.reward/draws))
-	c.require(math.Abs(reward-d.reward) <= sigmas*spread+1e-9*math.Abs(reward), rule, s, a, "the mean reward", reward/draws, d.reward/draws)
-	ended, want := float64(draws-n), float64(draws-len(d.next))
+	const rule = "StepBatch, which is called in place of Step(%+v, %+v), gives %v %.3g and not %.3g"
+	batched := take(draws, c.rand)
+	spread := math.Sqrt(2 * max(0, single.squares-single.reward*single.reward/draws))
+	c.require(math.Abs(batched.reward-single.reward) <= sigmas*spread+1e-6*math.Abs(single.reward),
+		rule, s, a, "the mean reward", batched.reward/draws, single.reward/draws)
+	ended, want := float64(draws-len(batched.next)), float64(draws-len(single.next))
 	c.require(alike(ended, want), rule, s, a, "an end with probability", ended/draws, want/draws)
 
-	type result struct{ Next, Observation any }
-	results := func(next []S, seen []O) []result {
-		list := make([]result, len(next))
-		for i := range list {
-			if list[i].Observation = seen[i]; reflect.ValueOf(next[i]).Comparable() {
-				list[i].Next = next[i]
-			}
+	type result struct {
+		Next        S
+		Observation O
+	}
+	results := func(d sample[S, O]) (list []result) {
+		for i := range d.next {
+			list = append(list, result{d.next[i], d.seen[i]})
 		}
 		return list
 	}
-	batched, these := tally(results(next[:n], seen[:n]))
-	single, those := tally(results(d.next, d.seen))
-	for _, r := range append(these, those...) {
-		c.require(alike(batched[r], single[r]), rule, s, a, fmt.Sprintf("%+v with probability", r), batched[r]/draws, single[r]/draws)
+	if r, here, there, found := mismatch(results(batched), results(single)); found {
+		c.require(false, rule, s, a, fmt.Sprintf("%+v with probability", r), here, there)
 	}
 }
 
-// checkBound compares UpperBound with the mean returns of simple policies: each
-// action for ever, and the rollout policy.
-func (c *checker[S, A, O]) checkBound(start S) {
-	bounded, ok := c.sim.Model.(reckon.Bounded[S])
-	if !ok {
+// checkInitialBatch compares InitialBatch with Initial.
+func (c *checker[S, A, O]) checkInitialBatch() {
+	if c.sim.Batcher == nil {
 		return
 	}
-	const runs, mostActions = 100, 16
-	bound := bounded.UpperBound(start)
-	for policy := range min(len(c.sim.Actions), mostActions) + 1 {
-		var sum, squares float64
-		for range runs {
-			s, total, weight, done := start, 0.0, 1.0, false
-			for step := 0; step < c.sim.Horizon() && !done; step++ {
-				a := c.sim.Rollout(s, &c.rand, &c.open)
-				if policy > 0 && (c.sim.Restricted == nil || c.sim.Restricted.Legal(s, c.sim.Actions[policy-1])) {
-					a = c.sim.Actions[policy-1]
-				}
-				var reward float64
-				s, reward, done = c.sim.Move(s, a, &c.rand)
-				total, weight = total+weight*reward, weight*c.sim.Discount()
-			}
-			if !done {
-				total += weight * bounded.UpperBound(s) // for the rest, which may be all costs
-			}
-			sum, squares = sum+total, squares+total*total
-		}
-		mean := sum / runs
-		slack := sigmas*math.Sqrt(max(0, squares/runs-mean*mean)/runs) + 0.01*math.Abs(mean) + 1e-9
-		c.require(finite(bound) && mean <= bound+slack, "UpperBound(%+v) is %.4g, but a simple policy earns %.4g", start, bound, mean)
+	batched, single := make([]S, draws), make([]S, draws)
+	c.sim.InitialBatch(batched, &c.rand)
+	for i := range single {
+		single[i] = c.sim.Initial(&c.rand)
 	}
+	s, here, there, found := mismatch(batched, single)
+	c.require(!found, "InitialBatch gives %+v with probability %.3g, and Initial with %.3g", s, here, there)
+}
+
+// checkBound compares UpperBound with the mean returns of simple policies: the
+// rollout policy, and each action for ever.
+func (c *checker[S, A, O]) checkBound(start S) {
+	const mostActions = 16
+	if c.sim.Heuristics.Upper == nil {
+		return
+	}
+	rollout := func(s S) A { return c.sim.RolloutAction(s, &c.rand) }
+	c.checkBoundAgainst(start, rollout)
+	for _, a := range c.sim.Actions[:min(len(c.sim.Actions), mostActions)] {
+		c.checkBoundAgainst(start, func(s S) A {
+			if c.sim.Restricted != nil && !c.sim.Restricted.Legal(s, a) {
+				return rollout(s)
+			}
+			return a
+		})
+	}
+}
+
+func (c *checker[S, A, O]) checkBoundAgainst(start S, policy func(S) A) {
+	const runs = 100
+	upper, horizon := c.sim.Heuristics.Upper, c.sim.Horizon()
+	var sum, squares float64
+	for range runs {
+		s, done := start, false
+		total, weight := 0.0, 1.0
+		for step := 0; step < horizon && !done; step++ {
+			var reward float64
+			s, reward, done = c.sim.Move(s, policy(s), &c.rand)
+			total += weight * reward
+			weight *= c.sim.Discount()
+		}
+		if !done {
+			total += weight * upper(s) // for the rest, which may be all costs
+		}
+		sum += total
+		squares += total * total
+	}
+	mean, bound := sum/runs, upper(start)
+	slack := sigmas*math.Sqrt(max(0, squares/runs-mean*mean)/runs) + 0.01*math.Abs(mean)
+	c.require(finite(bound) && mean <= bound+slack, "UpperBound(%+v) is %.4g, but a simple policy earns %.4g", start, bound, mean)
 }

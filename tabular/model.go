@@ -4,8 +4,6 @@
 package tabular
 
 import (
-	"sync"
-
 	"github.com/reckon/reckon"
 )
 
@@ -29,9 +27,6 @@ type Model struct {
 	tables   []table // for each action
 	all      []int   // the actions
 	safest   []int   // those whose worst reward is best
-
-	compile sync.Once
-	dice    []dice // for each action; made when they are first thrown
 }
 
 type table struct {

@@ -16,6 +16,7 @@ type Arena[T any] struct {
 
 // Reset frees everything, and makes room for runs of up to longest elements.
 func (a *Arena[T]) Reset(longest int) {
+	// A chunk holds at least 1,024 elements and four runs, so that little is wasted.
 	if shift := uint8(max(10, bits.Len(uint(4*longest)))); shift > a.shift {
 		a.chunks, a.shift = nil, shift
 	}
@@ -36,7 +37,7 @@ func (a *Arena[T]) Alloc(n int) int32 {
 
 // At returns the element at index i.
 func (a *Arena[T]) At(i int32) *T {
-	shift := a.shift & 31
+	shift := a.shift & 31 // the mask spares the compiler a range check
 	return &a.chunks[i>>shift][i&(1<<shift-1)]
 }
 
@@ -50,4 +51,16 @@ func (a *Arena[T]) Run(i, n int32) []T {
 func (a *Arena[T]) Bytes() int {
 	var zero T
 	return a.next * int(unsafe.Sizeof(zero))
+}
+
+// Append adds v to the n elements from index i, which Append has put there, and
+// returns their index. A run moves to twice the room when it is full.
+func (a *Arena[T]) Append(i, n int32, v T) int32 {
+	if full := bits.OnesCount32(uint32(n)) <= 1; full {
+		moved := a.Alloc(max(1, 2*int(n)))
+		copy(a.Run(moved, n), a.Run(i, n))
+		i = moved
+	}
+	*a.At(i + n) = v
+	return i
 }

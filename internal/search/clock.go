@@ -2,28 +2,55 @@ package search
 
 import (
 	"context"
+	"math"
 	"time"
 )
+
+// Deadline is the end of a budget or of a context, for a search that polls.
+// [context.WithTimeout] would not do: its timer fires tens of milliseconds late
+// when every thread is busy.
+type Deadline struct {
+	ctx    context.Context
+	start  time.Time
+	budget time.Duration
+}
+
+// NewDeadline starts a budget, which is no limit if it is 0.
+func NewDeadline(ctx context.Context, budget time.Duration) Deadline {
+	return Deadline{ctx, time.Now(), budget}
+}
+
+// Passed reports whether the search must stop.
+func (d Deadline) Passed() bool {
+	return d.budget > 0 && time.Since(d.start) >= d.budget || d.ctx.Err() != nil
+}
 
 // Clock counts a search's model steps and tells it when to stop. Reading the
 // time costs more than a fast model's step and far less than a slow one's, so
 // the clock learns how many steps to let pass between readings.
+//
+// The zero Clock never stops.
 type Clock struct {
-	ctx     context.Context
-	start   time.Time
-	budget  time.Duration // 0 is no limit
-	read    time.Duration // since start, at the last reading
-	steps   int
-	due     int // the step count at which to read again
-	stride  int
-	stopped bool
+	deadline Deadline
+	limit    int // of steps
+	steps    int
+	stopped  bool
+
+	read   time.Duration // since the start, at the last reading
+	due    int           // the step count at which to read again
+	stride int
 }
 
 // interval is the time aimed at between readings.
 const interval = 25 * time.Microsecond
 
-func (c *Clock) reset(ctx context.Context, start time.Time, budget time.Duration) {
-	*c = Clock{ctx: ctx, start: start, budget: budget, stride: 1}
+// Start resets the clock, to stop at a deadline.
+func (c *Clock) Start(d Deadline) { *c = Clock{deadline: d, limit: math.MaxInt, stride: 1} }
+
+// Limit makes the clock stop also when it has counted so many steps in all.
+func (c *Clock) Limit(steps int) {
+	c.limit = steps
+	c.due = min(c.due, steps)
 }
 
 // Tick counts steps and reports whether the search must stop. Once true, it
@@ -33,9 +60,9 @@ func (c *Clock) Tick(steps int) bool {
 	return c.steps >= c.due && c.look()
 }
 
-// Poll is Tick for work that takes about as long as a step but is none.
-func (c *Clock) Poll() bool {
-	c.due--
+// Poll is Tick for work that takes about as long as so many steps, but is none.
+func (c *Clock) Poll(steps int) bool {
+	c.due -= steps
 	return c.Tick(0)
 }
 
@@ -46,8 +73,12 @@ func (c *Clock) Steps() int { return c.steps }
 func (c *Clock) Stopped() bool { return c.stopped }
 
 func (c *Clock) look() bool {
-	now := time.Since(c.start)
-	if c.budget > 0 && now >= c.budget || c.ctx.Err() != nil {
+	if c.deadline.ctx == nil {
+		c.due = math.MaxInt
+		return false
+	}
+	now, budget := time.Since(c.deadline.start), c.deadline.budget
+	if c.stopped || c.steps >= c.limit || budget > 0 && now >= budget || c.deadline.ctx.Err() != nil {
 		c.stopped = true
 		return true
 	}
@@ -56,6 +87,7 @@ func (c *Clock) look() bool {
 	} else {
 		c.stride = max(1, c.stride/2)
 	}
-	c.read, c.due = now, c.steps+c.stride
+	c.read = now
+	c.due = min(c.steps+c.stride, c.limit)
 	return false
 }

@@ -8,62 +8,109 @@ import (
 	"reflect"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/fingerprint"
+	"github.com/reckon/reckon/internal/search"
+	"github.com/reckon/reckon/tabular"
 )
 
-// Sim is a Model with its optional interfaces resolved.
+// Sim is a Model with its optional interfaces resolved. It holds scratch memory,
+// so each thread takes a copy of an unused one.
 type Sim[S, A, O any] struct {
 	reckon.Model[S, A, O]
 	reckon.Mover[S, A]
+	// Heuristics holds the caller's, and else the model's own.
+	Heuristics reckon.Heuristics[S, A]
 	// Actions is empty if the model lists none.
 	Actions []A
-	// These are nil if the model lacks them.
+	// Clock counts the steps of batches and rollouts, and cuts them short.
+	Clock *search.Clock
+
+	// These are nil if the model lacks them. Sampler is nil if there are Actions.
+	Sampler    reckon.ActionSampler[A]
 	Restricted reckon.Restricted[S, A]
-	Guide      reckon.Guided[S, A]
-	coarsener  reckon.Coarsener[O]
-}
+	Batcher    reckon.Batcher[S, A, O]
+	Table      Table[S, A]
 
-// Batcher is a model, such as a tabular one, that steps many states in one
-// call, each by 32 random bits. See [Shortcuts].
-type Batcher[S, A, O any] interface {
-	StepAll(states []S, a A, throws []uint32, ids []int32, next []S, seen []O, nextIDs []int32) (n int, reward float64)
-}
+	observer      reckon.Observer[S, A, O]
+	logObserver   reckon.LogObserver[S, A, O]
+	batchObserver reckon.BatchObserver[S, A, O]
+	coarsener     reckon.Coarsener[O]
+	fingerprint   func(O) uint64
 
-// Shortcuts returns what to ask for a model's Move and StepAll. A tabular model
-// keeps them apart from itself.
-func Shortcuts(model any) any {
-	if m, ok := model.(interface{ Shortcuts(any) any }); ok {
-		return m.Shortcuts(model)
-	}
-	return model
+	open     []A
+	voters   []S
+	rollouts rollouts[S, A, O]
 }
 
 // New resolves m. If actions is not empty, it replaces the model's own, and the
 // model's rollout policy, which may use others, is dropped.
 func New[S, A, O any](m reckon.Model[S, A, O], actions []A) Sim[S, A, O] {
-	s := Sim[S, A, O]{Model: m, Mover: stepMover[S, A, O]{m}, Actions: actions}
-	if mover, ok := Shortcuts(m).(reckon.Mover[S, A]); ok {
+	s := Sim[S, A, O]{
+		Model:       m,
+		Mover:       stepMover[S, A, O]{m},
+		Actions:     actions,
+		Clock:       new(search.Clock),
+		fingerprint: fingerprint.For[O](),
+	}
+	if mover, ok := reckon.Optional[reckon.Mover[S, A]](m); ok {
 		s.Mover = mover
 	}
+	// A type that embeds a table may have its own Step, and does not come here.
+	if tables, ok := any(m).(*tabular.Model); ok {
+		t := any(newTable(tables))
+		s.Mover = t.(reckon.Mover[S, A])
+		s.Table = t.(Table[S, A])
+	}
 	if len(actions) == 0 {
-		if space, ok := m.(reckon.ActionSpace[A]); ok {
+		if space, ok := reckon.Optional[reckon.ActionSpace[A]](m); ok {
 			s.Actions = space.Actions()
 		}
-		s.Guide, _ = m.(reckon.Guided[S, A])
+		if guide, ok := reckon.Optional[reckon.Guided[S, A]](m); ok {
+			s.Heuristics.Rollout = guide.Rollout
+		}
 	}
-	s.Restricted, _ = m.(reckon.Restricted[S, A])
-	s.coarsener, _ = m.(reckon.Coarsener[O])
+	if len(s.Actions) == 0 {
+		s.Sampler, _ = reckon.Optional[reckon.ActionSampler[A]](m)
+	} else {
+		s.Restricted, _ = reckon.Optional[reckon.Restricted[S, A]](m)
+	}
+	if bounded, ok := reckon.Optional[reckon.Bounded[S]](m); ok {
+		s.Heuristics.Upper = bounded.UpperBound
+	}
+	if valuer, ok := reckon.Optional[reckon.Valuer[S]](m); ok {
+		s.Heuristics.Value = valuer.Value
+	}
+	s.Batcher, _ = reckon.Optional[reckon.Batcher[S, A, O]](m)
+	s.observer, _ = reckon.Optional[reckon.Observer[S, A, O]](m)
+	s.logObserver, _ = reckon.Optional[reckon.LogObserver[S, A, O]](m)
+	s.batchObserver, _ = reckon.Optional[reckon.BatchObserver[S, A, O]](m)
+	s.coarsener, _ = reckon.Optional[reckon.Coarsener[O]](m)
 	return s
 }
 
-// ForPlanning is New for callers that need actions and a valid discount.
-func ForPlanning[S, A, O any](m reckon.Model[S, A, O], actions []A) (Sim[S, A, O], error) {
+// ForPlanning is New for callers that need actions, listed or sampled, and a valid
+// discount. The fields of h that are set replace the model's own.
+func ForPlanning[S, A, O any](m reckon.Model[S, A, O], actions []A, h reckon.Heuristics[S, A]) (Sim[S, A, O], error) {
 	s := New(m, actions)
-	if len(s.Actions) == 0 {
-		return s, Missing(m, "Actions() %v, with at least one action", reflect.TypeFor[[]A]())
+	if err := s.Err(); err != nil {
+		return s, err
+	}
+	if len(s.Actions) == 0 && s.Sampler == nil {
+		return s, Missing(m, "Actions() %v, with at least one action, or SampleAction", reflect.TypeFor[[]A]())
 	}
 	if g := m.Discount(); !(g >= 0 && g <= 1) {
 		return s, fmt.Errorf("the discount of %T is %v, but must lie in [0, 1]", m, g)
 	}
+	if h.Upper == nil {
+		h.Upper = s.Heuristics.Upper
+	}
+	if h.Value == nil {
+		h.Value = s.Heuristics.Value
+	}
+	if h.Rollout == nil {
+		h.Rollout = s.Heuristics.Rollout
+	}
+	s.Heuristics = h
 	return s, nil
 }
 
@@ -79,52 +126,24 @@ func (v stepMover[S, A, O]) Move(s S, a A, r *reckon.Rand) (S, float64, bool) {
 	return next, reward, done
 }
 
-// Coarsen returns the representative of o's class, or o if the model has no classes.
-func (m *Sim[S, A, O]) Coarsen(o O) O {
-	if m.coarsener == nil {
-		return o
-	}
-	return m.coarsener.Coarsen(o)
-}
+// Err implements [reckon.Fallible].
+func (m *Sim[S, A, O]) Err() error { return reckon.Err(m.Model) }
 
-// Open returns the actions legal in s, using *buf if it has to. It returns all
-// actions rather than none, since a planner must always have one.
-func (m *Sim[S, A, O]) Open(s S, buf *[]A) []A {
-	if m.Restricted == nil {
-		return m.Actions
+// Effort is [search.Resolve], with one thread for a model that threads cannot share.
+func (m *Sim[S, A, O]) Effort(e, fallback reckon.Effort) (reckon.Effort, error) {
+	e, err := search.Resolve(e, fallback)
+	if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](m.Model); exclusive {
+		e.Threads = 1
 	}
-	if *buf = reckon.OpenActions((*buf)[:0], m.Restricted, m.Actions, s); len(*buf) == 0 {
-		return m.Actions
-	}
-	return *buf
-}
-
-// Choices returns the actions that a decision allows.
-func (m *Sim[S, A, O]) Choices(d *reckon.Decision[S, A], buf *[]A) []A {
-	if len(d.Open) > 0 {
-		return d.Open
-	}
-	return m.Open(d.Belief.States[0], buf)
-}
-
-// Rollout returns the guide's action in s, or without one a random legal action.
-func (m *Sim[S, A, O]) Rollout(s S, r *reckon.Rand, buf *[]A) A {
-	if m.Guide != nil {
-		return m.Guide.Rollout(s, r)
-	}
-	actions := m.Actions
-	if m.Restricted != nil {
-		actions = m.Open(s, buf)
-	}
-	return actions[r.IntN(len(actions))]
+	return e, err
 }
 
 // Horizon returns the depth past which rewards count for less than 1%, or 250
 // if that is less.
 func (m *Sim[S, A, O]) Horizon() int {
-	const longest = 250
-	if g := m.Discount(); math.Pow(g, longest) < 0.01 {
-		return max(1, int(math.Ceil(math.Log(0.01)/math.Log(g))))
+	const longest, negligible = 250, 0.01
+	if g := m.Discount(); math.Pow(g, longest) < negligible {
+		return max(1, int(math.Ceil(math.Log(negligible)/math.Log(g))))
 	}
 	return longest
 }

@@ -1,5 +1,5 @@
 // Package despot implements the anytime regularised search of Somani, Ye, Hsu
-// and Lee, "DESPOT: Online POMDP Planning with Regularization".
+// and Lee, "DESPOT: Online POMDP Planning with Regularization" (2013).
 //
 // It draws K scenarios, each a start state and a fixed stream of random
 // numbers, and searches the tree of only those histories that they produce.
@@ -26,29 +26,28 @@ import (
 	"github.com/reckon/reckon/internal/sim"
 )
 
-// DefaultSteps is Config.Steps when the Effort gives no limit.
+// DefaultSteps is the Effort's Steps when it gives no limit.
 const DefaultSteps = 250_000
+
+// The search's tuned constants.
+const (
+	// Half the paper's 500 scenarios search twice as deep for the same steps.
+	defaultScenarios = 250
+	defaultXi        = 0.95 // the paper's
+	// closedGap is the gap between the bounds, relative to them, that counts as none.
+	closedGap = 1e-9
+)
 
 // Config holds DESPOT's settings. A zero field takes its default.
 type Config[S, A any] struct {
+	// Effort's iterations are trials. However few its Steps, the root is expanded.
 	reckon.Effort
-	// Steps ends the search with the trial that takes it to so many steps of the
-	// model, and cuts that trial short at twice as many. Trials differ a
-	// thousandfold in cost, so this bounds the time far better than Iterations
-	// does, and just as repeatably.
-	Steps int
 	// Actions replaces the model's [reckon.ActionSpace]. Rollouts then pick
 	// among them at random, in place of the model's [reckon.Guided] policy.
 	Actions []A
-	// Scenarios is K; 250 by default.
-	Scenarios int
-	// Depth is how many steps the tree and its rollouts look ahead. By default
-	// it ends where the discount has fallen to 1%, and at 250 at the latest.
-	Depth int
-	// Lambda is the cost of a policy node, in units of reward; none by default.
-	Lambda float64
-	// Xi is the share of the root's gap at which a trial ends; 0.95 by default.
-	Xi float64
+	// Heuristics gives the upper bound, and the lower by the first of
+	// NewBeliefValue, Lower and Rollout, where the three fields below do not.
+	Heuristics reckon.Heuristics[S, A]
 
 	// Upper bounds a state's value from above. By default it is the model's
 	// [reckon.Bounded].
@@ -61,6 +60,16 @@ type Config[S, A any] struct {
 	// is the usual choice. Without it the default policy is the model's
 	// [reckon.Guided], or else random.
 	Default func() reckon.Planner[S, A]
+
+	// Scenarios is by default 250, or as many as can expand the root within twice
+	// the Steps, if that is fewer.
+	Scenarios int `flag:"scenarios" range:"1,100000" help:"the number of scenarios, K"`
+	// Depth ends by default where the discount has fallen to 1%, and at 250 at the latest.
+	Depth int `flag:"depth" range:"1,10000" help:"steps to look ahead"`
+	// Lambda is in units of reward; none by default.
+	Lambda float64 `flag:"lambda" range:"0,1e300" help:"the cost of a policy node"`
+	// Xi is 0.95 by default.
+	Xi float64 `flag:"xi" range:"1e-9,0.999999" help:"the share of the root's gap at which a trial ends"`
 }
 
 // Constant returns a bound that is v in every state.
@@ -69,47 +78,63 @@ func Constant[S any](v float64) func(S) float64 {
 }
 
 // Planner is a DESPOT search. It builds a new tree for each decision.
-type Planner[S, A any, O comparable] struct {
-	sim    sim.Sim[S, A, O]
-	forest *search.Forest[S, A]
-	open   []A
-}
+type Planner[S, A, O any] struct{ search *sim.Search[S, A, O] }
 
 // New returns a planner for m, which needs a [reckon.ActionSpace] and to be
 // [reckon.Bounded], unless c supplies these. A model with continuous
 // observations should be a [reckon.Coarsener], or each scenario is alone after
 // one step and the search is clairvoyant.
-func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O], error) {
-	s, err := sim.ForPlanning(m, c.Actions)
+func New[S, A, O any](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O], error) {
+	s, err := sim.ForPlanning(m, c.Actions, c.Heuristics)
+	if err == nil {
+		err = resolve(&c, &s)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("despot: %w", err)
 	}
-	if c.Steps < 0 || c.Scenarios < 0 || c.Depth < 0 || !(c.Lambda >= 0 && c.Xi >= 0 && c.Xi < 1) {
-		return nil, errors.New("despot: steps, scenarios, depth, lambda and xi cannot be negative, and xi must be below 1")
-	}
-	if c.Upper == nil {
-		bounded, ok := m.(reckon.Bounded[S])
-		if !ok {
-			return nil, fmt.Errorf("despot: %w, or set Config.Upper", sim.Missing(m, "UpperBound(%v) float64", reflect.TypeFor[S]()))
-		}
-		c.Upper = bounded.UpperBound
-	}
-	c.Scenarios, c.Depth, c.Xi = cmp.Or(c.Scenarios, 250), cmp.Or(c.Depth, s.Horizon()), cmp.Or(c.Xi, 0.95)
-	if c.Iterations == 0 && c.Budget == 0 {
-		c.Steps = cmp.Or(c.Steps, DefaultSteps)
-	}
-	c.Steps = cmp.Or(c.Steps, math.MaxInt)
-	forest, err := search.NewForest(c.Effort, math.MaxInt, func(bytes int) search.Tree[S, A] {
+	newTree := func(bytes int) search.Tree[S, A] {
 		return &tree[S, A, O]{stepper: newStepper(s, c), bytes: bytes}
-	})
-	if err != nil {
-		return nil, fmt.Errorf("despot: %w", err)
 	}
-	return &Planner[S, A, O]{sim: s, forest: forest}, nil
+	return &Planner[S, A, O]{sim.NewSearch(s, c.Effort, newTree)}, nil
+}
+
+// resolve checks c, and fills in its defaults.
+func resolve[S, A, O any](c *Config[S, A], s *sim.Sim[S, A, O]) (err error) {
+	if c.Upper == nil {
+		c.Upper = s.Heuristics.Upper
+	}
+	switch {
+	case c.Lower != nil || c.Default != nil:
+		c.Heuristics.NewBeliefValue = nil
+	case c.Heuristics.NewBeliefValue == nil:
+		c.Lower = c.Heuristics.Lower
+	}
+	switch {
+	case len(s.Actions) == 0:
+		return sim.Missing(s.Model, "Actions() %v: DESPOT cannot sample them", reflect.TypeFor[[]A]())
+	case c.Scenarios < 0 || c.Depth < 0 || !(c.Lambda >= 0 && c.Xi >= 0 && c.Xi < 1):
+		return errors.New("scenarios, depth, lambda and xi cannot be negative, and xi must be below 1")
+	case c.Upper == nil:
+		return fmt.Errorf("%w, or set Config.Upper", sim.Missing(s.Model, "UpperBound(%v) float64", reflect.TypeFor[S]()))
+	}
+	if c.Effort, err = s.Effort(c.Effort, reckon.Effort{Steps: DefaultSteps}); err != nil {
+		return err
+	}
+	c.Depth = cmp.Or(c.Depth, s.Horizon())
+	c.Xi = cmp.Or(c.Xi, defaultXi)
+	rootSteps := len(s.Actions) // the most that a scenario takes to expand the root
+	if c.Lower == nil && c.Heuristics.NewBeliefValue == nil {
+		rootSteps *= c.Depth
+	}
+	affordable := 2 * min(c.Steps, math.MaxInt/2) / c.Threads / rootSteps
+	c.Scenarios = cmp.Or(c.Scenarios, max(1, min(defaultScenarios, affordable)))
+	return nil
 }
 
 // Plan implements [reckon.Planner]. The values are the actions' lower bounds.
 func (p *Planner[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
-	d.Open = p.sim.Choices(&d, &p.open)
-	return p.forest.Plan(ctx, d)
+	return p.search.Plan(ctx, d)
 }
+
+// Err implements [reckon.Fallible].
+func (p *Planner[S, A, O]) Err() error { return p.search.Err() }

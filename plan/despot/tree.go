@@ -39,7 +39,7 @@ type visit[A any] struct {
 	edge *edge[A]
 }
 
-type tree[S, A any, O comparable] struct {
+type tree[S, A, O any] struct {
 	stepper[S, A, O]
 	bytes int
 
@@ -60,31 +60,35 @@ type tree[S, A any, O comparable] struct {
 
 // Search implements [search.Tree]. A tree that fills its memory gives its
 // estimates and makes way for another, on new scenarios.
-func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], iterations int, clock *search.Clock, tally *search.Tally) {
-	t.clock, t.created = clock, 0
-	for round, spent, open := uint64(0), false, true; open && !spent; round++ {
+func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
+	t.sim.Clock = &run.Clock
+	t.created = 0
+	for round, open := uint64(0), true; open && !run.Spent(); round++ {
 		root, trials := t.plant(d, d.Rand.Fork(round)), 0
-		// There is a trial even if the root's bounds meet: only its expansion
-		// tells which action attains them.
-		for full := false; open && !spent && !full; {
-			t.trial(root, d.Open)
+		// The root is expanded even if its bounds meet: only that tells which action attains them.
+		expanded := t.expand(root, t.start, d.Open, 0, 1/float64(t.config.Scenarios))
+		run.CutAtTwiceTheSteps(t.config.Scenarios)
+		for more := true; more; {
+			if expanded {
+				t.trial(root, trials == 0)
+			}
 			trials++
-			open = root.mu-root.lower > closed*math.Abs(root.mu)
-			spent = clock.Stopped() || clock.Steps() >= t.config.Steps || tally.Iterations+trials >= iterations
-			full = t.nodes.Bytes()+t.edges.Bytes()+t.states.Bytes()+t.ids.Bytes() >= t.bytes
+			run.Iterations++
+			open = root.mu-root.lower > closedGap*math.Abs(root.mu)
+			more = open && !run.Spent() && t.used() < t.bytes
 		}
-		if int(root.size) == len(d.Open) || round == 0 {
+		if expanded || round == 0 {
 			for i, e := range t.edges.Run(root.first, root.size) {
-				tally.Estimate(i, e.lower, float64(trials), t.visits[i])
+				run.Estimate(i, e.action, e.lower, float64(trials), t.visits[i])
 			}
 		}
-		tally.Iterations += trials
 	}
-	tally.Nodes = t.created
+	run.Nodes = t.created
 }
 
-// closed is the relative gap that counts as none.
-const closed = 1e-9
+func (t *tree[S, A, O]) used() int {
+	return t.nodes.Bytes() + t.edges.Bytes() + t.states.Bytes() + t.ids.Bytes()
+}
 
 // plant begins a tree on new scenarios.
 func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
@@ -95,11 +99,9 @@ func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
 			t.start.ids[i] = int32(i)
 		}
 	}
-	t.rand, t.streams = r.Fork(0), r.Fork(1)
-	for depth := range t.throws {
-		t.throws[depth] = t.throws[depth][:0]
-	}
-	d.Belief.Draw(t.start.states, &t.rand)
+	t.reseed(r.Fork(1))
+	r = r.Fork(0)
+	d.Belief.Draw(t.start.states, &r)
 	t.nodes.Reset(k)
 	t.edges.Reset(max(len(d.Open), len(t.sim.Actions)))
 	t.states.Reset(k)
@@ -113,11 +115,14 @@ func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
 	return root
 }
 
-// trial descends to where the bounds most need tightening, and backs up.
-func (t *tree[S, A, O]) trial(root *node, open []A) {
-	k := float64(t.config.Scenarios)
-	path, n, set, weight := t.path[:0], root, t.start, 1/k
-	var enough float64 // the gap, for each scenario, that needs no closing
+// trial descends to where the bounds most need tightening, and backs up. justExpanded
+// is whether the root is the node that was last expanded.
+func (t *tree[S, A, O]) trial(root *node, justExpanded bool) {
+	k, clock := float64(t.config.Scenarios), t.sim.Clock
+	path := t.path[:0]
+	n, set, weight := root, t.start, 1/k
+	// enough is the gap, for each scenario, that needs no closing.
+	enough := t.config.Xi * (root.mu - root.lower) / k
 	// Below the depth limit, some ancestor would need a policy so large that it
 	// costs more than it can gain: the paper's pruning rule.
 	limit := float64(t.config.Depth)
@@ -129,35 +134,35 @@ func (t *tree[S, A, O]) trial(root *node, open []A) {
 			n.bounds = bounds{n.fallback, n.fallback, n.fallback}
 			break
 		}
-		leaf := n.size == 0
-		if leaf {
-			if n != root {
-				open = t.sim.Open(set.states[0], &t.actions)
-			}
-			if !t.expand(n, set, open, depth, weight) {
+		if n.size == 0 {
+			t.actions = append(t.actions[:0], t.sim.Open(set.states[0])...)
+			if !t.expand(n, set, t.actions, depth, weight) {
 				break
 			}
+			justExpanded = true
 		}
 		i, e := t.mostPromising(n)
 		path = append(path, visit[A]{n, e})
 		if n == root {
 			t.visits[i]++
-			enough = t.config.Xi * (root.mu - root.lower) / k
 		}
 		child := t.mostUncertain(e, enough)
-		if t.clock.Poll() || child == nil || t.clock.Steps()/2 >= t.config.Steps {
+		if clock.Poll(1) || child == nil {
 			break
 		}
 		stored, fresh := t.scenariosOf(e)
-		if leaf {
+		if justExpanded {
 			stored.copy(t.successors[i])
 		} else if fresh {
 			t.branch(set, e.action, depth, stored)
-			if t.ends = t.ends[:0]; t.clock.Stopped() {
-				break
-			}
+			t.ends = t.ends[:0]
 		}
-		n, set, weight = child, stored.slice(child.from, child.to), weight*t.discount
+		if clock.Stopped() {
+			break
+		}
+		n, set = child, stored.slice(child.from, child.to)
+		weight *= t.discount
+		justExpanded = false
 	}
 	for i := len(path) - 1; i >= 0; i-- {
 		t.backUpEdge(path[i].edge)
@@ -179,15 +184,19 @@ func (t *tree[S, A, O]) expand(n *node, set scenarios[S], actions []A, depth int
 		size := int32(len(t.ends))
 		edges[i] = edge[A]{reward: weight * reward, first: t.nodes.Alloc(int(size)), size: size, action: a}
 		children, from := t.nodes.Run(edges[i].first, size), int32(0)
+		if size > 0 {
+			t.rollOut(t.successors[i].slice(0, t.ends[size-1]), depth+1)
+		}
 		for j := range children {
 			to := t.ends[j]
-			lower, upper := t.bounds(t.successors[i].slice(from, to), depth+1)
+			lower, upper := t.bounds(t.successors[i], from, to, depth+1)
 			lower, upper = weight*t.discount*lower, weight*t.discount*upper
-			children[j] = node{bounds: bounds{lower, max(lower, upper-t.config.Lambda), upper}, fallback: lower, from: from, to: to}
+			mu := max(lower, upper-t.config.Lambda)
+			children[j] = node{bounds: bounds{lower, mu, upper}, fallback: lower, from: from, to: to}
 			from = to
 		}
 		t.ends = t.ends[:0]
-		if t.clock.Stopped() {
+		if t.sim.Clock.Stopped() {
 			return false
 		}
 		t.backUpEdge(&edges[i])
@@ -202,7 +211,8 @@ func (t *tree[S, A, O]) expand(n *node, set scenarios[S], actions []A, depth int
 // whether it has yet to be filled.
 func (t *tree[S, A, O]) scenariosOf(e *edge[A]) (stored scenarios[S], fresh bool) {
 	size := t.nodes.At(e.first + e.size - 1).to
-	if fresh = e.states == 0; fresh {
+	fresh = e.states == 0
+	if fresh {
 		e.states, e.ids = t.states.Alloc(int(size)), t.ids.Alloc(int(size))
 	}
 	return scenarios[S]{t.states.Run(e.states, size), t.ids.Run(e.ids, size)}, fresh

@@ -9,21 +9,26 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/search"
 	"github.com/reckon/reckon/tabular"
 )
 
+// defaultDepth is the depth when the Effort gives no limit, and maxDepth when it does.
+const defaultDepth, maxDepth = 2, 100
+
 // Config holds the search's settings. A zero field takes its default.
 type Config struct {
-	// Depth is 2 by default or, with a Budget, as deep as that allows.
-	Depth int
-	// Budget is the time allowed. The deepest finished search decides.
-	Budget time.Duration
+	// Effort ends a search that goes one step deeper each time, on one thread. The
+	// deepest that has finished decides, and the first always finishes. An iteration
+	// takes one action in one belief, and a step takes it in one of its states.
+	reckon.Effort
+	// Depth is 2 by default or, with an Effort, as deep as that allows.
+	Depth int `flag:"depth" range:"1,10000" help:"steps to look ahead"`
 	// Leaves values the beliefs at the greatest depth; by default they are worth 0.
 	Leaves *tabular.Policy
 }
@@ -39,18 +44,24 @@ type Planner struct {
 	root           tabular.Row
 	states         []int
 	values, deeper []reckon.ActionValue[int]
-	nodes          int
+	work           reckon.Work
+	deadline       search.Deadline
+	cut            bool // whether the effort ran out before this depth's search ended
 }
 
 // New returns a planner for m.
 func New(m *tabular.Model, c Config) (*Planner, error) {
-	if c.Depth < 0 || c.Budget < 0 {
-		return nil, errors.New("forward: depth and budget cannot be negative")
+	if c.Depth < 0 {
+		return nil, errors.New("forward: the depth cannot be negative")
 	}
-	if c.Budget > 0 {
-		c.Depth = cmp.Or(c.Depth, 100)
+	if c.Iterations > 0 || c.Steps > 0 || c.Budget > 0 {
+		c.Depth = cmp.Or(c.Depth, maxDepth)
 	}
-	c.Depth = cmp.Or(c.Depth, 2)
+	c.Depth = cmp.Or(c.Depth, defaultDepth)
+	var err error
+	if c.Effort, err = search.Resolve(c.Effort, reckon.Effort{}); err != nil {
+		return nil, fmt.Errorf("forward: %w", err)
+	}
 	states, _, _ := m.Sets()
 	p := &Planner{model: m, config: c, mass: make([]float64, states.Len)}
 	if c.Leaves == nil {
@@ -62,54 +73,56 @@ func New(m *tabular.Model, c Config) (*Planner, error) {
 
 // Plan implements [reckon.Planner].
 func (p *Planner) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.Choice[int] {
-	ctx = search.Within(ctx, p.config.Budget)
+	p.deadline = search.NewDeadline(ctx, p.config.Budget)
 	if len(d.Open) == 0 {
 		d.Open = p.model.Actions()
 	}
 	p.gather(d.Belief)
-	p.nodes = 0
+	p.work, p.cut = reckon.Work{}, false
 	for depth := range p.config.Depth {
 		if depth == len(p.branchers) {
 			p.branchers = append(p.branchers, tabular.NewBrancher(p.model))
 		}
 		p.deeper = p.deeper[:0]
 		for _, a := range d.Open {
-			p.deeper = append(p.deeper, reckon.ActionValue[int]{Action: a, Value: p.q(ctx, p.root, a, depth)})
+			p.deeper = append(p.deeper, reckon.ActionValue[int]{Action: a, Value: p.q(p.root, a, depth)})
 		}
-		if depth > 0 && ctx.Err() != nil {
+		if p.cut {
 			break
 		}
 		p.values, p.deeper = p.deeper, p.values
 	}
 	best := slices.MaxFunc(p.values, func(a, b reckon.ActionValue[int]) int { return cmp.Compare(a.Value, b.Value) })
-	return reckon.Choice[int]{Action: best.Action, Values: p.values, Work: reckon.Work{Nodes: p.nodes}}
+	return reckon.Choice[int]{Action: best.Action, Values: p.values, Work: p.work}
 }
 
 // gather makes p.root the belief, with each state once and in order.
 func (p *Planner) gather(d reckon.Distribution[int]) {
 	states, chances := p.root.Index[:0], p.root.P[:0]
 	for i, s := range d.States {
-		states, p.mass[s] = append(states, int32(s)), p.mass[s]+d.P(i)
+		states = append(states, int32(s))
+		p.mass[s] += d.P(i)
 	}
 	slices.Sort(states)
 	states = slices.Compact(states)
 	for _, s := range states {
-		chances, p.mass[s] = append(chances, p.mass[s]), 0
+		chances = append(chances, p.mass[s])
+		p.mass[s] = 0
 	}
 	p.root = tabular.Row{Index: states, P: chances}
 }
 
 // q returns the value of taking a, and then searching so many steps further.
-func (p *Planner) q(ctx context.Context, belief tabular.Row, a, further int) float64 {
+func (p *Planner) q(belief tabular.Row, a, further int) float64 {
 	value, branches := p.branchers[further].Branches(belief, a)
-	p.nodes += len(branches)
+	p.work.Add(reckon.Work{Iterations: 1, Nodes: len(branches), Steps: len(belief.Index)})
 	for _, b := range branches {
 		best := 0.0
 		if further > 0 {
 			best = math.Inf(-1)
 			for _, next := range p.model.Actions() {
-				if ctx.Err() == nil {
-					best = max(best, p.q(ctx, b.Belief, next, further-1))
+				if !p.spent() {
+					best = max(best, p.q(b.Belief, next, further-1))
 				}
 			}
 		} else if p.leaves != nil {
@@ -120,4 +133,9 @@ func (p *Planner) q(ctx context.Context, belief tabular.Row, a, further int) flo
 		value += p.model.Discount() * b.P * best
 	}
 	return value
+}
+
+func (p *Planner) spent() bool {
+	p.cut = p.cut || p.work.Iterations >= p.config.Iterations || p.work.Steps >= p.config.Steps || p.deadline.Passed()
+	return p.cut
 }

@@ -1,22 +1,23 @@
 // Package pomcp implements Silver and Veness, "Monte-Carlo Planning in Large
-// POMDPs".
+// POMDPs" (2010).
 //
 // Each simulation draws a state from the belief and walks down a tree of
 // histories, choosing actions by UCB1. Where it leaves the tree it adds a node
-// and estimates the rest by a rollout.
+// and estimates the rest by a leaf value, or else by a rollout.
 //
 // Silver and Veness value an action by the mean return of the simulations
 // through it, which charges it for all the exploring done further down. By
 // default a node instead takes the value of its most tried action. The two
 // agree in the limit, and this plans far better with few simulations.
 //
-// With [Config.Widen] it is POMCPOW, from Sunberg and Kochenderfer, "Online
-// Algorithms for POMDPs with Continuous State, Action, and Observation Spaces".
-// An action then has only a few observations under it, each with a belief in
-// which every simulation's state is weighed. The actions stay a fixed list.
+// With [Config.Widen] it is POMCPOW, Algorithm 2 of Sunberg and Kochenderfer,
+// "Online Algorithms for POMDPs with Continuous State, Action, and Observation
+// Spaces" (2018). An action then has only a few observations under it, each with
+// a belief of weighted particles. In either search, a node whose actions are
+// sampled gains them by progressive widening.
 //
-// POMCP needs nothing but a simulator. It is weak where rollouts rarely meet a
-// reward.
+// POMCP needs nothing but a simulator. Without leaf values it is weak where
+// rollouts rarely meet a reward.
 package pomcp
 
 import (
@@ -33,58 +34,95 @@ import (
 // DefaultIterations is the number of simulations when the Effort gives no limit.
 const DefaultIterations = 10_000
 
+// The search's tuned constants.
+const (
+	// A node of 10,000 visits has 13 observations under an action, whose beliefs
+	// then have hundreds of particles each, and 126 sampled actions.
+	observationK, observationAlpha = 2, 0.2
+	actionK, actionAlpha           = 5, 0.35
+	// maxActions is the most that a node samples, so that they fit in one run.
+	maxActions = 1024
+	// startsAtOnce is how many states are drawn from the belief together, which
+	// spreads them over it more evenly than single draws would.
+	startsAtOnce = 512
+)
+
 // Config holds POMCP's settings. A zero field takes its default.
 type Config[S, A any] struct {
 	reckon.Effort
 	// Actions replaces the model's [reckon.ActionSpace]. Rollouts then pick
 	// among them at random, in place of the model's [reckon.Guided] policy.
 	Actions []A
-	// Depth is how many steps a simulation looks ahead. By default it ends
-	// where the discount has fallen to 1%, and at 250 at the latest.
-	Depth int
-	// Exploration is UCB1's constant c. By default it is the spread of the
-	// returns met so far in the search, so it follows the model's scale.
-	Exploration float64
+	// Heuristics gives Value, which replaces rollouts, or else Rollout; and Propose.
+	Heuristics reckon.Heuristics[S, A]
+
+	// Depth ends by default where the discount has fallen to 1%, and at 250 at the latest.
+	Depth int `flag:"depth" range:"1,10000" help:"steps to look ahead"`
+	// Exploration is by default the spread of the returns met so far in the
+	// search, so it follows the model's scale.
+	Exploration float64 `flag:"exploration" range:"1e-300,1e300" help:"the constant c of UCB1"`
+	// RandomRollouts ignores any leaf values and rollout policy.
+	RandomRollouts bool `flag:"random-rollouts" help:"value leaves by rollouts with any action"`
 	// MeanBackups values actions as Silver and Veness do.
 	MeanBackups bool
+
+	// A node of N visits has about k·N^α sampled actions; 5 and 0.35 by default.
+	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"a node of N visits has k·N^α sampled actions: k"`
+	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"and α"`
+
 	// Widen makes the search POMCPOW, for continuous observations. The model
-	// must be a [reckon.Observer].
+	// must have a likelihood.
 	Widen bool
+	// POMCPOW's action of N visits has about k·N^α observations; 2 and 0.2 by default.
+	ObservationK     float64 `flag:"observation-k" range:"0.1,1000" help:"an action of N visits has k·N^α observations: k"`
+	ObservationAlpha float64 `flag:"observation-alpha" range:"1e-9,1" help:"and α"`
 }
 
 // Planner is a POMCP search. It builds a new tree for each decision.
-type Planner[S, A any, O comparable] struct {
-	sim    sim.Sim[S, A, O]
-	forest *search.Forest[S, A]
-	open   []A
+type Planner[S, A, O any] struct{ search *sim.Search[S, A, O] }
+
+// New returns a planner for m, which needs a [reckon.ActionSpace] or a
+// [reckon.ActionSampler] unless c lists the actions. A model with continuous
+// observations should be a [reckon.Coarsener] or be searched with c.Widen, or the
+// tree stays one step deep.
+func New[S, A, O any](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O], error) {
+	s, err := sim.ForPlanning(m, c.Actions, c.Heuristics)
+	if err == nil {
+		err = resolve(&c, &s)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pomcp: %w", err)
+	}
+	newTree := func(bytes int) search.Tree[S, A] { return newTree(s, c, bytes) }
+	return &Planner[S, A, O]{sim.NewSearch(s, c.Effort, newTree)}, nil
 }
 
-// New returns a planner for m, which needs a [reckon.ActionSpace] unless c
-// lists the actions. A model with continuous observations should be a
-// [reckon.Coarsener] or be searched with c.Widen, or the tree stays one step deep.
-func New[S, A any, O comparable](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O], error) {
-	s, err := sim.ForPlanning(m, c.Actions)
-	if err != nil {
-		return nil, fmt.Errorf("pomcp: %w", err)
+// resolve checks c, and fills in its defaults.
+func resolve[S, A, O any](c *Config[S, A], s *sim.Sim[S, A, O]) (err error) {
+	switch {
+	case c.Depth < 0 || !(min(c.Exploration, c.ActionK, c.ActionAlpha, c.ObservationK, c.ObservationAlpha) >= 0):
+		return errors.New("depth, exploration, k and α cannot be negative")
+	case c.Widen && !s.Weighs():
+		return sim.Missing(s.Model, "Likelihood, for POMCPOW to weigh an observation")
+	case !c.Widen && (c.ObservationK != 0 || c.ObservationAlpha != 0):
+		return errors.New("the observations' k and α apply to POMCPOW only")
 	}
-	if c.Depth < 0 || !(c.Exploration >= 0) {
-		return nil, errors.New("pomcp: depth and exploration cannot be negative")
-	}
-	if _, ok := m.(reckon.Observer[S, A, O]); c.Widen && !ok {
-		return nil, fmt.Errorf("pomcpow: %w", sim.Missing(m, "Likelihood, to weigh an observation"))
+	if c.RandomRollouts {
+		s.Heuristics.Value, s.Heuristics.Rollout = nil, nil
 	}
 	c.Depth = cmp.Or(c.Depth, s.Horizon())
-	forest, err := search.NewForest(c.Effort, DefaultIterations, func(bytes int) search.Tree[S, A] {
-		return newTree(s, c, bytes)
-	})
-	if err != nil {
-		return nil, fmt.Errorf("pomcp: %w", err)
-	}
-	return &Planner[S, A, O]{sim: s, forest: forest}, nil
+	c.ActionK = cmp.Or(c.ActionK, actionK)
+	c.ActionAlpha = cmp.Or(c.ActionAlpha, actionAlpha)
+	c.ObservationK = cmp.Or(c.ObservationK, observationK)
+	c.ObservationAlpha = cmp.Or(c.ObservationAlpha, observationAlpha)
+	c.Effort, err = s.Effort(c.Effort, reckon.Effort{Iterations: DefaultIterations})
+	return err
 }
 
 // Plan implements [reckon.Planner].
 func (p *Planner[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
-	d.Open = p.sim.Choices(&d, &p.open)
-	return p.forest.Plan(ctx, d)
+	return p.search.Plan(ctx, d)
 }
+
+// Err implements [reckon.Fallible].
+func (p *Planner[S, A, O]) Err() error { return p.search.Err() }

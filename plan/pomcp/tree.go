@@ -1,7 +1,6 @@
 package pomcp
 
 import (
-	"hash/maphash"
 	"math"
 
 	"github.com/reckon/reckon"
@@ -10,15 +9,14 @@ import (
 )
 
 // node is a history that ends in an observation.
-type node[O comparable] struct {
-	observation O
-	// The nodes under one edge form a binary trie on their observations'
-	// hashes, which costs nothing for two of them and log n for many.
-	// In POMCPOW they are the next node under the edge, and the node's belief.
-	sibling     [2]int32
+type node struct {
+	key uint64 // the fingerprint of the observation's class
+	// The nodes under one edge form a binary trie on their keys' hashes, which
+	// costs nothing for two of them and log n for many.
+	siblings    [2]int32
 	first, size int32 // its edges; made at the second visit, which few nodes get
 	visits      int
-	rollout     float64 // the return of its first visit
+	leafValue   float64 // the estimate of its first visit
 	total       float64 // what its visits have added to the edge above
 }
 
@@ -27,62 +25,60 @@ type edge[A any] struct {
 	value  float64 // the estimate of its return
 	spread float64 // 1/√visits
 	visits int
-	child  int32
+	child  int32 // its first node or, in POMCPOW, its first branch
 	action A
 }
 
 // visit is one step of a simulation within the tree.
-type visit[A any, O comparable] struct {
-	node   *node[O]
+type visit[A any] struct {
+	node   *node
 	edge   *edge[A]
 	reward float64
 }
 
-type tree[S, A any, O comparable] struct {
+type tree[S, A, O any] struct {
 	sim      sim.Sim[S, A, O]
 	config   Config[S, A]
 	discount float64
 	bytes    int
-	seed     maphash.Seed // decides where a node lies, never a result
 
 	rand        reckon.Rand
-	nodes       search.Arena[node[O]]
+	nodes       search.Arena[node]
 	edges       search.Arena[edge[A]]
 	created     int
 	worst, best float64 // of the returns so far
+	fixedRoot   bool    // whether the root's actions were given
 
-	// POMCPOW's: the model's likelihoods, the nodes' particles and their bytes.
-	observer reckon.Observer[S, A, O]
-	beliefs  [][]particle[S]
-	filed    int
+	// POMCPOW's observations, of which the first is unused, and their bytes.
+	branches    []branch[S, O]
+	branchBytes int
+
+	actionLimit, observationLimit search.Widening
 
 	starts []S
-	path   []visit[A, O]
-	open   []A
+	path   []visit[A]
 	_      search.Padding
 }
 
-func newTree[S, A any, O comparable](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S, A, O] {
-	t := &tree[S, A, O]{sim: s, config: c, discount: s.Discount(), bytes: bytes, seed: maphash.MakeSeed(), starts: make([]S, 512)}
-	if c.Widen {
-		t.observer = s.Model.(reckon.Observer[S, A, O])
+func newTree[S, A, O any](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S, A, O] {
+	return &tree[S, A, O]{
+		sim:              s,
+		config:           c,
+		discount:         s.Discount(),
+		bytes:            bytes,
+		branches:         make([]branch[S, O], 1),
+		actionLimit:      search.NewWidening(c.ActionK, c.ActionAlpha),
+		observationLimit: search.NewWidening(c.ObservationK, c.ObservationAlpha),
+		starts:           make([]S, startsAtOnce),
 	}
-	return t
 }
 
 // Search implements [search.Tree].
-func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], iterations int, clock *search.Clock, tally *search.Tally) {
-	t.rand, t.created, t.filed = d.Rand, 1, 0
-	t.worst, t.best = math.Inf(1), math.Inf(-1)
-	t.nodes.Reset(1)
-	t.edges.Reset(max(len(d.Open), len(t.sim.Actions)))
-	root := t.nodes.At(t.nodes.Alloc(1))
-	*root = node[O]{}
-	t.expand(root, d.Open)
-
-	for left := 0; root.visits < iterations; {
+func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
+	root := t.plant(d)
+	for left := 0; !run.Spent(); run.Iterations++ {
 		if left == 0 {
-			left = min(len(t.starts), iterations-root.visits)
+			left = min(len(t.starts), run.MaxIterations-run.Iterations)
 			d.Belief.Draw(t.starts[:left], &t.rand)
 		}
 		// Draws come in the belief's order, so take them at random.
@@ -90,43 +86,67 @@ func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], iterations int, clock *s
 		s := t.starts[i]
 		left--
 		t.starts[i] = t.starts[left]
-		if clock.Tick(t.simulate(root, s)) {
-			break
-		}
+		run.Clock.Tick(t.simulate(root, s))
 	}
 	for i, e := range t.edges.Run(root.first, root.size) {
-		tally.Estimate(i, e.value, float64(e.visits), e.visits)
+		run.Estimate(i, e.action, e.value, float64(e.visits), e.visits)
 	}
-	tally.Iterations, tally.Nodes = root.visits, t.created
+	run.Nodes = t.created
 }
 
+// plant begins a new tree, and returns its root.
+func (t *tree[S, A, O]) plant(d reckon.Decision[S, A]) *node {
+	t.rand = d.Rand
+	t.created = 0
+	t.worst, t.best = math.Inf(1), math.Inf(-1)
+	t.fixedRoot = len(d.Open) > 0
+	t.branches, t.branchBytes = t.branches[:1], 0
+	longest := max(len(d.Open), len(t.sim.Actions))
+	if t.sim.Sampler != nil {
+		longest = max(longest, maxActions)
+	}
+	t.nodes.Reset(1)
+	t.edges.Reset(longest)
+	_, root := t.newNode(0)
+	t.expand(root, d.Open)
+	return root
+}
+
+func (t *tree[S, A, O]) used() int { return t.nodes.Bytes() + t.edges.Bytes() + t.branchBytes }
+
 // simulate runs one simulation from s and returns the steps that it took.
-func (t *tree[S, A, O]) simulate(n *node[O], s S) int {
+func (t *tree[S, A, O]) simulate(n *node, s S) int {
 	// A full tree stops growing, but its estimates still improve.
-	grow := t.nodes.Bytes()+t.edges.Bytes()+t.filed < t.bytes
+	grow := t.used() < t.bytes
 	path, value, steps := t.path[:0], 0.0, 0
 	for {
+		if t.sim.Sampler != nil && grow && (len(path) > 0 || !t.fixedRoot) {
+			t.widenActions(n, s)
+		}
 		e := t.choose(n)
 		next, o, reward, done := t.sim.Step(s, e.action, &t.rand)
-		if s, path = next, append(path, visit[A, O]{n, e, reward}); done || len(path) == t.config.Depth {
+		s = next
+		path = append(path, visit[A]{n, e, reward})
+		if done || len(path) == t.config.Depth {
 			break
 		}
 		var created bool
-		if t.observer == nil {
-			n, created = t.child(e, t.sim.Coarsen(o), grow)
-		} else {
-			var p particle[S]
-			n, created, p = t.widen(e, s, o, reward, grow)
+		if t.config.Widen {
+			var p outcome[S]
+			n, created, p = t.widenObservations(e, outcome[S]{s, reward}, o, grow)
 			s, path[len(path)-1].reward = p.state, p.reward
+		} else {
+			n, created = t.child(e, t.sim.Class(o), grow)
 		}
 		if n == nil || created || n.size == 0 && !grow {
-			if value, steps = t.rollout(s, t.config.Depth-len(path)); created {
-				n.rollout, n.total = value, value
+			value, steps = t.evaluate(s, t.config.Depth-len(path))
+			if created {
+				n.leafValue, n.total = value, value
 			}
 			break
 		}
-		if n.size == 0 {
-			t.expand(n, t.sim.Open(s, &t.open))
+		if n.size == 0 && t.sim.Sampler == nil {
+			t.expand(n, t.sim.Open(s))
 			t.shuffle(n)
 		}
 	}
@@ -136,19 +156,21 @@ func (t *tree[S, A, O]) simulate(n *node[O], s S) int {
 }
 
 // backUp updates the edges on a simulation's path, given the return after it.
-func (t *tree[S, A, O]) backUp(path []visit[A, O], tail float64) {
+func (t *tree[S, A, O]) backUp(path []visit[A], tail float64) {
 	value := tail
 	for i := len(path) - 1; i >= 0; i-- {
 		n, e := path[i].node, path[i].edge
-		value, tail = path[i].reward+t.discount*value, path[i].reward+t.discount*tail
+		value = path[i].reward + t.discount*value
+		tail = path[i].reward + t.discount*tail
 		e.visits++
 		share := 1 / float64(e.visits)
 		e.value += (value - e.value) * share
 		e.spread = math.Sqrt(share)
-		if !t.config.MeanBackups {
+		if !t.config.MeanBackups && i > 0 {
 			// Pass up what makes all visits to n so far count at its present value.
 			total := float64(n.visits+1) * t.value(n)
-			value, n.total = total-n.total, total
+			value = total - n.total
+			n.total = total
 		}
 	}
 	t.worst, t.best = min(t.worst, tail), max(t.best, tail)
@@ -156,10 +178,10 @@ func (t *tree[S, A, O]) backUp(path []visit[A, O], tail float64) {
 
 // value returns the worth of n: that of its most tried action, which is less
 // flattered by luck than that of its best.
-func (t *tree[S, A, O]) value(n *node[O]) float64 {
+func (t *tree[S, A, O]) value(n *node) float64 {
 	edges := t.edges.Run(n.first, n.size)
 	if n.visits < len(edges) {
-		return n.rollout
+		return n.leafValue
 	}
 	top := &edges[0]
 	for i := range edges {
@@ -170,7 +192,7 @@ func (t *tree[S, A, O]) value(n *node[O]) float64 {
 	return top.value
 }
 
-func (t *tree[S, A, O]) expand(n *node[O], actions []A) {
+func (t *tree[S, A, O]) expand(n *node, actions []A) {
 	n.first, n.size = t.edges.Alloc(len(actions)), int32(len(actions))
 	edges := t.edges.Run(n.first, n.size)
 	for i, a := range actions {
@@ -180,7 +202,7 @@ func (t *tree[S, A, O]) expand(n *node[O], actions []A) {
 
 // shuffle keeps the order of the model's actions from biasing young nodes,
 // which try their edges in turn.
-func (t *tree[S, A, O]) shuffle(n *node[O]) {
+func (t *tree[S, A, O]) shuffle(n *node) {
 	edges := t.edges.Run(n.first, n.size)
 	for i := len(edges) - 1; i > 0; i-- {
 		j := t.rand.IntN(i + 1)
@@ -188,19 +210,21 @@ func (t *tree[S, A, O]) shuffle(n *node[O]) {
 	}
 }
 
-// choose counts a visit to n and picks its edge by UCB1.
-func (t *tree[S, A, O]) choose(n *node[O]) *edge[A] {
+// choose counts a visit to n and picks its edge: an untried one, or else by UCB1.
+func (t *tree[S, A, O]) choose(n *node) *edge[A] {
 	edges, visits := t.edges.Run(n.first, n.size), n.visits
 	n.visits++
 	if visits < len(edges) {
 		return &edges[visits]
 	}
+	if newest := &edges[len(edges)-1]; newest.visits == 0 {
+		return newest
+	}
 	c := t.config.Exploration
 	if c == 0 {
-		// While all returns are equal, any c spreads the visits evenly.
-		c = max(t.best-t.worst, 1e-9)
+		c = search.Spread(t.worst, t.best)
 	}
-	c *= rootLog(visits)
+	c *= search.RootLog(visits)
 	best, top := 0, math.Inf(-1)
 	for i := range edges {
 		if ucb := edges[i].value + c*edges[i].spread; ucb > top {
@@ -210,57 +234,42 @@ func (t *tree[S, A, O]) choose(n *node[O]) *edge[A] {
 	return &edges[best]
 }
 
-var rootLogs = func() (table [2048]float64) {
-	for n := 1; n < len(table); n++ {
-		table[n] = math.Sqrt(math.Log(float64(n)))
-	}
-	return table
-}()
-
-// rootLog returns √(ln n).
-func rootLog(n int) float64 {
-	if n < len(rootLogs) {
-		return rootLogs[n]
-	}
-	return math.Sqrt(math.Log(float64(n)))
-}
-
-// child returns the node that follows e on observing o. If there is none it
+// child returns the node that follows e on an observation. If there is none it
 // creates one if the tree may grow, or else returns nil.
-func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) (n *node[O], created bool) {
-	link, hash := &e.child, uint64(0)
-	for probes := 0; *link != 0; probes++ {
+func (t *tree[S, A, O]) child(e *edge[A], key uint64, grow bool) (n *node, created bool) {
+	const scramble = 0x9e3779b97f4a7c15 // Fibonacci hashing: the product's top bits are well mixed
+	link := &e.child
+	for hash := key * scramble; *link != 0; hash <<= 1 {
 		n := t.nodes.At(*link)
-		if n.observation == o {
+		if n.key == key {
 			return n, false
 		}
-		if probes == 3 {
-			hash = maphash.Comparable(t.seed, o)
-		}
-		link, hash = &n.sibling[hash&1], hash>>1
+		link = &n.siblings[hash>>63]
 	}
 	if grow {
-		n = t.create(link, o)
+		*link, n = t.newNode(key)
 	}
 	return n, grow
 }
 
-func (t *tree[S, A, O]) create(link *int32, o O) *node[O] {
-	*link = t.nodes.Alloc(1)
-	n := t.nodes.At(*link)
-	*n = node[O]{observation: o}
+func (t *tree[S, A, O]) newNode(key uint64) (int32, *node) {
+	index := t.nodes.Alloc(1)
+	n := t.nodes.At(index)
+	*n = node{key: key}
 	t.created++
-	return n
+	return index, n
 }
 
-// rollout estimates the value of a leaf, and returns the steps that it took.
-func (t *tree[S, A, O]) rollout(s S, depth int) (value float64, steps int) {
-	for weight := 1.0; steps < depth; weight *= t.discount {
-		next, reward, done := t.sim.Move(s, t.sim.Rollout(s, &t.rand, &t.open), &t.rand)
-		s, value, steps = next, value+weight*reward, steps+1
-		if done {
-			break
-		}
+// evaluate estimates the value of a leaf, and returns the steps that it took.
+func (t *tree[S, A, O]) evaluate(s S, depth int) (value float64, steps int) {
+	if t.sim.Heuristics.Value != nil {
+		return t.sim.Heuristics.Value(s), 0
+	}
+	for weight, done := 1.0, false; steps < depth && !done; steps++ {
+		var reward float64
+		s, reward, done = t.sim.Move(s, t.sim.RolloutAction(s, &t.rand), &t.rand)
+		value += weight * reward
+		weight *= t.discount
 	}
 	return value, steps
 }

@@ -23,13 +23,13 @@ func (static) Step(_, a int, r *reckon.Rand) (int, float64, float64, bool) {
 func TestAFullTreeStopsGrowingButStillDecides(t *testing.T) {
 	const bytes, iterations = 1 << 20, 200_000
 	for _, widen := range []bool{false, true} {
-		var full *tree[int, int, float64]
-		forest := testkit.Must(search.NewForest(reckon.Effort{}, iterations, func(int) search.Tree[int, int] {
-			full = newTree(sim.New(static{}, nil), Config[int, int]{Depth: 4, Widen: widen}, bytes)
-			return full
-		}))
-		choice := forest.Plan(t.Context(), reckon.Decision[int, int]{Belief: reckon.Distribution[int]{States: []int{0}}, Open: []int{0, 1}})
-		if used := full.nodes.Bytes() + full.edges.Bytes() + full.filed; used < bytes || used > 2*bytes {
+		s := sim.New(static{}, nil)
+		c := Config[int, int]{Depth: 4, Widen: widen, Effort: reckon.Effort{Iterations: iterations}}
+		testkit.Must(0, resolve(&c, &s))
+		full := newTree(s, c, bytes)
+		p := sim.NewSearch(s, c.Effort, func(int) search.Tree[int, int] { return full })
+		choice := p.Plan(t.Context(), reckon.Decision[int, int]{Belief: reckon.Distribution[int]{States: []int{0}}})
+		if used := full.used(); used < bytes || used > 2*bytes {
 			t.Errorf("widen %v: the tree has %d bytes", widen, used)
 		}
 		// The three later steps earn 0.4375 if they are random, and twice that at best.

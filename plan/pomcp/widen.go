@@ -2,67 +2,109 @@ package pomcp
 
 import (
 	"math"
-	"sort"
+	"slices"
 	"unsafe"
+
+	"github.com/reckon/reckon/particle"
 )
 
-// This file has what POMCPOW adds to POMCP.
+// This file has progressive widening, of sampled actions and of POMCPOW's observations.
 
-// The tree has at most widening·N^growth nodes under an edge that was visited N times.
-const widening, growth = 2, 0.2
-
-// particle is a state that reached a node, and the reward of getting there.
-type particle[S any] struct {
-	state  S
-	reward float64
-	// reach is the sum of the weights of the node's particles, up to this one.
-	reach float64
+// widenActions gives n, which holds the state s, another sampled action if it has
+// few for its visits.
+func (t *tree[S, A, O]) widenActions(n *node, s S) {
+	if n.size == maxActions || !t.actionLimit.Allows(int(n.size), n.visits) {
+		return
+	}
+	a := t.sim.Candidate(int(n.size), s, &t.rand)
+	n.first = t.edges.Append(n.first, n.size, edge[A]{action: a})
+	n.size++
 }
 
-// widen takes the place of child. It files a step under a node, which is new
-// only while e has few, and returns a particle of that node to go on from.
-func (t *tree[S, A, O]) widen(e *edge[A], s S, o O, reward float64, grow bool) (n *node[O], created bool, _ particle[S]) {
-	// The nodes are a list. Each was made by one observation drawn from the
-	// model, so each is as likely as the next.
-	link, count := &e.child, 0
-	for ; *link != 0; link, count = &n.sibling[0], count+1 {
-		if n = t.nodes.At(*link); n.observation == o {
-			break
+// outcome is the state that a step led to, and its reward.
+type outcome[S any] struct {
+	state  S
+	reward float64
+}
+
+// branch is an observation under an edge, with the paper's M, B and W.
+type branch[S, O any] struct {
+	observation O
+	key         uint64
+	node        *node
+	next        int32 // the edge's next branch
+	count       int   // how often a step gave the observation
+	belief      particle.Set[outcome[S]]
+	// firstLogWeight is that of the particle which made the branch.
+	firstLogWeight float64
+}
+
+// widenObservations files a step under one of e's branches, which is new only
+// while e has few. It returns that branch's node, and a particle to go on from.
+//
+// It differs from Algorithm 2 where an observation comes again. The paper then takes
+// that branch and weighs the state by the likelihood, which counts the observation
+// twice. Here the state joins that branch as a fair draw, at a fixed weight, and the
+// branch to take is drawn by the counts, whatever was observed.
+func (t *tree[S, A, O]) widenObservations(e *edge[A], step outcome[S], o O, grow bool) (_ *node, created bool, _ outcome[S]) {
+	key := t.sim.Key(o)
+	var same *branch[S, O]
+	size, total := 0, 0
+	for i := e.child; i != 0; i = t.branches[i].next {
+		b := &t.branches[i]
+		size++
+		total += b.count
+		if b.key == key {
+			same = b
 		}
 	}
-	switch {
-	case *link != 0:
-		// The observation came again, so s is a fair draw from its node's belief.
-		// To weigh it by its likelihood would count the observation twice.
-		return n, false, particle[S]{state: s, reward: reward}
-	case grow && float64(count) <= widening*math.Pow(float64(e.visits), growth):
-		n, created = t.create(link, o), true
-		if n.sibling[1] = int32(t.created); t.created >= len(t.beliefs) {
-			t.beliefs = append(t.beliefs, nil, nil, nil)
+	widening := t.observationLimit.Allows(size, e.visits)
+	if same == nil && widening && grow {
+		return t.newBranch(e, step, o, key), true, step
+	}
+	if size == 0 {
+		return nil, false, step
+	}
+
+	b := &t.branches[e.child]
+	for draw := t.rand.IntN(total); draw >= b.count; b = &t.branches[b.next] {
+		draw -= b.count
+	}
+	if same != nil && widening {
+		same.count++
+	}
+	if grow {
+		if same != nil {
+			t.file(same, step, same.firstLogWeight)
 		}
-		t.beliefs[t.created] = t.beliefs[t.created][:0]
-	case count == 0:
-		return nil, false, particle[S]{state: s, reward: reward}
-	default:
-		n = t.nodes.At(e.child)
-		for range t.rand.IntN(count) {
-			n = t.nodes.At(n.sibling[0])
-		}
+		t.file(b, step, t.sim.LogLikelihood(e.action, step.state, b.observation))
 	}
-	belief, total := t.beliefs[n.sibling[1]], 0.0
-	if !created {
-		total = belief[len(belief)-1].reach
+	return b.node, false, b.belief.Sample(&t.rand)
+}
+
+func (t *tree[S, A, O]) newBranch(e *edge[A], step outcome[S], o O, key uint64) *node {
+	// Growing in place reuses the memory of an earlier search's belief.
+	index := len(t.branches)
+	t.branches = slices.Grow(t.branches, 1)[:index+1]
+	b := &t.branches[index]
+	*b = branch[S, O]{observation: o, key: key, next: e.child, count: 1, belief: b.belief}
+	b.belief.Clear()
+	_, b.node = t.newNode(key)
+	e.child = int32(index)
+	t.branchBytes += int(unsafe.Sizeof(*b))
+
+	// A belief is never empty, even if the likelihood denies what the step gave.
+	b.firstLogWeight = t.sim.LogLikelihood(e.action, step.state, o)
+	if math.IsNaN(b.firstLogWeight) || math.IsInf(b.firstLogWeight, 0) {
+		b.firstLogWeight = 0
 	}
-	weight := t.observer.Likelihood(e.action, s, n.observation)
-	if !(weight > 0 && weight <= math.MaxFloat64) {
-		weight = 0
-	}
-	if created || grow && weight > 0 {
-		total += weight
-		belief = append(belief, particle[S]{s, reward, total})
-		t.beliefs[n.sibling[1]] = belief
-		t.filed += 2 * int(unsafe.Sizeof(belief[0])) // append leaves room for as many again
-	}
-	at := total * t.rand.Float64()
-	return n, created, belief[sort.Search(len(belief)-1, func(i int) bool { return belief[i].reach > at })]
+	t.file(b, step, b.firstLogWeight)
+	return b.node
+}
+
+func (t *tree[S, A, O]) file(b *branch[S, O], step outcome[S], logWeight float64) {
+	const weightAndSum, spareRoom = 16, 2 // append leaves room for as many again
+	before := b.belief.Len()
+	b.belief.AddLog(step, logWeight)
+	t.branchBytes += (b.belief.Len() - before) * spareRoom * (int(unsafe.Sizeof(step)) + weightAndSum)
 }

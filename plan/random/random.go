@@ -9,16 +9,16 @@ import (
 	"github.com/reckon/reckon/internal/sim"
 )
 
-// Planner picks evenly among the open actions.
+// Planner picks evenly among the open actions, or samples one.
 type Planner[S, A, O any] struct {
 	sim  sim.Sim[S, A, O]
-	open []A
+	rand reckon.Rand
 }
 
 // New returns a planner over actions or, if there are none, over those of m's
-// [reckon.ActionSpace].
+// [reckon.ActionSpace] or [reckon.ActionSampler].
 func New[S, A, O any](m reckon.Model[S, A, O], actions []A) (*Planner[S, A, O], error) {
-	s, err := sim.ForPlanning(m, actions)
+	s, err := sim.ForPlanning(m, actions, reckon.Heuristics[S, A]{})
 	if err != nil {
 		return nil, fmt.Errorf("random: %w", err)
 	}
@@ -27,6 +27,12 @@ func New[S, A, O any](m reckon.Model[S, A, O], actions []A) (*Planner[S, A, O], 
 
 // Plan implements [reckon.Planner].
 func (p *Planner[S, A, O]) Plan(_ context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
-	open := p.sim.Choices(&d, &p.open)
-	return reckon.Choice[A]{Action: open[d.Rand.IntN(len(open))]}
+	p.rand = d.Rand
+	if open := p.sim.Choices(&d); len(open) > 0 {
+		return reckon.Choice[A]{Action: open[p.rand.IntN(len(open))]}
+	}
+	return reckon.Choice[A]{Action: p.sim.Sampler.SampleAction(&p.rand)}
 }
+
+// Err implements [reckon.Fallible].
+func (p *Planner[S, A, O]) Err() error { return p.sim.Err() }

@@ -101,7 +101,7 @@ func buildSaved[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (f
 
 func buildForward[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (_ factory[S, A], err error) {
 	var m solved[S, A]
-	config := forward.Config{Depth: s.Depth, Budget: s.Budget}
+	config := forward.Config{Depth: s.Depth, Effort: s.Effort}
 	if s.Policy != "" {
 		config.Leaves, m.Abstraction, err = s.saved()
 	} else if m, err = s.solve(ctx); err == nil {
@@ -137,7 +137,8 @@ func buildPOMCP[S, A any, O comparable](_ context.Context, s *setup[S, A, O]) (f
 }
 
 func buildDESPOT[S, A any, O comparable](ctx context.Context, s *setup[S, A, O]) (factory[S, A], error) {
-	config := despot.Config[S, A]{Effort: s.Effort, Steps: s.steps, Actions: s.actions, Depth: s.Depth, Scenarios: s.Scenarios}
+	config := despot.Config[S, A]{Effort: s.Effort, Actions: s.actions, Depth: s.Depth, Scenarios: s.Scenarios}
+	config.Steps = s.steps
 	if s.Lambda != nil {
 		config.Lambda = *s.Lambda
 	}

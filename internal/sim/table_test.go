@@ -1,4 +1,4 @@
-package tabular_test
+package sim_test
 
 import (
 	"testing"
@@ -23,8 +23,9 @@ func (d daring) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, don
 
 func TestAModelThatEmbedsATableIsPlannedByItsOwnStep(t *testing.T) {
 	m := daring{classic.Tiger()}
-	if _, ok := sim.Shortcuts(m).(reckon.Mover[int, int]); ok {
-		t.Error("it has inherited Move")
+	s := sim.New(m, nil)
+	if _, reward, _ := s.Move(0, classic.OpenLeft, new(reckon.Rand)); reward != 10 || s.Table != nil {
+		t.Error("it is stepped by the table")
 	}
 	p := testkit.Must(despot.New(m, despot.Config[int, int]{Effort: reckon.Effort{Iterations: 50}, Depth: 3, Upper: despot.Constant[int](200)}))
 	if a := p.Plan(t.Context(), reckon.Decision[int, int]{Belief: m.Start().Distribution(nil)}).Action; a != classic.OpenLeft {
@@ -32,19 +33,20 @@ func TestAModelThatEmbedsATableIsPlannedByItsOwnStep(t *testing.T) {
 	}
 }
 
-// Evenly spaced throws give each outcome its share.
+// Evenly spaced uniforms give each outcome its share.
 func TestStepAllHasTheModelsProbabilities(t *testing.T) {
 	const n = 1 << 14
-	throws, ids, states, next, seen := make([]uint32, n), make([]int32, n), make([]int, n), make([]int, n), make([]int, n)
+	uniforms, ids, seen := make([]uint32, n), make([]int32, n), make([]uint64, n)
+	states, next := make([]int, n), make([]int, n)
 	for seed := range uint64(50) {
 		for i := range n {
-			throws[i], ids[i] = uint32(i)<<18, int32(i)
+			uniforms[i], ids[i] = uint32(i)<<18, int32(i)
 		}
 		d, counts := testkit.RandomDense(seed), map[[2]int]float64{}
-		left, reward := sim.Shortcuts(d.Model()).(sim.Batcher[int, int, int]).StepAll(states, 0, throws, ids, next, seen, ids)
+		left, reward := sim.New(d.Model(), nil).Table.StepAll(states, 0, uniforms, ids, next, seen, ids)
 		testkit.Near(t, "the reward", reward/n, d.R[0][0], 1e-9)
 		for i := range left {
-			counts[[2]int{next[i], seen[i]}]++
+			counts[[2]int{next[i], int(seen[i])}]++
 		}
 		for to, p := range d.T[0][0] {
 			if d.Terminal[to] {
