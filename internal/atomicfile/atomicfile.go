@@ -1,17 +1,19 @@
 // Package atomicfile writes files that appear whole or not at all, and never
 // in place of one that the process has read.
+//
+// A file is written as a hidden draft in its folder, and then renamed. If its
+// path is a symbolic link, the file that the link leads to is replaced.
 package atomicfile
 
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Write replaces the file at path, unless it is an input, with what write
@@ -28,68 +30,67 @@ type File struct {
 
 // WriteAll is Write for files that belong together: none is replaced until all
 // have been written.
-func WriteAll(files ...File) error { return replace(Check, files...) }
+func WriteAll(files ...File) error { return replace(checkPaths, files...) }
 
 // Update is Write for an input that is meant to be replaced.
 func Update(path string, write func(io.Writer) error) error {
-	return replace(func(...string) error { return nil }, File{path, write})
+	return replace(func([]string) error { return nil }, File{path, write})
 }
 
-// prefix begins the name of a file that is being written.
-const prefix = ".reckon-"
-
-func replace(check func(...string) error, files ...File) error {
-	var paths, drafts []string
-	defer func() {
-		for _, draft := range drafts {
-			_ = os.Remove(draft) // it is gone if all went well
+func replace(check func(paths []string) error, files ...File) error {
+	var paths []string
+	var written []draft
+	for _, f := range files {
+		d, err := newDraft(f.Path)
+		if err != nil {
+			return err
 		}
-	}()
-	for i, f := range files {
-		paths, drafts = append(paths, f.Path), append(drafts, filepath.Join(filepath.Dir(f.Path), prefix+rand.Text()))
-		if err := f.draft(drafts[i]); err != nil {
-			if fault, ok := errors.AsType[*os.PathError](err); ok && fault.Path == drafts[i] {
-				err = fault.Err
-			}
-			return fmt.Errorf("cannot write %s: %w", f.Path, err)
+		defer d.remove()
+		if err := d.fill(f.Write); err != nil {
+			return err
 		}
+		paths = append(paths, f.Path)
+		written = append(written, d)
 	}
 	// Only now, since writing may have read more inputs.
-	if err := check(paths...); err != nil {
+	if err := check(paths); err != nil {
 		return err
 	}
-	for i, path := range paths {
-		if err := os.Rename(drafts[i], path); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-		}
+	if err := publish(written); err != nil {
+		return err
+	}
+	for _, d := range written {
+		syncFolder(filepath.Dir(d.target))
 	}
 	return nil
 }
 
-// draft writes the file under another name, for no more readers than it had.
-func (f File) draft(name string) error {
-	mode := os.FileMode(0o666)
-	if earlier, err := os.Stat(f.Path); err == nil {
-		mode = earlier.Mode().Perm()
+// fill writes a draft's contents to the disk, and closes it.
+func (d draft) fill(write func(io.Writer) error) error {
+	w := bufio.NewWriterSize(d.file, 1<<16)
+	err := write(w)
+	if err == nil {
+		err = cmp.Or(w.Flush(), d.file.Sync(), d.file.Close())
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
+	if err == nil {
+		return nil
 	}
-	w := bufio.NewWriterSize(file, 1<<16)
-	if err = f.Write(w); err == nil {
-		err = cmp.Or(w.Flush(), file.Sync())
+	if fault, ok := errors.AsType[*fs.PathError](err); ok && fault.Path == d.file.Name() {
+		err = fault.Err // the user does not know the draft's name
 	}
-	return cmp.Or(err, file.Close())
+	return fmt.Errorf("cannot write %s: %w", d.path, err)
 }
 
-// Clean removes what writers that were killed have left in a folder, in which
-// none may be at work.
-func Clean(dir string) {
-	entries, _ := os.ReadDir(dir) // what stays only takes up room
-	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), prefix) {
-			_ = os.Remove(filepath.Join(dir, e.Name()))
-		}
+// syncFolder makes a rename outlast a loss of power. Windows and some network
+// file systems cannot sync a folder, and the file is in place either way.
+func syncFolder(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
 	}
+}
+
+// cannotWrite words an error of the file system about an output.
+func cannotWrite(path string, err error) error {
+	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }

@@ -65,3 +65,38 @@ func TestOnlyUpdateReplacesAnInput(t *testing.T) {
 		t.Errorf("got %v, and the file has %q and the mode %v, not %v", err, got, now, mode)
 	}
 }
+
+func TestALinkIsFollowed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.MkdirAll("runs/new", 0o777), os.Symlink("runs/new", "latest")); err != nil {
+		t.Skip(err)
+	}
+	// The first write is through a link that leads to no file yet.
+	testkit.Must(0, errors.Join(os.Symlink("../out", "runs/new/link"), os.Symlink("latest/link", "link")))
+	for _, want := range []string{"first", "second"} {
+		testkit.Must(0, errors.Join(atomicfile.Check("link"), atomicfile.Write("link", text(want))))
+		if got := testkit.Must(os.ReadFile("runs/out")); string(got) != want || testkit.Must(os.Readlink("link")) != "latest/link" {
+			t.Errorf("the file has %q, not %q", got, want)
+		}
+	}
+}
+
+func TestCheckFindsWhatCannotBeWritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Symlink("loop", "loop"), os.Symlink("gone/out", "astray"), os.Symlink("new", "alias")); err != nil {
+		t.Skip(err)
+	}
+	testkit.Must(0, errors.Join(os.Mkdir("closed", 0o555), os.WriteFile("kept", nil, 0o444)))
+	cases := [][]string{{strings.Repeat("n", 300)}, {"loop"}, {"astray"}, {"gone/out"}, {"kept/out"}, {"closed"}, {"new", "alias"}}
+	if os.Geteuid() > 0 { // root may write anywhere
+		cases = append(cases, []string{"closed/out"}, []string{"kept"})
+	}
+	for _, outputs := range cases {
+		if err := atomicfile.Check(outputs...); err == nil || !strings.Contains(err.Error(), outputs[0]) {
+			t.Errorf("%.20q: got %v", outputs, err)
+		}
+	}
+	if err := atomicfile.Check("", strings.Repeat("n", 250)); err != nil || len(testkit.Must(os.ReadDir("."))) != 5 {
+		t.Errorf("got %v, and the folder has %v", err, testkit.Must(os.ReadDir(".")))
+	}
+}

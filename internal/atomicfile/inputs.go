@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -28,31 +29,72 @@ func Protect(paths ...string) {
 // Check reports, before any long work, an output that cannot be written, is an
 // input, or is another of the outputs. It passes over empty paths.
 func Check(outputs ...string) error {
+	outputs = slices.DeleteFunc(slices.Clone(outputs), func(path string) bool { return path == "" })
+	if err := checkPaths(outputs); err != nil {
+		return err
+	}
+	// Permissions do not tell of a read-only disk, a quota or a network's rules. A try does.
+	for _, path := range outputs {
+		d, err := newDraft(path)
+		if err != nil {
+			return err
+		}
+		d.remove()
+	}
+	return nil
+}
+
+// checkPaths reports an output that may not be replaced.
+func checkPaths(outputs []string) error {
+	targets := make([]string, len(outputs))
 	for i, path := range outputs {
-		if path == "" {
-			continue
+		target, err := resolve(path)
+		if err != nil {
+			return err
 		}
-		if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
-			return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+		if k := slices.IndexFunc(targets[:i], func(other string) bool { return samePlace(target, other) }); k >= 0 {
+			return fmt.Errorf("%s and %s are one file; give each output its own", outputs[k], path)
 		}
-		for _, other := range outputs[:i] {
-			// Neither need exist yet, and the disk may not tell letter case apart.
-			if other != "" && strings.EqualFold(filepath.Base(path), filepath.Base(other)) && same(filepath.Dir(path), filepath.Dir(other)) || same(path, other) {
-				return fmt.Errorf("%s and %s are one file; give each output its own", other, path)
-			}
-		}
-		if info, err := os.Stat(path); err != nil {
-			continue
-		} else if !info.Mode().IsRegular() {
-			return fmt.Errorf("cannot write %s: it is not a plain file", path)
-		}
-		for input := range inputs.Range {
-			if same(path, input.(string)) {
-				return fmt.Errorf("%s is an input, and would be overwritten; choose another name", path)
-			}
+		targets[i] = target
+		if err := checkEarlierFile(path); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// checkEarlierFile reports why what is at an output's path, if anything, must stay.
+func checkEarlierFile(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil //nolint:nilerr // nothing is there
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("cannot write %s: it is not a plain file", path)
+	}
+	for input := range inputs.Range {
+		if same(path, input.(string)) {
+			return fmt.Errorf("%s is an input, and would be overwritten; choose another name", path)
+		}
+	}
+	// As with -o /dev/stdout >>log, where a new file would lose what the log had.
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if other, err := stream.Stat(); err == nil && os.SameFile(info, other) {
+			return fmt.Errorf("cannot write %s: this command's printed output goes there; choose another name", path)
+		}
+	}
+	// A rename would replace a file that its owner has made read-only.
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	return file.Close()
+}
+
+// samePlace is same for files that need not exist yet, on a disk that may not
+// tell letter case apart.
+func samePlace(a, b string) bool {
+	return same(a, b) || strings.EqualFold(filepath.Base(a), filepath.Base(b)) && same(filepath.Dir(a), filepath.Dir(b))
 }
 
 // same reports whether two paths lead to one file, by any kind of link.

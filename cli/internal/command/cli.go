@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +35,7 @@ func New() *cobra.Command {
 // Run runs the command of root that os.Args names, and returns its exit status:
 // 0, 1 for a failure or bad input, 2 for bad usage.
 func Run(root *cobra.Command) int {
+	watchSignals()
 	parsed := false // all that cobra itself refuses is bad usage
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
@@ -56,14 +55,6 @@ func Run(root *cobra.Command) int {
 		return 2
 	}
 	return 1
-}
-
-// interruptible returns a context that the first Ctrl-C ends. A second one
-// ends the process.
-func interruptible(cmd *cobra.Command) context.Context {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx
 }
 
 // oneArgument accepts exactly one argument, which what describes.
