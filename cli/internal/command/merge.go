@@ -22,8 +22,10 @@ func mergeCommand() *cobra.Command {
 				return err
 			}
 			summary, err := summarise(cmd, folder, out.report(cmd))
-			if err = cmp.Or(err, folder.Close()); err == nil && summary.Missing > 0 {
-				err = fmt.Errorf("%d episodes are in none of these folders; finish the shards and merge again, or play them here with: reckon sweep FILE -o %s", summary.Missing, out.dir)
+			err = cmp.Or(err, folder.Close())
+			if err == nil && summary.Missing > 0 {
+				err = fmt.Errorf("%d episodes are in none of these folders; finish the shards and merge again, "+
+					"or play them here with: reckon sweep FILE -o %s", summary.Missing, out.dir)
 			}
 			return err
 		},

@@ -66,7 +66,8 @@ type link struct {
 func (l *link) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&l.tokenFile, "token-file", "", "the `FILE` with the token, in place of RECKON_TOKEN")
 	cmd.Flags().StringVar(&l.ca, "tls-ca", "", "connect with TLS, and trust the certificate or authority in `FILE`")
-	cmd.Flags().Var(duration(&l.wait), "wait", "give up when the server, or a worker's sweep, has been away for so long (default 5m)")
+	cmd.Flags().Var(duration(&l.wait), "wait",
+		"give up when the server, or a worker's sweep, has been away for so long (default 5m)")
 }
 
 func (l *link) config(cmd *cobra.Command, url string) (cluster.Config, error) {
@@ -75,16 +76,20 @@ func (l *link) config(cmd *cobra.Command, url string) (cluster.Config, error) {
 		Logf: func(format string, args ...any) { cmd.PrintErrf("reckon: "+format+"\n", args...) },
 	}
 	if strings.Contains(url, "@") {
-		return c, registry.Usage(errors.New("every user of this machine can read a token in a URL; put it in RECKON_TOKEN or a --token-file"))
+		return c, registry.Usage(errors.New("every user of this machine can read a token in a URL; " +
+			"put it in RECKON_TOKEN or a --token-file"))
 	}
 	if l.tokenFile != "" {
 		data, err := os.ReadFile(l.tokenFile)
-		if c.Token = string(data); err != nil {
+		if err != nil {
 			return c, err
 		}
+		c.Token = string(data)
 	}
-	if c.Token = strings.TrimSpace(c.Token); c.Token == "" {
-		return c, registry.Usage(errors.New("a sweep and its workers need one secret token, in RECKON_TOKEN or a --token-file; make one with: (umask 077; openssl rand -hex 16 >token)"))
+	c.Token = strings.TrimSpace(c.Token)
+	if c.Token == "" {
+		return c, registry.Usage(errors.New("a sweep and its workers need one secret token, " +
+			"in RECKON_TOKEN or a --token-file; make one with: (umask 077; openssl rand -hex 16 >token)"))
 	}
 	return c, nil
 }

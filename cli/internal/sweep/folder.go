@@ -55,12 +55,11 @@ func Open(dir string, s Sweep, shard Shard) (*Folder, error) {
 			return nil, err
 		}
 	}
-	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, ".lock"), flock.SetPermissions(0o666))}
-	if locked, err := f.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
-	} else if !locked {
-		return nil, fmt.Errorf("another sweep is writing to %s; wait for it, or give each sweep or shard a folder of its own", dir)
+	lock, err := lockFolder(dir)
+	if err != nil {
+		return nil, err
 	}
+	f := &Folder{Dir: dir, lock: lock}
 	if err := f.load(s, shard); err != nil {
 		_ = f.Close() // the first error is the one to report
 		return nil, err
@@ -68,12 +67,28 @@ func Open(dir string, s Sweep, shard Shard) (*Folder, error) {
 	return f, nil
 }
 
+// lockFolder keeps other processes out of a folder.
+func lockFolder(dir string) (*flock.Flock, error) {
+	// NFS gives an exclusive lock only on a file that is open for writing.
+	lock := flock.New(filepath.Join(dir, ".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w; choose a folder on a file system that has locks", dir, err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("another sweep is writing to %s; "+
+			"wait for it, or give each sweep or shard a folder of its own", dir)
+	}
+	return lock, nil
+}
+
 func (f *Folder) load(s Sweep, shard Shard) error {
 	m, err := readManifest(f.Dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if _, err := os.Stat(filepath.Join(f.Dir, recordsFile)); err == nil {
-			return fmt.Errorf("%s has an %s but no %s to say of what; choose another folder", f.Dir, recordsFile, manifestFile)
+			return fmt.Errorf("%s has an %s but no %s to say of what; choose another folder",
+				f.Dir, recordsFile, manifestFile)
 		}
 		m = Manifest{Format, shard, []build.Origin{}, s}
 		if err := m.write(f.Dir); err != nil {
@@ -84,19 +99,24 @@ func (f *Folder) load(s Sweep, shard Shard) error {
 	case s.change(m.Sweep) != "":
 		return fmt.Errorf("%s holds another sweep: %s; choose another folder, or delete this one", f.Dir, s.change(m.Sweep))
 	case shard != m.Shard:
-		return fmt.Errorf("%s is for %v, not %v; give each a folder of its own, and join shards with reckon merge", f.Dir, m.Shard, shard)
+		return fmt.Errorf("%s is for %v, not %v; give each a folder of its own, and join shards with reckon merge",
+			f.Dir, m.Shard, shard)
 	default:
 		atomicfile.Clean(f.Dir)
 	}
-	if f.store, err = openStore(f.Dir, m, os.O_RDWR|os.O_CREATE); err != nil {
+	f.store, err = openStore(f.Dir, m, os.O_RDWR|os.O_CREATE)
+	if err != nil {
 		return err
 	}
-	f.done, f.left, f.cells = newBitset(f.size()), f.size(), make([]cellState, f.Cells())
+	f.done = newBitset(f.size())
+	f.left = f.size()
+	f.cells = make([]cellState, f.Cells())
 	var b block
 	err = f.blocks(func(j Job) error {
 		err := f.read(j, &b)
 		for r := range b.all {
-			f.left -= f.done.add(f.place(r.cell, r.Index))
+			f.done.add(f.place(r.cell, r.Index))
+			f.left--
 		}
 		return err
 	})
@@ -122,7 +142,8 @@ func Unwritable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w; if the disk is full, make room and run the same command again, which goes on from the episodes that were saved", err)
+	return fmt.Errorf("%w; if the disk is full, make room and run the same command again, "+
+		"which goes on from the episodes that were saved", err)
 }
 
 // Record stores a result. Episodes that the folder already has are dropped, and
@@ -130,7 +151,8 @@ func Unwritable(err error) error {
 func (f *Folder) Record(r Result) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	j, left := f.clip(r.Job), f.left
+	j := f.clip(r.Job)
+	left := f.left
 	if j.Len() == 0 || r.Cause == "" && len(r.Records)/recordSize != r.Len() {
 		return nil
 	}
@@ -139,12 +161,14 @@ func (f *Folder) Record(r Result) error {
 		if err := f.put(block{r.Job, r.Records}, r.Origin); err != nil {
 			return Unwritable(err)
 		}
-		cell.played, cell.took = cell.played+j.Len(), cell.took+r.Took
+		cell.played += j.Len()
+		cell.took += r.Took
 	} else {
 		for i := j.First; i < j.End; i++ {
-			f.left -= f.settled.add(f.place(j.Cell, i))
+			f.settle(f.place(j.Cell, i))
 		}
-		if cell.failed += left - f.left; cell.cause == "" {
+		cell.failed += left - f.left
+		if cell.cause == "" {
 			cell.cause = r.Cause
 		}
 	}
@@ -152,6 +176,14 @@ func (f *Folder) Record(r Result) error {
 		f.Progress(left - f.left)
 	}
 	return nil
+}
+
+// settle notes that the episode at a place has been played or has failed.
+func (f *Folder) settle(place int) {
+	if !f.settled.has(place) {
+		f.settled.add(place)
+		f.left--
+	}
 }
 
 // put writes each run of new records in b.
@@ -168,7 +200,7 @@ func (f *Folder) put(b block, origins ...build.Origin) error {
 		if end == first {
 			continue
 		}
-		if err := f.note(origins); err != nil {
+		if err := f.addOrigins(origins); err != nil {
 			return err
 		}
 		run := b.data[(first-b.First)*recordSize : (end-b.First)*recordSize]
@@ -177,7 +209,7 @@ func (f *Folder) put(b block, origins ...build.Origin) error {
 		}
 		for place := f.place(b.Cell, first); place < f.place(b.Cell, end); place++ {
 			f.done.add(place)
-			f.left -= f.settled.add(place)
+			f.settle(place)
 		}
 		if f.syncing == nil {
 			f.syncing = time.AfterFunc(time.Second/2, f.sync)
@@ -186,8 +218,8 @@ func (f *Folder) put(b block, origins ...build.Origin) error {
 	return f.syncErr
 }
 
-// note adds origins to the manifest, before any of their records is written.
-func (f *Folder) note(origins []build.Origin) error {
+// addOrigins adds origins to the manifest, before any of their records is written.
+func (f *Folder) addOrigins(origins []build.Origin) error {
 	for _, o := range origins {
 		if !slices.Contains(f.Origins, o) {
 			m := f.Manifest
@@ -213,17 +245,15 @@ func (f *Folder) sync() {
 	}
 }
 
+// bitset has a bit for each place.
 type bitset []uint64
 
-func newBitset(n int) bitset { return make(bitset, (n+63)/64) }
+const wordBits = 64
 
-func (b bitset) has(i int) bool { return b[i/64]>>(i%64)&1 != 0 }
+func newBitset(n int) bitset { return make(bitset, (n+wordBits-1)/wordBits) }
 
-// add returns 1 if i is new, and 0 if not.
-func (b bitset) add(i int) int {
-	if b.has(i) {
-		return 0
-	}
-	b[i/64] |= 1 << (i % 64)
-	return 1
-}
+func bitOf(i int) uint64 { return 1 << (i % wordBits) }
+
+func (b bitset) has(i int) bool { return b[i/wordBits]&bitOf(i) != 0 }
+
+func (b bitset) add(i int) { b[i/wordBits] |= bitOf(i) }

@@ -17,9 +17,10 @@ func Merge(dir string, parts []string) (*Folder, error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%s is not a sweep's folder: it has no %s", part, manifestFile)
 		}
-		if manifests[i] = m; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		manifests[i] = m
 		if change := manifests[0].change(m.Sweep); change != "" {
 			return nil, fmt.Errorf("%s holds another sweep than %s: %s", part, parts[0], change)
 		}

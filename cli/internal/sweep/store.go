@@ -56,7 +56,8 @@ func readManifest(dir string) (m Manifest, err error) {
 		return m, err
 	}
 	defer r.Close()
-	err = json.NewDecoder(transform.NewReader(io.LimitReader(r, maxManifest), unicode.BOMOverride(transform.Nop))).Decode(&m)
+	text := transform.NewReader(io.LimitReader(r, maxManifest), unicode.BOMOverride(transform.Nop))
+	err = json.NewDecoder(text).Decode(&m)
 	switch {
 	case m.Format > Format:
 		return m, fmt.Errorf("%s has format %d, and this reckon reads up to %d; use a later one", path, m.Format, Format)
@@ -72,11 +73,13 @@ func readManifest(dir string) (m Manifest, err error) {
 func (m Manifest) write(dir string) error {
 	return atomicfile.Write(filepath.Join(dir, manifestFile), func(w io.Writer) error {
 		text, err := json.MarshalIndent(m, "", "  ")
+		if err != nil {
+			return err
+		}
 		if len(text) >= maxManifest {
 			return fmt.Errorf("it would pass its limit of %d MB; split the sweep", maxManifest>>20)
-		} else if err == nil {
-			_, err = w.Write(append(text, '\n'))
 		}
+		_, err = w.Write(append(text, '\n'))
 		return err
 	})
 }
@@ -85,7 +88,7 @@ func (m Manifest) write(dir string) error {
 type store struct {
 	Manifest
 	file *os.File
-	// The shard has the episodes from first on, and so many of each cell.
+	// Of every cell, the shard has the episodes from first up to first+each.
 	first, each int
 }
 
@@ -149,7 +152,9 @@ func (s *store) read(j Job, b *block) error {
 		b.data = make([]byte, maxJob*recordSize)
 	}
 	n, err := s.file.ReadAt(b.data[:j.Len()*recordSize], int64(s.place(j.Cell, j.First))*recordSize)
-	if b.Job, b.data = j, b.data[:n]; errors.Is(err, io.EOF) {
+	b.Job = j
+	b.data = b.data[:n]
+	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err

@@ -20,11 +20,16 @@ import (
 )
 
 // existing starts a server such as a site may have, with an empty store.
-func existing(t *testing.T, port int, token string) *server.Server {
-	s := testkit.Must(server.NewServer(&server.Options{
+func existing(t *testing.T, port int, token string, limits ...func(*server.Options)) *server.Server {
+	options := &server.Options{
 		Host: "127.0.0.1", Port: port, Authorization: token, AuthTimeout: 60, JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
-	}))
-	if s.Start(); !s.ReadyForConnections(time.Minute) {
+	}
+	for _, limit := range limits {
+		limit(options)
+	}
+	s := testkit.Must(server.NewServer(options))
+	s.Start()
+	if !s.ReadyForConnections(time.Minute) {
 		t.Fatal("the server did not start")
 	}
 	t.Cleanup(s.Shutdown)
@@ -40,9 +45,9 @@ type fixture struct {
 	folder *sweep.Folder
 }
 
-func newFixture(t *testing.T, token string) fixture {
+func newFixture(t *testing.T, token string, limits ...func(*server.Options)) fixture {
 	t.Parallel()
-	s := existing(t, server.RANDOM_PORT, token)
+	s := existing(t, server.RANDOM_PORT, token, limits...)
 	plan := testkit.Must(sweep.Read("s.yaml", strings.NewReader("{worlds: tiger, planners: random, episodes: 40}"), registry.Disk, command.Settings))
 	folder := testkit.Must(sweep.Open(t.TempDir(), plan.Sweep, sweep.Whole))
 	t.Cleanup(func() { _ = folder.Close() })
@@ -174,5 +179,41 @@ func TestAnOpenServerIsRefused(t *testing.T) {
 	f := newFixture(t, "")
 	if err := (cluster.Server{Config: f.config}).Serve(t.Context(), f.plan, f.folder); err == nil || !strings.Contains(err.Error(), "asks for no token") {
 		t.Error(err)
+	}
+}
+
+func TestAServersLimitsAreKept(t *testing.T) {
+	f := newFixture(t, "secret", func(o *server.Options) {
+		o.MaxPayload = 1024
+		o.JetStreamLimits.MaxRequestBatch = 2
+	})
+	// Both the sweep and the results of a job are larger than a message may be.
+	label := strings.Repeat("long", 1000)
+	f.plan.Planners[0].Label = label
+	f.plan.Episodes = 1000
+	f.folder = testkit.Must(sweep.Open(t.TempDir(), f.plan.Sweep, sweep.Whole))
+	defer f.folder.Close()
+	wait := f.serve(t.Context())
+	counts := f.work()
+	wait()
+	if s := testkit.Must(f.folder.Summarise()); s.Missing != 0 || counts.Episodes.Load() != 1000 {
+		t.Errorf("%d episodes were played, and %d are missing", counts.Episodes.Load(), s.Missing)
+	}
+}
+
+func TestADamagedFileIsSentAgain(t *testing.T) {
+	f := newFixture(t, "secret")
+	ctx, stop := context.WithCancel(t.Context())
+	wait := f.serve(ctx)
+	name := f.jobs().CachedInfo().Stream
+	stop()
+	wait()
+	objects := testkit.Must(f.jetStream().Stream(t.Context(), "OBJ_"+name))
+	testkit.Must(0, objects.Purge(t.Context(), jetstream.WithPurgeSubject("$O."+name+".C.>"))) // the chunks
+	wait = f.serve(t.Context())
+	f.work()
+	wait()
+	if f.folder.Left() != 0 {
+		t.Errorf("%d episodes are left", f.folder.Left())
 	}
 }

@@ -35,8 +35,8 @@ type Config struct {
 const (
 	// pause is the time between two tries of anything.
 	pause = 250 * time.Millisecond
-	// transferTime is the longest that one file may be on its way.
-	transferTime = 10 * time.Minute
+	// minPayload is room for any message that cannot be split.
+	minPayload = 1024
 	// A job is reported as failed once so many workers have gone away with it.
 	maxDeliveries = 5
 	// A worker asks for a sweep here, with a hello, and gets an offer. All
@@ -77,7 +77,8 @@ func (q queue) name() string { return "reckon-" + string(q) }
 
 // connect returns a connection that mends itself for as long as it is open.
 func (c Config) connect(options ...nats.Option) (*nats.Conn, error) {
-	options = append(options, nats.Name("reckon"), nats.Token(c.Token), nats.MaxReconnects(-1), nats.ReconnectWait(pause),
+	options = append(options, nats.Name("reckon"), nats.Token(c.Token),
+		nats.MaxReconnects(-1), nats.ReconnectWait(pause),
 		nats.Timeout(10*time.Second), nats.PingInterval(10*time.Second),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})) // what matters also fails a call
 	if c.CA != "" {
@@ -92,6 +93,9 @@ func (c Config) connect(options ...nats.Option) (*nats.Conn, error) {
 	case !conn.AuthRequired():
 		conn.Close()
 		return nil, fmt.Errorf("%s asks for no token, so anyone could forge jobs and results; give the server one", c.URL)
+	case conn.MaxPayload() < minPayload:
+		conn.Close()
+		return nil, fmt.Errorf("%s has a max_payload of %d bytes, and a sweep needs %d", c.URL, conn.MaxPayload(), minPayload)
 	}
 	return conn, nil
 }

@@ -32,7 +32,8 @@ func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) (err 
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	// A connection within the process has no URL, and so needs no TLS.
-	config, options := s.Config, []nats.Option{}
+	config := s.Config
+	var options []nats.Option
 	if s.URL == "" {
 		dir := filepath.Join(f.Dir, ".queue")
 		defer func() {
@@ -45,7 +46,8 @@ func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) (err 
 			return err
 		}
 		defer embedded.Shutdown()
-		s.URL, options = url, append(options, nats.InProcessServer(embedded))
+		s.URL = url
+		options = append(options, nats.InProcessServer(embedded))
 	}
 	conn, err := config.connect(options...)
 	if err != nil {
@@ -81,11 +83,14 @@ func newCoordinator(s Server, conn *nats.Conn, p *sweep.Plan, f *sweep.Folder) (
 	js, errJS := jetstream.New(conn, jetstream.WithPublishAsyncTimeout(10*time.Second))
 	// The same command finds its queue again, and no other command does.
 	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %v %s", origin.Version, path, f.Shard, encode(p.Sweep)))
-	return &coordinator{Server: s, version: origin.Version, queue: queue(fmt.Sprintf("%.8x", name)), plan: p, folder: f, js: js},
-		errors.Join(errOrigin, errPath, errJS)
+	c := &coordinator{Server: s, version: origin.Version, queue: queue(fmt.Sprintf("%.8x", name)), plan: p, folder: f, js: js}
+	return c, errors.Join(errOrigin, errPath, errJS)
 }
 
 func (c *coordinator) run(ctx context.Context) error {
+	if err := c.discardFiles(ctx); err != nil {
+		return fmt.Errorf("cannot make a queue on %s, which needs JetStream: %w", c.URL, err)
+	}
 	if err := c.open(ctx); err != nil {
 		return fmt.Errorf("cannot make a queue on %s, which needs JetStream and room on its disk: %w", c.URL, err)
 	}
@@ -98,15 +103,15 @@ func (c *coordinator) run(ctx context.Context) error {
 		return err
 	}
 	c.Logf("%d episodes wait for workers; start each with: reckon worker %s", c.folder.Left(), c.URL)
-	for sound := true; c.folder.Left() > 0; {
+	for healthy := true; c.folder.Left() > 0; {
 		if err := c.await(ctx, func() (err error) {
-			if !sound { // the server may have come back without the queue
+			if !healthy { // the server may have come back without the queue
 				err = c.open(ctx)
 			}
 			if err == nil {
 				err = c.round(ctx)
 			}
-			sound = err == nil
+			healthy = err == nil
 			return err
 		}); err != nil {
 			return err
@@ -114,7 +119,9 @@ func (c *coordinator) run(ctx context.Context) error {
 	}
 	// The folder is complete, so no failure here is worth more than a word.
 	ctx = context.WithoutCancel(ctx)
-	if err := cmp.Or(conn.Publish(c.queue.subject(over), nil), c.js.DeleteStream(ctx, c.queue.name()), c.js.DeleteObjectStore(ctx, c.queue.name())); err != nil {
+	errOver := conn.Publish(c.queue.subject(over), nil)
+	errStream := c.js.DeleteStream(ctx, c.queue.name())
+	if err := cmp.Or(errOver, errStream, c.discardFiles(ctx)); err != nil {
 		c.Logf("cannot remove %s from %s: %v", c.queue.name(), c.URL, err)
 	}
 	return nil
@@ -126,7 +133,9 @@ func (c *coordinator) open(ctx context.Context) error {
 		return err
 	}
 	stream, err := c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: c.queue.name(), Subjects: []string{c.queue.subject(jobs), c.queue.subject(results)}, Retention: jetstream.WorkQueuePolicy,
+		Name:      c.queue.name(),
+		Subjects:  []string{c.queue.subject(jobs), c.queue.subject(results)},
+		Retention: jetstream.WorkQueuePolicy,
 	})
 	if err != nil {
 		return err
@@ -136,10 +145,12 @@ func (c *coordinator) open(ctx context.Context) error {
 			Durable: name, FilterSubject: c.queue.subject(name), AckWait: ackWait, MaxAckPending: -1, MaxWaiting: 1 << 20,
 		})
 	}
-	if c.jobs, err = consumer(jobs, c.AckWait); err != nil {
+	c.jobs, err = consumer(jobs, c.AckWait)
+	if err != nil {
 		return err
 	}
-	if c.results, err = consumer(results, time.Second); err != nil {
+	c.results, err = consumer(results, time.Second)
+	if err != nil {
 		return err
 	}
 
@@ -165,28 +176,6 @@ func (c *coordinator) open(ctx context.Context) error {
 	}
 }
 
-func (c *coordinator) upload(ctx context.Context) error {
-	store, err := c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.queue.name()})
-	if err != nil {
-		return err
-	}
-	put := func(name string, data []byte) error {
-		_, err := store.GetInfo(ctx, name)
-		if errors.Is(err, jetstream.ErrObjectNotFound) {
-			ctx, cancel := context.WithTimeout(ctx, transferTime)
-			defer cancel()
-			_, err = store.PutBytes(ctx, name, data)
-		}
-		return err
-	}
-	for name, data := range c.plan.Contents {
-		if err := put(name, data); err != nil {
-			return err
-		}
-	}
-	return put(sweepObject, encode(c.plan.Sweep))
-}
-
 func idle(info *jetstream.ConsumerInfo) bool { return info.NumPending == 0 && info.NumAckPending == 0 }
 
 // round fills the queue up, and stores results until it is half empty. The
@@ -206,9 +195,11 @@ func (c *coordinator) round(ctx context.Context) error {
 	// If nothing is under way, what is still left was lost by the server, or
 	// failed in an earlier run. Jobs turn into results, so those are asked about last.
 	if sent == 0 && idle(info) {
-		if info, err = c.results.Info(ctx); err != nil {
+		info, err = c.results.Info(ctx)
+		if err != nil {
 			return err
-		} else if idle(info) {
+		}
+		if idle(info) {
 			c.folder.StartAfter(sweep.Job{})
 		}
 	}
@@ -244,7 +235,11 @@ func (c *coordinator) send(n, threads int) (int, error) {
 
 // collect stores the results that were waiting and n more, or those that come soon.
 func (c *coordinator) collect(n int) error {
-	batch, err := c.results.Fetch(c.backlog+n, jetstream.FetchMaxWait(pause))
+	n += c.backlog
+	if most := c.results.CachedInfo().Config.MaxRequestBatch; most > 0 { // the server's max_request_batch
+		n = min(n, most)
+	}
+	batch, err := c.results.Fetch(n, jetstream.FetchMaxWait(pause))
 	if err != nil {
 		return err
 	}

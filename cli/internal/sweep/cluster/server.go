@@ -30,18 +30,22 @@ var errStorage = errors.New("cannot write the queue")
 
 // start starts a JetStream server with its files in dir, and returns its URL.
 // If it fails later, it calls fail.
-func (l Listen) start(ctx context.Context, fail context.CancelCauseFunc, c Config, dir string) (*server.Server, string, error) {
-	options, scheme := &server.Options{
+func (l Listen) start(
+	ctx context.Context, fail context.CancelCauseFunc, c Config, dir string,
+) (*server.Server, string, error) {
+	scheme := "nats://"
+	options := &server.Options{
 		Host: cmp.Or(l.Host, "127.0.0.1"), Port: cmp.Or(l.Port, server.RANDOM_PORT), Authorization: c.Token,
 		JetStream: true, StoreDir: dir, NoSigs: true,
 		AuthTimeout: 10, TLSTimeout: 10, // seconds; the defaults are too short for a busy machine
-	}, "nats://"
+	}
 	if l.Cert != "" {
 		pair, err := tls.LoadX509KeyPair(l.Cert, l.Key)
 		if err != nil {
 			return nil, "", fmt.Errorf("%s and %s: %w", l.Cert, l.Key, err)
 		}
-		options.TLSConfig, scheme = &tls.Config{Certificates: []tls.Certificate{pair}}, "tls://"
+		options.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}}
+		scheme = "tls://"
 	}
 	s, err := server.NewServer(options)
 	if err != nil {

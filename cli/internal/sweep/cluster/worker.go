@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -39,7 +40,8 @@ func (w Worker) Work(ctx context.Context) error {
 	}
 	var conn *nats.Conn
 	if err := w.await(ctx, func() (err error) {
-		if conn, err = w.connect(); err != nil && !unreachable(err) {
+		conn, err = w.connect()
+		if err != nil && !unreachable(err) {
 			return final{err}
 		}
 		return err
@@ -87,8 +89,10 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.await(ctx, func() error { return s.ask(ctx, joinSubject, s.hello, &o) }); err != nil {
 		return err
 	}
-	if s.queue = o.Queue; o.Version != s.hello.Version {
-		return fmt.Errorf("refused: this worker is reckon %s, and the sweep at %s is reckon %s; run the same version on both", s.hello.Version, s.URL, o.Version)
+	s.queue = o.Queue
+	if o.Version != s.hello.Version {
+		return fmt.Errorf("refused: this worker is reckon %s, and the sweep at %s is reckon %s; "+
+			"run the same version on both", s.hello.Version, s.URL, o.Version)
 	}
 	s.ackWait.Store(int64(o.AckWait))
 	finished, err := s.js.Conn().Subscribe(s.queue.subject(over), func(*nats.Msg) { end(errOver) })
@@ -152,32 +156,6 @@ func (s *session) watch(ctx context.Context) error {
 	return nil
 }
 
-func (s *session) download(ctx context.Context, p *sweep.Plan) error {
-	store, err := s.js.ObjectStore(ctx, s.queue.name())
-	if err != nil {
-		return err
-	}
-	get := func(name string) ([]byte, error) {
-		ctx, cancel := context.WithTimeout(ctx, transferTime)
-		defer cancel()
-		return store.GetBytes(ctx, name) // which checks its digest
-	}
-	data, err := get(sweepObject)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, &p.Sweep); err != nil {
-		return err
-	}
-	for _, name := range p.Files {
-		if p.Contents[name], err = get(name); err != nil {
-			return err
-		}
-	}
-	s.jobs, err = s.js.Consumer(ctx, s.queue.name(), jobs)
-	return err
-}
-
 // play plays the job in msg. An answer to JetStream that is lost only brings
 // the job back, so the errors of those are dropped.
 func (s *session) play(ctx context.Context, t *sweep.Thread, msg jetstream.Msg) error {
@@ -193,23 +171,16 @@ func (s *session) play(ctx context.Context, t *sweep.Thread, msg jetstream.Msg) 
 			_ = msg.InProgress()
 		}
 	}()
-	handIn := func(r sweep.Result) error {
-		return s.persist(ctx, func() error {
-			if !s.js.Conn().IsConnected() {
-				return nats.ErrDisconnected
-			}
-			// A worker that is told to stop still hands in what it has finished.
-			_, err := s.js.Publish(context.WithoutCancel(ctx), s.queue.subject(results), encode(r))
-			return err
-		})
-	}
+	handIn := func(r sweep.Result) error { return s.handIn(ctx, r) }
 	if meta.NumDelivered > 1 {
 		err = s.persist(ctx, func() error { return s.ask(ctx, s.queue.subject(rest), job, &job) })
 	}
 	switch {
 	case err != nil || job.Len() == 0:
 	case meta.NumDelivered > maxDeliveries:
-		err = handIn(sweep.Result{Job: job, Cause: fmt.Sprintf("%d workers in turn went away while they played this job; see whether they ran out of memory or time", maxDeliveries)})
+		cause := fmt.Sprintf("%d workers in turn went away while they played this job; "+
+			"see whether they ran out of memory or time", maxDeliveries)
+		err = handIn(sweep.Result{Job: job, Cause: cause})
 	default:
 		err = t.Play(ctx, job, handIn)
 	}
@@ -219,4 +190,45 @@ func (s *session) play(ctx context.Context, t *sweep.Thread, msg jetstream.Msg) 
 	}
 	_ = msg.Ack()
 	return nil
+}
+
+// shortCause is the length of a failure's cause that fits any message.
+const shortCause = minPayload / 16
+
+// handIn stores a result on the server, in parts that fit its max_payload.
+func (s *session) handIn(ctx context.Context, r sweep.Result) error {
+	conn := s.js.Conn()
+	data := encode(r)
+	if int64(len(data)) > conn.MaxPayload() {
+		if len(r.Cause) > shortCause {
+			r.Cause = strings.ToValidUTF8(r.Cause[:len(r.Cause)/2], "") + "…"
+			return s.handIn(ctx, r)
+		}
+		if r.Len() > 1 {
+			first, second := halve(r)
+			if err := s.handIn(ctx, first); err != nil {
+				return err
+			}
+			return s.handIn(ctx, second)
+		}
+	}
+	return s.persist(ctx, func() error {
+		if !conn.IsConnected() {
+			return nats.ErrDisconnected
+		}
+		// A worker that is told to stop still hands in what it has finished.
+		_, err := s.js.Publish(context.WithoutCancel(ctx), s.queue.subject(results), data)
+		return err
+	})
+}
+
+// halve splits a result that has records.
+func halve(r sweep.Result) (first, second sweep.Result) {
+	n := r.Len() / 2
+	recordSize := len(r.Records) / r.Len()
+	r.Took /= 2
+	first, second = r, r
+	first.End, second.First = r.First+n, r.First+n
+	first.Records, second.Records = r.Records[:n*recordSize], r.Records[n*recordSize:]
+	return first, second
 }
