@@ -16,7 +16,7 @@ func TestASignalLeavesNoHiddenFile(t *testing.T) {
 		t.Skip("it needs signals")
 	}
 	convert := []string{"convert", "rocksample-11-11", "big.pomdp"}
-	trace := []string{"run", "tiger", "--planner", "pomcp", "--steps", "1000000", "--trace", "long.trace"}
+	trace := []string{"run", "tiger", "--planner", "pomcp", "--iterations", "100000000", "--trace", "long.trace"}
 	for _, c := range []struct {
 		args    []string
 		signals []os.Signal

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -215,5 +217,30 @@ func TestADamagedFileIsSentAgain(t *testing.T) {
 	wait()
 	if f.folder.Left() != 0 {
 		t.Errorf("%d episodes are left", f.folder.Left())
+	}
+}
+
+func TestADamagedQueueIsMadeAnew(t *testing.T) {
+	f := newFixture(t, "secret")
+	// untilReady serves the sweep from a server of its own, until it asks for workers.
+	untilReady := func() (said string, err error) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		config := cluster.Config{Token: "secret", Logf: func(format string, _ ...any) {
+			said += format
+			if strings.Contains(format, "wait for workers") {
+				stop()
+			}
+		}}
+		err = cluster.Server{Config: config, AckWait: time.Hour}.Serve(ctx, f.plan, f.folder)
+		return said, err
+	}
+	if _, err := untilReady(); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	path := testkit.Must(filepath.Glob(filepath.Join(f.folder.Dir, ".queue/jetstream/*/streams/*/obs/jobs/meta.inf")))[0]
+	testkit.Must(0, os.WriteFile(path, []byte(`{"torn":`), 0o600))
+	if said, err := untilReady(); !errors.Is(err, context.Canceled) || !strings.Contains(said, "damaged") {
+		t.Errorf("got %v after %q", err, said)
 	}
 }

@@ -28,28 +28,46 @@ type Server struct {
 
 // Serve has workers play what a folder lacks. If it is stopped, the queue stays
 // for the next call to go on with.
-func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) (err error) {
+func (s Server) Serve(ctx context.Context, p *sweep.Plan, f *sweep.Folder) error {
+	if s.URL != "" {
+		return s.coordinate(ctx, s.Config, p, f)
+	}
+	dir := filepath.Join(f.Dir, ".queue")
+	_, errEarlier := os.Stat(dir)
+	err := s.serveEmbedded(ctx, dir, p, f)
+	if errEarlier == nil && errors.Is(err, errNoQueue) {
+		s.Logf("%s was damaged, so it is made anew; the episodes that were saved are kept", dir)
+		err = s.serveEmbedded(ctx, dir, p, f)
+	}
+	return err
+}
+
+// errNoQueue marks a failure to make the queue, or to take it up.
+var errNoQueue = errors.New("cannot make a queue")
+
+// serveEmbedded is Serve through a server of this process, with its files in dir.
+func (s Server) serveEmbedded(ctx context.Context, dir string, p *sweep.Plan, f *sweep.Folder) (err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	// A connection within the process has no URL, and so needs no TLS.
-	config := s.Config
-	var options []nats.Option
-	if s.URL == "" {
-		dir := filepath.Join(f.Dir, ".queue")
-		defer func() {
-			if err == nil || errors.Is(err, errStorage) { // then it may be torn, and the folder needs the room
-				err = errors.Join(err, os.RemoveAll(dir))
-			}
-		}()
-		embedded, url, err := s.Listen.start(ctx, fail, s.Config, dir)
-		if err != nil {
-			return err
+	defer func() {
+		// After either failure the files may be torn, and the folder may need the room.
+		if err == nil || errors.Is(err, errStorage) || errors.Is(err, errNoQueue) {
+			err = errors.Join(err, os.RemoveAll(dir))
 		}
-		defer embedded.Shutdown()
-		s.URL = url
-		options = append(options, nats.InProcessServer(embedded))
+	}()
+	embedded, url, err := s.Listen.start(ctx, fail, s.Config, dir)
+	if err != nil {
+		return err
 	}
-	conn, err := config.connect(options...)
+	defer embedded.Shutdown()
+	inProcess := s.Config // it has no URL, and so needs no TLS
+	s.URL = url
+	return s.coordinate(ctx, inProcess, p, f, nats.InProcessServer(embedded))
+}
+
+// coordinate connects as config says, and runs the sweep's queue.
+func (s Server) coordinate(ctx context.Context, config Config, p *sweep.Plan, f *sweep.Folder, how ...nats.Option) error {
+	conn, err := config.connect(how...)
 	if err != nil {
 		return err
 	}
@@ -89,10 +107,10 @@ func newCoordinator(s Server, conn *nats.Conn, p *sweep.Plan, f *sweep.Folder) (
 
 func (c *coordinator) run(ctx context.Context) error {
 	if err := c.discardFiles(ctx); err != nil {
-		return fmt.Errorf("cannot make a queue on %s, which needs JetStream: %w", c.URL, err)
+		return fmt.Errorf("%w on %s, which needs JetStream: %w", errNoQueue, c.URL, err)
 	}
 	if err := c.open(ctx); err != nil {
-		return fmt.Errorf("cannot make a queue on %s, which needs JetStream and room on its disk: %w", c.URL, err)
+		return fmt.Errorf("%w on %s, which needs JetStream and room on its disk: %w", errNoQueue, c.URL, err)
 	}
 	conn := c.js.Conn()
 	_, errRest := conn.Subscribe(c.queue.subject(rest), c.answerRest)
