@@ -30,8 +30,9 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 		return nil, err
 	}
 	var (
-		m            room.Map
-		p            = palette{mode: "trinary"}
+		// NaN stays where a key is missing or has no value.
+		m            = room.Map{Origin: room.Point{X: math.NaN()}}
+		p            = palette{mode: "trinary", free: math.NaN()}
 		path, negate string
 	)
 	f.Lenient = true // as ROS is, so other tools add keys of their own
@@ -58,10 +59,9 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 	}{
 		{"image", "the path of the map's picture", path != ""},
 		{"resolution", "the positive side of a cell, in metres", m.Resolution > 0 && m.Resolution <= room.MaxCoordinate},
-		{"origin", "[x, y, yaw], the pose of the picture's lower left corner", f.Has("origin") && finite},
+		{"origin", "[x, y, yaw], the pose of the picture's lower left corner", finite},
 		{"occupied_thresh", "a number above 0 and at most 1, usually 0.65", p.occupied > 0 && p.occupied <= 1},
-		{"free_thresh", "a number from 0 to occupied_thresh, usually 0.196",
-			f.Has("free_thresh") && p.free >= 0 && p.free <= p.occupied},
+		{"free_thresh", "a number from 0 to occupied_thresh, usually 0.196", p.free >= 0 && p.free <= p.occupied},
 		{"negate", "0 or 1", p.negate || slices.Contains(no, negate)},
 		{"mode", "trinary, scale or raw", p.mode == "trinary" || p.mode == "scale" || p.mode == "raw"},
 	} {
@@ -81,6 +81,9 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 		return nil, f.Errorf("image", "%s: %w", path, err)
 	}
 	p.fill(&m, picture)
+	if !slices.Contains(m.Cells, room.Free) {
+		return nil, f.Errorf("image", "%s has no free cell; check negate, free_thresh and mode against its greys", path)
+	}
 	return &m, nil
 }
 

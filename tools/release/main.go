@@ -48,9 +48,11 @@ func release(targets []string) error {
 	if _, err := os.Stat(program); err != nil {
 		return errors.New("run it at the top of the checkout")
 	}
-	if changes, err := run(nil, "git", "status", "--porcelain"); err != nil {
+	changes, err := run(nil, "git", "status", "--porcelain")
+	if err != nil {
 		return err
-	} else if changes != "" {
+	}
+	if changes != "" {
 		return fmt.Errorf("commit these changes first, so that the version names the code:\n%s", changes)
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
@@ -110,7 +112,8 @@ func build(target string) (name string, data []byte, err error) {
 		if inside == binary {
 			f.mode = 0o755
 		}
-		if f.data, err = os.ReadFile(source); err != nil {
+		f.data, err = os.ReadFile(source)
+		if err != nil {
 			return "", nil, err
 		}
 		files = append(files, f)
@@ -171,7 +174,8 @@ func companions(env []string) (map[string]string, error) {
 // run returns a command's output, with env added to its environment.
 func run(env []string, name string, args ...string) (string, error) {
 	cmd := exec.Command(name, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s %s: %w", name, args[0], err)
