@@ -70,13 +70,13 @@ func (w *Work) Add(v Work) {
 // and its result depends on the seed alone.
 type Effort struct {
 	// Iterations is the number of iterations.
-	Iterations int
+	Iterations int `flag:"iterations" range:"1,1e9" help:"search effort a step: POMCP's simulations, DESPOT's trials, macro's courses"`
 	// Steps ends the search with the iteration that takes it to so many steps of
 	// the model, and cuts that iteration short at twice as many. Iterations differ
 	// a thousandfold in cost, so this bounds the time far better.
 	Steps int
 	// Budget is the time allowed.
-	Budget time.Duration
+	Budget time.Duration `flag:"budget" help:"search time a step, such as 50ms, in place of --iterations"`
 	// Threads is how many threads search within a Budget; 0 is GOMAXPROCS.
 	Threads int
 }

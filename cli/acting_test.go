@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/internal/testkit"
 )
 
@@ -22,7 +22,7 @@ func TestWhatIsLearnedOutlastsTheProcess(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "lamp.learned")
 	saved := func() int {
-		if m, err := registry.OpenLearned(path); err == nil {
+		if m, err := files.OpenLearned(t.Context(), path); err == nil {
 			return m.Log().Len()
 		}
 		return 0

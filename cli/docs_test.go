@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/cli/internal/command"
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/internal/testkit"
 )
 
@@ -166,8 +166,8 @@ func usesMacro(cmd *cobra.Command, args []string) bool {
 	if planner == nil || len(args) == 0 || cmd.Flags().Changed("policy") {
 		return false
 	}
-	world, err := registry.Open(args[0])
-	return err == nil && slices.Contains(registry.Planners(world), "macro") && slices.Contains([]string{"auto", "macro"}, planner.Value.String())
+	world, err := files.OpenSimulation(cmd.Context(), files.Disk, args[0])
+	return err == nil && slices.Contains(world.Planners(), "macro") && slices.Contains([]string{"auto", "macro"}, planner.Value.String())
 }
 
 type onWrite func()

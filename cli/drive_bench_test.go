@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -74,11 +75,11 @@ func (d driver) sense(s room.State, r *reckon.Rand) map[string]any {
 }
 
 func drive(b *testing.B, world string, rm *room.Room, steps int, moved bool) {
-	options, start := registry.Options{}, time.Now()
+	options, start := problem.Options{}, time.Now()
 	if testing.Short() && rm.Spec().Sensor != room.LidarSensor {
-		options.Preparation = 0.001
+		options.Settings = map[string]string{"preparation": "0.001"}
 	}
-	player := testkit.Must(testkit.Must(registry.Open(world)).Prepare(b.Context(), options))
+	player := testkit.Must(testkit.Must(files.OpenSimulation(b.Context(), files.Disk, world)).Prepare(b.Context(), options))
 	prepared := time.Since(start)
 	in, requests := io.Pipe()
 	replies, out := io.Pipe()

@@ -4,17 +4,19 @@ import (
 	"io"
 	"testing"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/problem"
 )
 
 // BenchmarkTrace plays the same episodes with and without a trace. The planner
 // is the cheapest, so that the difference is what a frame costs.
 func BenchmarkTrace(b *testing.B) {
 	for _, name := range []string{"room1", "tiger", "rocksample-7-8"} {
-		player := testkit.Must(testkit.Must(registry.Open(name)).Prepare(b.Context(), registry.Options{Planner: "random"}))
+		player := testkit.Must(testkit.Must(files.OpenSimulation(b.Context(), files.Disk, name)).Prepare(b.Context(), problem.Options{Planner: "random"}))
 		config := eval.Config{Episodes: 4, Threads: 1}
 		measure := func(way string, run func() (eval.Summary, error)) {
 			b.Run(name+"/"+way, func(b *testing.B) {
@@ -29,7 +31,7 @@ func BenchmarkTrace(b *testing.B) {
 		w := trace.NewWriter(io.Discard, trace.Header{})
 		config.Each = func(e eval.Episode) { w.Commit(e.Index) }
 		measure("traced", func() (eval.Summary, error) {
-			return registry.Watch(b.Context(), player, config, registry.Watcher{Frame: w.Add})
+			return player.Watch(b.Context(), config, worlds.Watcher{Frame: w.Add})
 		})
 	}
 }

@@ -82,7 +82,7 @@ func Watch[S, A, O any](
 	}
 	threads.Wait()
 
-	_, hasGoal := m.(reckon.Goal[S])
+	_, hasGoal := reckon.Optional[reckon.Goal[S]](m)
 	summary := episodes.tally.Summary(hasGoal)
 	if summary.Episodes < c.Episodes {
 		return summary, context.Cause(ctx)
@@ -103,7 +103,13 @@ func playShare[S, A, O any](
 	if err != nil {
 		return err
 	}
-	p := newPlayer(m, seat)
+	if seat.Model == nil {
+		seat.Model, seat.Release = reckon.ForThread(m)
+	}
+	if seat.Release != nil {
+		defer seat.Release()
+	}
+	p := newPlayer(seat)
 	played := make([]Episode, 0, episodes.batch)
 	for ctx.Err() == nil {
 		first, end := episodes.claim()

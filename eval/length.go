@@ -31,7 +31,7 @@ type Episodic interface {
 // [Episodic], that is where the discount has fallen to 0.1%, but after 100 steps at
 // the least and a million at the most; without a discount it is after 1,000.
 func DefaultSteps[S, A, O any](m reckon.Model[S, A, O]) int {
-	if episodic, ok := m.(Episodic); ok {
+	if episodic, ok := reckon.Optional[Episodic](m); ok {
 		return max(1, episodic.EpisodeSteps())
 	}
 	discount := m.Discount()

@@ -12,6 +12,10 @@ import (
 // Seat is an agent, and whoever watches it and may see the true state.
 type Seat[S, A, O any] struct {
 	Agent reckon.Agent[A, O]
+	// Model and Release, if set, are from [reckon.ForThread]: the copy of the model that
+	// the agent uses, so that the thread needs no second one.
+	Model   reckon.Model[S, A, O]
+	Release func()
 	// Start, if set, is where every episode begins. The agent is not told.
 	Start *S
 	// ObserveLast tells the agent of the step that ends an episode too, as one that
@@ -37,16 +41,18 @@ type Moment[S, A, O any] struct {
 	Next A
 	// Done is whether the State is terminal, of which the agent is not told.
 	Last, Done bool
+	// Sensed is whether there was an Observation at the start.
+	Sensed bool
 }
 
 // player is the only place where an agent and a true state meet.
 type player[S, A, O any] struct {
 	Seat[S, A, O]
-	model reckon.Model[S, A, O]
 	// These are nil if the model or the agent lacks them.
 	sensor     reckon.Sensor[S, O]
 	goal       reckon.Goal[S]
 	restricted reckon.Restricted[S, A]
+	fallible   reckon.Fallible
 	reporter   reckon.Reporter
 
 	actions, open []A
@@ -54,23 +60,32 @@ type player[S, A, O any] struct {
 	now           Moment[S, A, O]
 }
 
-func newPlayer[S, A, O any](m reckon.Model[S, A, O], seat Seat[S, A, O]) *player[S, A, O] {
-	p := &player[S, A, O]{Seat: seat, model: m}
-	p.sensor, _ = m.(reckon.Sensor[S, O])
-	p.goal, _ = m.(reckon.Goal[S])
-	p.restricted, _ = m.(reckon.Restricted[S, A])
+func newPlayer[S, A, O any](seat Seat[S, A, O]) *player[S, A, O] {
+	p := &player[S, A, O]{Seat: seat}
+	p.sensor, _ = reckon.Optional[reckon.Sensor[S, O]](seat.Model)
+	p.goal, _ = reckon.Optional[reckon.Goal[S]](seat.Model)
+	p.restricted, _ = reckon.Optional[reckon.Restricted[S, A]](seat.Model)
+	p.fallible, _ = seat.Model.(reckon.Fallible)
 	p.reporter, _ = seat.Agent.(reckon.Reporter)
-	if space, ok := m.(reckon.ActionSpace[A]); ok {
+	if space, ok := reckon.Optional[reckon.ActionSpace[A]](seat.Model); ok {
 		p.actions = space.Actions()
 	}
 	return p
+}
+
+// failure returns the model's error, if it has failed.
+func (p *player[S, A, O]) failure() error {
+	if p.fallible == nil {
+		return nil
+	}
+	return p.fallible.Err()
 }
 
 func (p *player[S, A, O]) play(ctx context.Context, c Config, index int) (Episode, error) {
 	seed := reckon.NewRand(c.Seed).Fork(uint64(index))
 	p.rand = seed.Fork(0)
 	p.Agent.Reset(seed.Fork(1))
-	p.now = Moment[S, A, O]{Episode: Episode{Index: index}, State: p.model.Initial(&p.rand)}
+	p.now = Moment[S, A, O]{Episode: Episode{Index: index}, State: p.Model.Initial(&p.rand)}
 	now := &p.now
 	e := &now.Episode
 	if p.Start != nil {
@@ -78,11 +93,12 @@ func (p *player[S, A, O]) play(ctx context.Context, c Config, index int) (Episod
 	}
 	if p.sensor != nil {
 		now.Observation = p.sensor.Sense(now.State, &p.rand)
-		if err := p.Agent.Sense(now.Observation); err != nil {
+		now.Sensed = true
+		if err := cmp.Or(p.failure(), p.Agent.Sense(now.Observation)); err != nil {
 			return *e, err
 		}
 	}
-	discount := p.model.Discount()
+	discount := p.Model.Discount()
 	for weight := 1.0; e.Steps < c.Steps && !now.Done; weight *= discount {
 		if err := p.step(ctx, weight); err != nil {
 			return *e, err
@@ -94,10 +110,10 @@ func (p *player[S, A, O]) play(ctx context.Context, c Config, index int) (Episod
 	if p.reporter != nil {
 		e.Stats = p.reporter.Stats()
 	}
-	if p.Watch != nil {
-		return *e, p.Watch(now)
+	if err := p.failure(); err != nil || p.Watch == nil {
+		return *e, err
 	}
-	return *e, nil
+	return *e, p.Watch(now)
 }
 
 // step takes one action, whose reward has the given weight in the return.
@@ -109,7 +125,7 @@ func (p *player[S, A, O]) step(ctx context.Context, weight float64) (err error) 
 	}
 	now.Next, err = p.Agent.Act(ctx, p.open)
 	// An action from a search that was cut short is not the agent's own.
-	if err := cmp.Or(err, ctx.Err()); err != nil {
+	if err := cmp.Or(p.failure(), err, ctx.Err()); err != nil {
 		return err
 	}
 	if p.Watch != nil {
@@ -121,7 +137,10 @@ func (p *player[S, A, O]) step(ctx context.Context, weight float64) (err error) 
 		}
 	}
 	now.Action = now.Next
-	now.State, now.Observation, now.Reward, now.Done = p.model.Step(now.State, now.Action, &p.rand)
+	now.State, now.Observation, now.Reward, now.Done = p.Model.Step(now.State, now.Action, &p.rand)
+	if err := p.failure(); err != nil {
+		return err
+	}
 	if math.IsNaN(now.Reward) || math.IsInf(now.Reward, 0) {
 		return fmt.Errorf("the model gave the reward %v", now.Reward)
 	}

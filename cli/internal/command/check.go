@@ -2,14 +2,15 @@ package command
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
-	"github.com/reckon/reckon/cli/internal/sweep"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
 )
 
 func checkCommand() *cobra.Command {
@@ -19,32 +20,38 @@ func checkCommand() *cobra.Command {
 		Short: "Validate any file that reckon reads, and summarise it",
 		Example: `  reckon check kitchen.yaml
   reckon check Hallway.pomdp --json`,
-		Args: oneArgument(aWorld),
+		Args: oneArgument(aWorld()),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if sweep.IsFile(args[0]) {
+			document, err := files.Open(cmd.Context(), files.Disk, args[0])
+			if _, isSweep := errors.AsType[*files.SweepError](err); isSweep {
 				return checkSweep(cmd, args[0], asJSON)
 			}
-			world, err := registry.Open(args[0])
 			if err != nil {
 				return err
 			}
-			warnIfCut(cmd, world)
-			return printFacts(cmd, args[0]+" is valid", world.Facts(), asJSON)
+			if world, ok := document.(worlds.Simulation); ok {
+				if err := world.Verify(); err != nil {
+					return fmt.Errorf("%s: %w", args[0], err)
+				}
+			}
+			warnIfCut(cmd, document)
+			return printFacts(cmd, args[0]+" is valid", document.Facts(), asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
 }
 
-func warnIfCut(cmd *cobra.Command, world registry.World) {
-	if t, ok := world.(registry.Trace); ok && t.Cut {
+func warnIfCut(cmd *cobra.Command, document files.Document) {
+	if t, ok := document.(files.TraceFile); ok && t.Cut {
 		cmd.PrintErrln("reckon:", t.Warning())
 	}
 }
 
 // printFacts prints a title and an aligned list, or one JSON object.
-func printFacts(cmd *cobra.Command, title string, facts []registry.Fact, asJSON bool) error {
-	fields, text := map[string]any{}, title+"\n\n"
+func printFacts(cmd *cobra.Command, title string, facts []worlds.Fact, asJSON bool) error {
+	fields := map[string]any{}
+	text := title + "\n\n"
 	for _, f := range facts {
 		fields[f.Name] = f.Value
 		switch v := f.Value.(type) {

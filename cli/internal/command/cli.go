@@ -10,7 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/internal/usage"
 )
 
 // New returns the command reckon, with all the others under it.
@@ -50,7 +51,7 @@ func Run(root *cobra.Command) int {
 		err = errors.New("interrupted before there was a result")
 	}
 	fmt.Fprintln(os.Stderr, "reckon:", strings.TrimSpace(err.Error()))
-	if _, usage := errors.AsType[registry.UsageError](err); usage || !parsed {
+	if usage.Is(err) || !parsed {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
 		return 2
 	}
@@ -67,4 +68,4 @@ func oneArgument(what string) cobra.PositionalArgs {
 	}
 }
 
-var aWorld = "a file or one of " + strings.Join(registry.Worlds(), ", ")
+func aWorld() string { return "a file or one of " + strings.Join(worlds.Names(), ", ") }

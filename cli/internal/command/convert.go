@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/problem"
 )
 
 func convertCommand() *cobra.Command {
 	var (
-		grid  [3]int
-		study studyFlags
+		options problem.Options
+		study   studyFlags
 	)
 	cmd := &cobra.Command{
 		Use:        "convert IN OUT",
@@ -36,14 +37,16 @@ Policies are .policy, .alpha and .pg.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			note, err := registry.Convert(study.open, args[0], args[1], grid)
-			if err == nil && note != "" {
-				cmd.PrintErrln("reckon:", note)
+			document, err := study.open(cmd.Context(), args[0])
+			if err != nil {
+				return err
 			}
-			return err
+			options, done := reporting(cmd, options)
+			defer done()
+			return files.Convert(cmd.Context(), document, args[0], args[1], options)
 		},
 	}
-	gridFlag(cmd, &grid)
+	settingFlags(cmd, &options, "grid")
 	study.register(cmd)
 	return cmd
 }

@@ -3,13 +3,13 @@ package command
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/problem"
 )
 
 func driveCommand() *cobra.Command {
 	var (
 		flags   common
-		options registry.Options
+		options problem.Options
 		job     learnerJob
 	)
 	cmd := &cobra.Command{
@@ -29,30 +29,32 @@ In a maze, A is "left" and O is {"left":true,"front":false,"right":true,"distanc
 A LEARNED model speaks in its log's actions and columns, and acts if the log has
 rewards or there is a --goal. With --keep-learning its file need not exist yet: then
 send the open "actions" with each act, and the "reward" with each observe.
-WORLD is ` + aWorld + ".",
+WORLD is ` + aWorld() + ".",
 		Example: `  echo '{"op":"act"}' | reckon drive room1
   reckon drive kitchen.yaml --budget 50ms
   reckon drive maze.learned
   reckon drive new.learned --keep-learning`,
-		Args: oneArgument(aWorld),
+		Args: oneArgument(aWorld()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Threads = flags.limitThreads()
 			if job.conduct.KeepLearning || job.conduct.Explore != "" || job.output != "" {
 				return job.run(cmd, args[0], options, flags.seed)
 			}
-			world, err := job.study.open(args[0])
+			world, err := job.study.openWorld(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			player, err := prepareIn(cmd.Context(), world, options)
+			options, done := reporting(cmd, options)
+			driver, err := world.Driver(cmd.Context(), options)
+			done()
 			if err != nil {
 				return err
 			}
-			return player.Drive(cmd.Context(), flags.seed, cmd.InOrStdin(), cmd.OutOrStdout())
+			return driver.Drive(cmd.Context(), flags.seed, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 	flags.register(cmd)
-	plannerFlags(cmd, &options)
 	job.register(cmd)
+	plannerFlags(cmd, &options)
 	return cmd
 }

@@ -15,9 +15,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/problem"
 )
 
 // learnerJob is drive for an agent that keeps learning, or explores.
@@ -35,41 +38,41 @@ func (j *learnerJob) register(cmd *cobra.Command) {
 	j.study.register(cmd)
 }
 
-func (j *learnerJob) run(cmd *cobra.Command, name string, options registry.Options, seed uint64) error {
+func (j *learnerJob) run(cmd *cobra.Command, name string, options problem.Options, seed uint64) error {
 	switch {
 	case j.output != "" && !j.conduct.KeepLearning:
-		return registry.Usage(errors.New("--output needs --keep-learning"))
-	case slices.Contains(registry.Worlds(), name):
-		return registry.Usage(fmt.Errorf("--keep-learning and --explore need the file of a learned model, and %s is a built-in world", name))
-	case !registry.Plain(options):
-		return registry.Usage(errors.New("--keep-learning and --explore do not go with a planner's flags; choose a --learner"))
+		return usage.Errorf("--output needs --keep-learning")
+	case slices.Contains(worlds.Names(), name):
+		return usage.Errorf("--keep-learning and --explore need the file of a learned model, and %s is a built-in world", name)
+	case !worlds.IsDefault(options):
+		return usage.Errorf("--keep-learning and --explore do not go with a planner's flags; choose a --learner")
 	}
 	if j.conduct.KeepLearning {
 		if j.output != "" {
 			atomicfile.Protect(name)
 		}
-		if err := atomicfile.Check(cmp.Or(j.output, name)); err != nil {
+		if err := files.CheckOutputs(files.Output{Path: cmp.Or(j.output, name), Kind: files.Learned}); err != nil {
 			return err
 		}
 	}
-	agent, err := j.agent(name, seed)
+	agent, err := j.agent(cmd.Context(), name, seed)
 	if err != nil {
 		return err
 	}
 	if !j.conduct.KeepLearning {
-		return registry.Serve(cmd.Context(), agent, seed, cmd.InOrStdin(), cmd.OutOrStdout())
+		return worlds.Serve(cmd.Context(), agent, seed, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
 	k := &keeper{agent: agent, path: cmp.Or(j.output, name)}
 	if j.output != "" {
-		if _, err := registry.OpenLearned(j.output); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _, err := files.OpenLearned(cmd.Context(), j.output); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("it will not write over %w", err)
 		}
 	}
 	return k.serve(cmd, seed)
 }
 
-func (j *learnerJob) agent(name string, seed uint64) (*learn.Agent, error) {
-	model, err := registry.OpenLearned(name)
+func (j *learnerJob) agent(ctx context.Context, name string, seed uint64) (*learn.Agent, error) {
+	model, err := files.OpenLearned(ctx, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && j.conduct.KeepLearning && j.output == "":
 		return learn.NewAgent(nil, j.study.apply(learn.Config{Seed: seed}), j.conduct)
@@ -130,7 +133,7 @@ func (k *keeper) serve(cmd *cobra.Command, seed uint64) error {
 	go func() {
 		k.Lock()
 		defer k.Unlock()
-		ended <- registry.Serve(ctx, k.agent, seed, k, k)
+		ended <- worlds.Serve(ctx, k.agent, seed, k, k)
 	}()
 	for pause, warned := 10*time.Millisecond, false; ; {
 		select {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
-	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/learn"
@@ -45,7 +45,7 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.limitThreads()
 			atomicfile.Protect(args...)
-			if err := atomicfile.Check(output); err != nil {
+			if err := files.CheckOutputs(files.Output{Path: output, Kind: files.Learned}); err != nil {
 				return err
 			}
 			log, err := readLogs(cmd, args, layout)
@@ -64,7 +64,7 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 			if err := atomicfile.Write(output, model.Write); err != nil {
 				return err
 			}
-			return printFacts(cmd, "wrote "+output, registry.Learned{Model: model}.Facts(), asJSON)
+			return printFacts(cmd, "wrote "+output, worlds.Learned{Model: model}.Facts(), asJSON)
 		},
 	}
 	f := cmd.Flags()
@@ -145,18 +145,10 @@ func readLogs(cmd *cobra.Command, names []string, layout learn.Layout) (all *lea
 
 // mistaken says so if a file that is no log is something else that these commands take.
 func mistaken(name string) error {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // a pipe cannot be read again
-		return err
-	}
-	if _, err := registry.OpenLearned(name); err == nil {
+	switch files.KindOf(name) {
+	case files.Learned:
 		return fmt.Errorf("%s is a learned model, not a log", name)
-	}
-	f, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if _, err := mazefile.Read(name, f); err == nil {
+	case files.Maze:
 		return fmt.Errorf("%s is a maze, not a log; record one in it with: reckon walk %[1]s -o walk.csv", name)
 	}
 	return nil

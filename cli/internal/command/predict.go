@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/learn"
 )
 
@@ -25,7 +26,7 @@ The log is read as the model's own was, unless flags say otherwise.`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.limitThreads()
-			model, err := registry.OpenLearned(args[0])
+			model, err := files.OpenLearned(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -64,11 +65,11 @@ The log is read as the model's own was, unless flags say otherwise.`,
 	return cmd
 }
 
-func scoreFacts(s learn.Score) []registry.Fact {
-	facts := []registry.Fact{{Name: "steps", Value: s.Steps}, {Name: "accuracy", Value: s.Accuracy}, {Name: "bits_per_step", Value: s.Bits}}
+func scoreFacts(s learn.Score) []worlds.Fact {
+	facts := []worlds.Fact{{Name: "steps", Value: s.Steps}, {Name: "accuracy", Value: s.Accuracy}, {Name: "bits_per_step", Value: s.Bits}}
 	if p := s.Paper; p != nil {
-		facts = append(facts, registry.Fact{Name: "guesses", Value: p.Guesses},
-			registry.Fact{Name: "paper_rate", Value: p.Rate}, registry.Fact{Name: "paper_cross_entropy", Value: p.CrossEntropy})
+		facts = append(facts, worlds.Fact{Name: "guesses", Value: p.Guesses},
+			worlds.Fact{Name: "paper_rate", Value: p.Rate}, worlds.Fact{Name: "paper_cross_entropy", Value: p.CrossEntropy})
 	}
 	return facts
 }

@@ -43,6 +43,13 @@ func (p progress) describe(label string) {
 	}
 }
 
+// clear makes room for a line of text.
+func (p progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}
+
 func (p progress) end() {
 	if p.bar != nil {
 		_ = p.bar.Finish()

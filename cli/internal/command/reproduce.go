@@ -9,20 +9,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/registry"
 	"github.com/reckon/reckon/cli/internal/reproduce"
 	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/internal/suggest"
+	"github.com/reckon/reckon/internal/usage"
+	"github.com/reckon/reckon/problem"
 )
 
 func reproduceCommand() *cobra.Command {
 	var (
-		flags       common
-		out         output
-		effort      reckon.Effort
-		preparation float64
-		episodes    = 100
+		flags    common
+		out      output
+		effort   problem.Options
+		episodes = 100
 	)
 	report := func(cmd *cobra.Command, r reproduce.Report) error {
 		// Printing first saves the results even if the folder cannot take them.
@@ -30,7 +29,7 @@ func reproduceCommand() *cobra.Command {
 	}
 	papers := map[string]func(context.Context, *cobra.Command) error{
 		"escape": func(ctx context.Context, cmd *cobra.Command) error {
-			plan, err := reproduce.Escape(Settings, episodes, flags.seed, effort, preparation)
+			plan, err := reproduce.Escape(ctx, episodes, flags.seed, effort.Settings)
 			if err != nil {
 				return err
 			}
@@ -46,7 +45,8 @@ func reproduceCommand() *cobra.Command {
 			flags.limitThreads()
 			bar := newProgress("walks", reproduce.RatbertWalks(episodes))
 			results, err := reproduce.Ratbert(ctx, episodes, flags.seed, bar.step)
-			if bar.end(); ctx.Err() != nil && !reproduce.Empty(results) {
+			bar.end()
+			if ctx.Err() != nil && !reproduce.Empty(results) {
 				cmd.PrintErrln("reckon: interrupted; these are the results so far")
 			} else if err != nil {
 				return err
@@ -68,7 +68,7 @@ Ctrl-C writes what is done. escape is a sweep, so the same command resumes it.`,
 		Args: oneArgument("the paper: escape or ratbert"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if papers[args[0]] == nil {
-				return registry.Usage(suggest.Unknown("paper", args[0], slices.Sorted(maps.Keys(papers))))
+				return usage.Mark(suggest.Unknown("paper", args[0], slices.Sorted(maps.Keys(papers))))
 			}
 			if err := os.MkdirAll(out.dir, 0o777); err != nil {
 				return err
@@ -78,8 +78,7 @@ Ctrl-C writes what is done. escape is a sweep, so the same command resumes it.`,
 	}
 	out.register(cmd)
 	cmd.Flags().Var(count(&episodes, 1e6), "episodes", "episodes, or walks, for each figure in the table")
-	effortFlags(cmd, &effort)
-	preparationFlag(cmd, &preparation)
+	settingFlags(cmd, &effort, "iterations", "budget", "preparation")
 	flags.register(cmd)
 	return cmd
 }

@@ -16,8 +16,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
-	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/internal/usage"
+	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 )
@@ -30,7 +31,7 @@ type solveJob struct {
 	solver, output    string
 	timeout, interval time.Duration
 	megabytes         float64
-	grid              [3]int
+	table             problem.Options
 	asJSON            bool
 }
 
@@ -43,12 +44,12 @@ func solveCommand() *cobra.Command {
 		Long: `Compute a policy offline, with bounds on the optimal value at the start belief.
 On a timeout, at the memory limit or on Ctrl-C, it saves the best policy so far.
 
-MODEL is ` + aWorld + ".",
+MODEL is ` + aWorld() + ".",
 		Example: `  reckon solve tiger
   reckon solve Hallway.pomdp --timeout 10 -o hallway.policy
   reckon solve Tiger.pomdp --solver exact --horizon 5 -o tiger.alpha
   reckon run Hallway.pomdp --policy hallway.policy --episodes 1000`,
-		Args: oneArgument(aWorld),
+		Args: oneArgument(aWorld()),
 		RunE: func(cmd *cobra.Command, args []string) error { return job.run(cmd, args[0]) },
 	}
 	cmd.SetFlagErrorFunc(translateFlag)
@@ -62,7 +63,7 @@ MODEL is ` + aWorld + ".",
 	f.Var(count(&job.Points, 1e9), "points", "pbvi: the most beliefs (default 1000)")
 	f.StringVarP(&job.output, "output", "o", "out.policy", "the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")
 	f.Var(duration(&job.interval), "policy-interval", "also save the policy this often")
-	gridFlag(cmd, &job.grid)
+	settingFlags(cmd, &job.table, "grid")
 	job.study.register(cmd)
 	f.BoolVar(&job.asJSON, "json", false, "print one JSON object")
 	job.register(cmd)
@@ -72,12 +73,12 @@ MODEL is ` + aWorld + ".",
 
 // choose returns the solver, unless the flags disagree with it.
 func (j *solveJob) choose() (solve.Solver, error) {
-	graph := registry.IsGraph(j.output)
+	graph := files.IsGraph(j.output)
 	if j.solver == "" && (j.Horizon > 0 || graph) {
 		j.solver = "exact"
 	}
 	j.solver = strings.ToLower(cmp.Or(j.solver, "sarsop"))
-	solver, err := registry.Solver(j.solver)
+	solver, err := solverNamed(j.solver)
 	switch {
 	case err != nil:
 		return nil, err
@@ -90,7 +91,7 @@ func (j *solveJob) choose() (solve.Solver, error) {
 	default:
 		return solver, nil
 	}
-	return nil, registry.Usage(err)
+	return nil, usage.Mark(err)
 }
 
 func (j *solveJob) run(cmd *cobra.Command, name string) error {
@@ -100,15 +101,11 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 	}
 	j.Threads = j.limitThreads()
 	began := time.Now()
-	world, err := j.study.open(name)
-	if err = cmp.Or(err, atomicfile.Check(registry.PolicyFiles(j.output)...)); err != nil {
-		return err
-	}
-	m, err := registry.Table(name, world, j.grid)
+	m, err := j.load(cmd, name)
 	if err != nil {
 		return err
 	}
-	if err := registry.CheckPolicyPath(j.output, m); err != nil {
+	if err := files.CheckPolicyFormat(j.output, m); err != nil {
 		return err
 	}
 	loaded := time.Now()
@@ -124,7 +121,7 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 		result.Stopped, j.solver, len(result.Policy.Vectors()), j.output,
 	}
 	if j.output != "" {
-		err = registry.SavePolicy(j.output, result.Policy, name)
+		err = files.SavePolicy(j.output, result.Policy, name)
 	}
 	switch {
 	case err != nil:
@@ -133,6 +130,22 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(r)
 	}
 	return r.print(cmd.OutOrStdout(), name)
+}
+
+// load returns the table to solve, once the output is known to be writable.
+func (j *solveJob) load(cmd *cobra.Command, name string) (*tabular.Model, error) {
+	ctx := cmd.Context()
+	world, err := j.study.openWorld(ctx, name)
+	if err := cmp.Or(err, files.CheckPolicyOutput(j.output)); err != nil {
+		return nil, err
+	}
+	simulation, err := world.Simulation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options, done := reporting(cmd, j.table)
+	defer done()
+	return simulation.Table(ctx, options)
 }
 
 // limit is the cause of a context that a limit has ended.
@@ -163,7 +176,7 @@ func (j *solveJob) solve(cmd *cobra.Command, solver solve.Solver, name string, m
 			drawn = time.Now()
 		}
 		if j.interval > 0 && j.output != "" && time.Since(saved) >= j.interval {
-			if err := registry.SavePolicy(j.output, policy(), name); err != nil {
+			if err := files.SavePolicy(j.output, policy(), name); err != nil {
 				cmd.PrintErrln("reckon:", err)
 			}
 			saved = time.Now()

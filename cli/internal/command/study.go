@@ -12,8 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/suggest"
+	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/learn"
 )
 
@@ -64,20 +66,29 @@ func (s *studyFlags) apply(c learn.Config) learn.Config {
 	return c
 }
 
-// open is [registry.Open], with the flags applied to a learned model.
-func (s *studyFlags) open(name string) (registry.World, error) {
-	world, err := registry.Open(name)
+// open is [files.Open], with the flags applied to a learned model.
+func (s *studyFlags) open(ctx context.Context, name string) (files.Document, error) {
+	world, err := files.Open(ctx, files.Disk, name)
 	if err != nil || reflect.ValueOf(*s).IsZero() {
 		return world, err
 	}
-	model, ok := world.(registry.Learned)
+	model, ok := world.(worlds.Learned)
 	if !ok {
-		return nil, registry.Usage(fmt.Errorf("--learner, --no-geometry, --goal and --discount apply to a learned model, which %s is not", name))
+		return nil, usage.Errorf("--learner, --no-geometry, --goal and --discount apply to a learned model, which %s is not", name)
 	}
 	if config := s.apply(model.Config()); !reflect.DeepEqual(config, model.Config()) {
-		if model.Model, err = learn.Fit(context.Background(), model.Log(), config); err != nil {
+		if model.Model, err = learn.Fit(ctx, model.Log(), config); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return model, nil
+}
+
+// openWorld is open for what has to be a world.
+func (s *studyFlags) openWorld(ctx context.Context, name string) (worlds.World, error) {
+	document, err := s.open(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return files.AsWorld(name, document)
 }

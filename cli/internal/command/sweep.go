@@ -12,10 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
 	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/cli/internal/sweep/cluster"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/usage"
 )
 
 func sweepCommand() *cobra.Command {
@@ -55,7 +56,7 @@ grid. With --serve, workers play the episodes: see reckon worker --help.`,
 			if err := checkServeFlags(cmd, server.URL != ""); err != nil {
 				return err
 			}
-			plan, err := sweep.ReadFile(args[0], Settings)
+			plan, err := sweep.ReadFile(ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -86,11 +87,11 @@ func checkServeFlags(cmd *cobra.Command, existing bool) error {
 	given := cmd.Flags().Changed
 	for _, name := range []string{"tls-cert", "ack-wait", "token-file", "tls-ca", "wait"} {
 		if given(name) && !given("serve") {
-			return registry.Usage(fmt.Errorf("--%s needs --serve", name))
+			return usage.Errorf("--%s needs --serve", name)
 		}
 	}
 	if given("tls-cert") && existing || given("tls-ca") && !existing {
-		return registry.Usage(errors.New("--tls-cert and --tls-key are for --serve with a port, and --tls-ca is for --serve with a URL"))
+		return usage.Errorf("--tls-cert and --tls-key are for --serve with a port, and --tls-ca is for --serve with a URL")
 	}
 	return nil
 }
@@ -116,7 +117,9 @@ func serveValue(to *cluster.Server) *value {
 			port = s
 		}
 		n, err := strconv.ParseUint(port, 10, 16)
-		if to.Listen.Host, to.Listen.Port = host, int(n); err != nil {
+		to.Listen.Host = host
+		to.Listen.Port = int(n)
+		if err != nil {
 			return errors.New("it must be like 4222, 0.0.0.0:4222 or nats://host:4222")
 		}
 		return nil
@@ -135,11 +138,13 @@ func local(threads int) engine {
 // finish plays the rest of a sweep, reports on it, and closes its folder.
 func finish(ctx context.Context, cmd *cobra.Command, plan *sweep.Plan, folder *sweep.Folder, play engine, report func(sweep.Summary) error) (err error) {
 	defer func() { err = cmp.Or(err, folder.Close()) }()
+	plan.Steps = folder.Steps // which an older folder may have fixed
 	if left := folder.Left(); left > 0 {
 		bar := newProgress("episodes", left)
 		folder.Progress = bar.add
 		err := play(ctx, plan, folder)
-		if bar.end(); err != nil && !errors.Is(err, context.Canceled) {
+		bar.end()
+		if err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
 	}
@@ -180,7 +185,7 @@ func (o *output) report(cmd *cobra.Command) func(sweep.Summary) error {
 
 // checkSweep is reckon check for a sweep file.
 func checkSweep(cmd *cobra.Command, path string, asJSON bool) error {
-	plan, err := sweep.ReadFile(path, Settings)
+	plan, err := sweep.ReadFile(cmd.Context(), path)
 	if err != nil {
 		return err
 	}
@@ -188,14 +193,14 @@ func checkSweep(cmd *cobra.Command, path string, asJSON bool) error {
 	for _, p := range plan.Planners {
 		labels = append(labels, p.Label)
 	}
-	return printFacts(cmd, path+" is valid", []registry.Fact{
+	return printFacts(cmd, path+" is valid", []worlds.Fact{
 		{Name: "kind", Value: "sweep"},
 		{Name: "worlds", Value: plan.Worlds},
 		{Name: "planners", Value: labels},
 		{Name: "files", Value: len(plan.Files)},
 		{Name: "episodes", Value: plan.Episodes},
 		{Name: "episodes_in_all", Value: plan.Episodes * plan.Cells()},
-		{Name: "steps", Value: plan.Steps},
+		{Name: "steps", Value: sweep.DescribeSteps(plan.Steps)},
 		{Name: "seed", Value: plan.Seed},
 	}, asJSON)
 }

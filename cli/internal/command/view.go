@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/view"
+	"github.com/reckon/reckon/internal/usage"
 )
 
 func viewCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func viewCommand() *cobra.Command {
 		Long: `Serve a page that shows an episode step by step: the belief, the planner's
 reasons and the reward. Ctrl-C stops it.
 
-WORLD is ` + aWorld + `.
+WORLD is ` + aWorld() + `.
 TRACE is a file from reckon run --trace, and DIR a folder of results.`,
 		Example: `  reckon view
   reckon view kitchen.yaml --planner pomcp --particles 100000
@@ -32,12 +33,14 @@ TRACE is a file from reckon run --trace, and DIR a folder of results.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if _, _, err := net.SplitHostPort(address); err != nil || !view.Loopback(address) {
-				return registry.Usage(errors.New("--listen takes a loopback address and a port, such as 127.0.0.1:8080; reach it from another machine with ssh -L"))
+				return usage.Errorf("--listen takes a loopback address and a port, such as 127.0.0.1:8080; reach it from another machine with ssh -L")
 			}
 			if len(args) > 0 {
 				config.Name = args[0]
 			}
-			config.Seed, config.Options.Threads = flags.seed, flags.limitThreads()
+			config.Seed = flags.seed
+			config.Options.Threads = flags.limitThreads()
+			config.Options.Open = files.Disk
 			viewer, err := view.New(cmd.Context(), config)
 			if err != nil {
 				return err
@@ -57,7 +60,7 @@ TRACE is a file from reckon run --trace, and DIR a folder of results.`,
 		},
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:0", "the loopback `ADDRESS` to serve on; port 0 is any free one")
-	cmd.Flags().Var(count(&config.Steps, trace.MaxSteps), "steps", "steps after which an episode is cut (default 100, and 200 in a maze)")
+	cmd.Flags().Var(count(&config.Steps, trace.MaxSteps), "steps", stepsHelp)
 	flags.register(cmd)
 	plannerFlags(cmd, &config.Options)
 	return cmd

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,21 +10,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/problem"
+	"github.com/reckon/reckon/world/maze"
 )
+
+const aMaze = "a maze file, cubicle1 or cubicle2"
 
 func walkCommand() *cobra.Command {
 	var (
 		flags           common
 		steps           = 1000
-		sensors         registry.Options
+		sensors         problem.Options
 		output, explore string
 	)
-	const aMaze = "a maze file, cubicle1 or cubicle2"
 	cmd := &cobra.Command{
 		Use:   "walk MAZE -o LOG.csv",
 		Short: "Record the log of a simulated robot's walk in a maze",
@@ -34,22 +40,11 @@ anew after each, and the log has a reward and an episode column.`,
   reckon walk office.txt --wall-errors 0.02 --seed 2 -o noisy.csv`,
 		Args: oneArgument(aMaze),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			world, err := registry.Open(args[0])
-			if err != nil {
+			m, err := openMaze(cmd.Context(), args[0], sensors)
+			if err := cmp.Or(err, files.CheckOutputs(files.Output{Path: output, Kind: files.Log})); err != nil {
 				return err
 			}
-			m, ok := world.(registry.Maze)
-			if !ok {
-				return fmt.Errorf("%s is not a maze; give %s", args[0], aMaze)
-			}
-			noisy, err := m.With(sensors)
-			if err != nil {
-				return err
-			}
-			if err := atomicfile.Check(output); err != nil {
-				return err
-			}
-			log, err := mazelog.Explore(interruptible(cmd), noisy.Maze, explore, steps, reckon.NewRand(flags.seed))
+			log, err := mazelog.Explore(interruptible(cmd), m, explore, steps, reckon.NewRand(flags.seed))
 			if errors.Is(err, context.Canceled) && log.Len() > 0 {
 				cmd.PrintErrf("reckon: interrupted; the log has %d steps\n", log.Len())
 			} else if err != nil {
@@ -63,8 +58,26 @@ anew after each, and the log has a reward and an episode column.`,
 	f.Var(count(&steps, learn.MaxCells/8), "steps", "steps to take")
 	explore = "random"
 	f.Var(oneOf(&explore, "WAY", "way to explore", learn.Explorations()), "explore", "how to choose among the open actions: random, counter or recency")
-	mazeFlags(cmd, &sensors)
+	settingFlags(cmd, &sensors, "odometry-error", "wall-errors")
 	flags.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd
+}
+
+// openMaze returns a maze with the sensors of some settings.
+func openMaze(ctx context.Context, name string, sensors problem.Options) (*maze.Maze, error) {
+	document, err := files.Open(ctx, files.Disk, name)
+	if err != nil {
+		return nil, err
+	}
+	world, ok := document.(worlds.Simulation)
+	if !ok || world.Scene().Kind != trace.Maze {
+		return nil, fmt.Errorf("%s is not a maze; give %s", name, aMaze)
+	}
+	sensors.Planner = "random"
+	player, err := world.Prepare(ctx, sensors)
+	if err != nil {
+		return nil, err
+	}
+	return player.Model().(*maze.Maze), nil
 }

@@ -10,9 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reckon/reckon/cli/internal/registry"
 	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/cli/internal/sweep/cluster"
+	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/internal/usage"
 )
 
 func workerCommand() *cobra.Command {
@@ -33,18 +34,18 @@ of reckon and its token, from --token-file or RECKON_TOKEN.`,
 		Args: oneArgument("the URL that reckon sweep --serve prints"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[0] == "" { // or else it would offer the token to a default address
-				return registry.Usage(errors.New("the URL is empty"))
+				return usage.Mark(errors.New("the URL is empty"))
 			}
 			config, err := link.config(cmd, args[0])
 			if err != nil {
 				return err
 			}
 			var counts sweep.Counts
-			worker := cluster.Worker{Config: config, Threads: flags.limitThreads(), Flags: Settings, Counts: &counts}
+			worker := cluster.Worker{Config: config, Threads: flags.limitThreads(), Counts: &counts}
 			if err := worker.Work(interruptible(cmd)); err != nil && !errors.Is(err, context.Canceled) {
 				return err
 			}
-			return printFacts(cmd, "this worker is done", []registry.Fact{
+			return printFacts(cmd, "this worker is done", []worlds.Fact{
 				{Name: "episodes", Value: counts.Episodes.Load()},
 				{Name: "jobs", Value: counts.Jobs.Load()},
 				{Name: "planners_prepared", Value: counts.Prepared.Load()},
@@ -76,7 +77,7 @@ func (l *link) config(cmd *cobra.Command, url string) (cluster.Config, error) {
 		Logf: func(format string, args ...any) { cmd.PrintErrf("reckon: "+format+"\n", args...) },
 	}
 	if strings.Contains(url, "@") {
-		return c, registry.Usage(errors.New("every user of this machine can read a token in a URL; " +
+		return c, usage.Mark(errors.New("every user of this machine can read a token in a URL; " +
 			"put it in RECKON_TOKEN or a --token-file"))
 	}
 	if l.tokenFile != "" {
@@ -88,7 +89,7 @@ func (l *link) config(cmd *cobra.Command, url string) (cluster.Config, error) {
 	}
 	c.Token = strings.TrimSpace(c.Token)
 	if c.Token == "" {
-		return c, registry.Usage(errors.New("a sweep and its workers need one secret token, " +
+		return c, usage.Mark(errors.New("a sweep and its workers need one secret token, " +
 			"in RECKON_TOKEN or a --token-file; make one with: (umask 077; openssl rand -hex 16 >token)"))
 	}
 	return c, nil

@@ -6,22 +6,23 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/problem"
 )
 
 // BenchmarkRequest serves agents that do next to nothing, so that the time is the protocol's.
 func BenchmarkRequest(b *testing.B) {
 	for _, c := range []struct {
 		world, observe string
-		particles      int
+		settings       map[string]string
 	}{
-		{"tiger", `"action":"listen","observation":"obs-left"`, 0},
-		{"room1", `"action":{"v":0,"omega":-0.5},"observation":{"bump":false}`, 1},
+		{"tiger", `"action":"listen","observation":"obs-left"`, nil},
+		{"room1", `"action":{"v":0,"omega":-0.5},"observation":{"bump":false}`, map[string]string{"particles": "1"}},
 	} {
 		b.Run(c.world, func(b *testing.B) {
 			const pairs = 5000
-			p := testkit.Must(testkit.Must(registry.Open(c.world)).Prepare(b.Context(), registry.Options{Planner: "random", Particles: c.particles}))
+			p := testkit.Must(testkit.Must(files.OpenSimulation(b.Context(), files.Disk, c.world)).Prepare(b.Context(), problem.Options{Planner: "random", Settings: c.settings}))
 			requests := strings.Repeat(`{"op":"act"}`+"\n"+`{"op":"observe",`+c.observe+"}\n", pairs)
 			var replies bytes.Buffer
 			if err := p.Drive(b.Context(), 1, strings.NewReader(requests), &replies); err != nil || strings.Contains(replies.String(), "error") {

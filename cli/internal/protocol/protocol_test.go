@@ -9,24 +9,25 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/protocol"
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/problem"
 )
 
-func player(tb testing.TB, world, planner string) registry.Player {
-	options := registry.Options{Planner: planner, Effort: reckon.Effort{Iterations: 200}}
+func player(tb testing.TB, world, planner string) worlds.Player {
+	options := problem.Options{Planner: planner, Settings: map[string]string{"iterations": "200"}}
 	if world != "tiger" {
-		options.Particles = 500
+		options.Settings["particles"] = "500"
 	}
 	if planner == "macro" {
-		options.Preparation = 0.001
+		options.Settings["preparation"] = "0.001"
 	}
-	return testkit.Must(testkit.Must(registry.Open(world)).Prepare(tb.Context(), options))
+	return testkit.Must(testkit.Must(files.OpenSimulation(tb.Context(), files.Disk, world)).Prepare(tb.Context(), options))
 }
 
-func converse(tb testing.TB, p registry.Player, requests ...string) []string {
+func converse(tb testing.TB, p worlds.Player, requests ...string) []string {
 	var out strings.Builder
 	if err := p.Drive(tb.Context(), 1, strings.NewReader(strings.Join(requests, "\n")), &out); err != nil {
 		tb.Fatal(err)
@@ -35,7 +36,7 @@ func converse(tb testing.TB, p registry.Player, requests ...string) []string {
 }
 
 // expect checks each reply against a regular expression.
-func expect(t *testing.T, p registry.Player, exchanges [][2]string) {
+func expect(t *testing.T, p worlds.Player, exchanges [][2]string) {
 	t.Helper()
 	var requests []string
 	for _, e := range exchanges {

@@ -1,15 +1,17 @@
 package reproduce
 
 import (
+	"context"
 	_ "embed" // for the sweep file
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/cli/internal/table"
+	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/problem"
 )
 
 //go:embed escape.yaml
@@ -25,26 +27,27 @@ var paperResults = map[string]map[string]*reported{
 }
 
 // Escape returns the experiments of "Optimally Escaping a Room Using POMDPs".
-// An effort that is not zero replaces that of every planner, and so does a
+// The settings iterations and budget replace the effort of every planner, and
 // preparation that of auto.
-func Escape(flags sweep.Flags, episodes int, seed uint64, effort reckon.Effort, preparation float64) (*sweep.Plan, error) {
-	plan, err := sweep.Read("escape.yaml", strings.NewReader(escapeFile), registry.Disk, flags)
+func Escape(ctx context.Context, episodes int, seed uint64, settings map[string]string) (*sweep.Plan, error) {
+	plan, err := sweep.Read(ctx, "escape.yaml", strings.NewReader(escapeFile), files.Disk)
 	if err != nil {
 		return nil, err
 	}
-	plan.Episodes, plan.Seed = episodes, seed
-	for _, p := range plan.Planners {
-		if p.Label == "auto" && preparation > 0 {
-			p.Settings["preparation"] = strconv.FormatFloat(preparation, 'g', -1, 64)
-		}
-		if effort.Iterations > 0 {
-			p.Settings["iterations"] = strconv.Itoa(effort.Iterations)
-		} else if effort.Budget > 0 {
-			delete(p.Settings, "iterations")
-			p.Settings["budget"] = effort.Budget.String()
-		}
+	plan.Episodes = episodes
+	plan.Seed = seed
+	room, err := worlds.Named(plan.Worlds[0])
+	if err == nil {
+		err = room.Check(problem.Options{Settings: settings})
 	}
-	return plan, nil
+	for _, p := range plan.Planners {
+		if settings["budget"] != "" {
+			delete(p.Settings, "iterations")
+		}
+		suited := worlds.Suiting(room, problem.Options{Planner: p.Settings["planner"], Settings: settings})
+		maps.Copy(p.Settings, suited.Settings)
+	}
+	return plan, err
 }
 
 // Escaped is the [Report] on the room paper.

@@ -2,17 +2,18 @@ package sweep
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"maps"
-	"os"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"github.com/spf13/pflag"
-
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/internal/param"
 	"github.com/reckon/reckon/internal/yamlfile"
+	"github.com/reckon/reckon/problem"
 )
 
 // The limits of a sweep, beside [yamlfile.MaxBytes] for its file.
@@ -23,47 +24,28 @@ const (
 	maxText      = 500           // the length of a name or a value
 )
 
-func parse(name string, r io.Reader) (*yamlfile.File, error) {
-	return yamlfile.Parse(name, r, "sweep", "worlds: [room1, room2]")
-}
-
-// IsFile reports whether path is meant as a sweep file, valid or not.
-func IsFile(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false // a pipe can be read only once
-	}
-	r, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer r.Close()
-	f, err := parse(path, r)
-	return err == nil && (yamlfile.Holds(f.Top, "worlds") || yamlfile.Holds(f.Top, "planners"))
-}
-
 // reader reads a sweep file.
 type reader struct {
 	*yamlfile.File
-	plan *Plan
+	plan   *Plan
+	params []problem.Param
 	// The keys of each world and planner, for errors, by their names.
 	worldKeys, plannerKeys map[string]string
 }
 
-// Read reads a sweep file, takes the files that it needs from files, and checks
+// Read reads a sweep file, takes the files that it needs from source, and checks
 // that each planner suits each world.
-func Read(name string, r io.Reader, files registry.Files, flags Flags) (*Plan, error) {
-	f, err := parse(name, r)
+func Read(ctx context.Context, name string, r io.Reader, source files.Source) (*Plan, error) {
+	f, err := yamlfile.Parse(name, r, "sweep", "worlds: [room1, room2]")
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Sweep{Episodes: 100, Steps: 100, Seed: 1, Files: map[string]string{}}, map[string][]byte{}, flags}
-	d := reader{f, p, map[string]string{}, map[string]string{}}
+	p := &Plan{Sweep{Episodes: 100, Seed: 1, Files: map[string]string{}}, map[string][]byte{}}
+	d := reader{f, p, worlds.Params(), map[string]string{}, map[string]string{}}
 	f.Hints = map[string]string{}
-	flags(new(registry.Options)).Flags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Name != "planner" {
-			f.Hints[settingKey(flag.Name)] = "a setting goes with its planner, as in {name: pomcp, iterations: 1000}"
-		}
-	})
+	for _, setting := range d.params {
+		f.Hints[settingKey(setting.Name)] = "a setting goes with its planner, as in {name: pomcp, iterations: 1000}"
+	}
 	err = f.Mapping(
 		yamlfile.Key("worlds", d.list(d.world)),
 		yamlfile.Key("planners", d.list(d.planner)),
@@ -83,7 +65,7 @@ func Read(name string, r io.Reader, files registry.Files, flags Flags) (*Plan, e
 	case p.Episodes > MaxEpisodes/p.Cells():
 		return nil, f.Errorf("episodes", "with all the worlds and planners, this is past the limit of %d", MaxEpisodes)
 	}
-	return p, d.check(p.recording(files))
+	return p, d.check(ctx, p.recording(source))
 }
 
 // list reads a list, or one item in place of a list.
@@ -134,19 +116,20 @@ func (d reader) world(key string, n *yamlfile.Node) error {
 	if d.worldKeys[name] != "" {
 		return d.Errorf(key, "%s is listed twice", name)
 	}
-	d.worldKeys[name], d.plan.Worlds = key, append(d.plan.Worlds, name)
+	d.worldKeys[name] = key
+	d.plan.Worlds = append(d.plan.Worlds, name)
 	return nil
 }
 
 // axis is a setting, with the values to try.
 type axis struct {
-	flag   *pflag.Flag
+	name   string
 	values []string
 }
 
 // settingKey is a flag's key in a sweep file.
 func settingKey(flag string) string {
-	if flag == "planner" {
+	if flag == plannerSetting {
 		return "name"
 	}
 	return strings.ReplaceAll(flag, "-", "_")
@@ -155,24 +138,25 @@ func settingKey(flag string) string {
 // planner reads a name, or a set of settings.
 func (d reader) planner(key string, n *yamlfile.Node) error {
 	var (
-		flags  = d.plan.Flags(new(registry.Options)).Flags()
-		label  string
-		axes   []axis
-		fields []yamlfile.Field
+		label string
+		axes  []axis
 	)
-	flags.VisitAll(func(flag *pflag.Flag) {
-		fields = append(fields, yamlfile.Key(settingKey(flag.Name), d.axis(flag, &axes)))
-	})
+	name := d.axis(plannerSetting, func(name string) (string, error) { return strings.ToLower(name), nil }, &axes)
+	fields := []yamlfile.Field{yamlfile.Key(settingKey(plannerSetting), name)}
+	for _, p := range d.params {
+		fields = append(fields, yamlfile.Key(settingKey(p.Name), d.axis(p.Name, canonical(p), &axes)))
+	}
 	read := d.Mapping(append(fields, yamlfile.Key("label", d.text(d.Text, &label)))...)
 	if yamlfile.IsScalar(n) {
-		read = d.axis(flags.Lookup("planner"), &axes)
+		read = name
 	}
 	if err := read(key, n); err != nil {
 		return err
 	}
 	size := 1
 	for _, a := range axes {
-		if size *= len(a.values); len(d.plan.Planners)+size > MaxCells {
+		size *= len(a.values)
+		if len(d.plan.Planners)+size > MaxCells {
 			return d.Errorf(key, "this takes the sweep past its limit of %d planners", MaxCells)
 		}
 	}
@@ -180,37 +164,41 @@ func (d reader) planner(key string, n *yamlfile.Node) error {
 		if d.plannerKeys[p.Label] != "" {
 			return d.Errorf(key, "%q is listed twice", p.Label)
 		}
-		d.plannerKeys[p.Label], d.plan.Planners = key, append(d.plan.Planners, p)
+		d.plannerKeys[p.Label] = key
+		d.plan.Planners = append(d.plan.Planners, p)
 	}
 	return nil
 }
 
-// YAML's words for the two values of a switch.
-var switches = map[string]string{"true": "true", "yes": "true", "on": "true", "false": "false", "no": "false", "off": "false"}
+// canonical returns a function that checks a value of p, and spells a switch in one way.
+func canonical(p problem.Param) func(string) (string, error) {
+	return func(value string) (string, error) {
+		if p.Placeholder == "" {
+			on, err := param.Switch(value)
+			return strconv.FormatBool(on), err
+		}
+		return value, p.Check(value)
+	}
+}
 
-// axis reads a flag's values, and adds them to axes.
-func (d reader) axis(flag *pflag.Flag, axes *[]axis) yamlfile.Reader {
+// axis reads a setting's values, and adds them to axes.
+func (d reader) axis(name string, canonical func(string) (string, error), axes *[]axis) yamlfile.Reader {
 	return func(key string, n *yamlfile.Node) error {
-		a := axis{flag: flag}
+		a := axis{name: name}
 		err := d.list(func(key string, n *yamlfile.Node) error {
-			var value string
-			if err := d.text(d.Path, &value)(key, n); err != nil {
+			var text string
+			if err := d.text(d.Path, &text)(key, n); err != nil {
 				return err
 			}
-			if flag.Name == "planner" {
-				value = strings.ToLower(value)
-			} else if flag.NoOptDefVal == "true" {
-				if value = switches[strings.ToLower(value)]; value == "" {
-					return d.Expected(key, n, "true or false")
-				}
-			}
-			if err := flag.Value.Set(value); err != nil {
-				return d.Errorf(key, "%q: %v", value, err)
+			value, err := canonical(text)
+			if err != nil {
+				return d.Errorf(key, "%q: %v", text, err)
 			}
 			a.values = append(a.values, value)
 			return nil
 		})(key, n)
-		if *axes = append(*axes, a); err == nil && a.values == nil {
+		*axes = append(*axes, a)
+		if err == nil && a.values == nil {
 			return d.Errorf(key, "the list is empty")
 		}
 		return err
@@ -220,15 +208,15 @@ func (d reader) axis(flag *pflag.Flag, axes *[]axis) yamlfile.Reader {
 // grid returns every combination of values; the last axis varies fastest. A
 // planner is labelled by its name and settings, or by label and those that vary.
 func grid(label string, axes []axis) []Planner {
-	list := []Planner{{Settings: map[string]string{"planner": "auto"}}}
+	list := []Planner{{Settings: map[string]string{plannerSetting: "auto"}}}
 	for _, a := range axes {
 		var next []Planner
 		for _, p := range list {
 			for _, value := range a.values {
 				q := Planner{p.Label, maps.Clone(p.Settings)}
-				q.Settings[a.flag.Name] = value
-				if len(a.values) > 1 && label != "" || label == "" && a.flag.Name != "planner" {
-					q.Label += " " + a.flag.Name + strings.TrimSuffix("="+value, "=true")
+				q.Settings[a.name] = value
+				if len(a.values) > 1 && label != "" || label == "" && a.name != plannerSetting {
+					q.Label += " " + a.name + strings.TrimSuffix("="+value, "=true")
 				}
 				next = append(next, q)
 			}
@@ -236,7 +224,7 @@ func grid(label string, axes []axis) []Planner {
 		list = next
 	}
 	for i, p := range list {
-		list[i].Label = cmp.Or(label, p.Settings["planner"]) + p.Label
+		list[i].Label = cmp.Or(label, p.Settings[plannerSetting]) + p.Label
 	}
 	return list
 }

@@ -1,6 +1,7 @@
 package sweep_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -10,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reckon/reckon/cli/internal/command"
 	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/internal/testkit"
 )
@@ -27,13 +27,13 @@ var files = map[string]string{
 }
 
 func read(text string) (*sweep.Plan, error) {
-	return sweep.Read("s.yaml", strings.NewReader(text), func(path string) (io.ReadCloser, error) {
+	return sweep.Read(context.Background(), "s.yaml", strings.NewReader(text), func(path string) (io.ReadCloser, error) {
 		path = filepath.ToSlash(path)
 		if _, ok := files[path]; !ok {
 			return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 		}
 		return io.NopCloser(strings.NewReader(files[path])), nil
-	}, command.Settings)
+	})
 }
 
 func TestLabels(t *testing.T) {
@@ -96,7 +96,7 @@ var mistakes = map[string]string{
 
 	"worlds: [room1, tiger]\nplanners: baseline":          `s.yaml:2: planners: in tiger: unknown planner`,
 	"worlds: tiger\nplanners: {name: random, depth: 2}":   "depth is not a setting of the planner random",
-	"worlds: tiger\nplanners: {iterations: 1, budget: 1}": "[budget iterations] were all set",
+	"worlds: tiger\nplanners: {iterations: 1, budget: 1}": "--iterations or --budget, not both",
 	"worlds: tiger\nplanners: {policy: none.policy}":      "none.policy",
 
 	"worlds: [tiger, tag]\nplanners: auto\nepisodes: 600000000":               "past the limit of 1000000000",
@@ -122,7 +122,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil && !strings.HasPrefix(err.Error(), "s.yaml") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
-		if err == nil && (p.Cells() < 1 || p.Cells() > sweep.MaxCells || p.Episodes < 1 || p.Steps < 1) {
+		if err == nil && (p.Cells() < 1 || p.Cells() > sweep.MaxCells || p.Episodes < 1 || p.Steps < 0) {
 			t.Errorf("it accepts %+v", p.Sweep)
 		}
 	})

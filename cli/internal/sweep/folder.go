@@ -46,7 +46,10 @@ type cellState struct {
 }
 
 // Open makes a folder for a shard of a sweep, or resumes the one that is there.
-func Open(dir string, s Sweep, shard Shard) (*Folder, error) {
+func Open(dir string, s Sweep, shard Shard) (*Folder, error) { return open(dir, s, shard, Format) }
+
+// open gives a new folder a format.
+func open(dir string, s Sweep, shard Shard, format int) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -60,7 +63,7 @@ func Open(dir string, s Sweep, shard Shard) (*Folder, error) {
 		return nil, err
 	}
 	f := &Folder{Dir: dir, lock: lock}
-	if err := f.load(s, shard); err != nil {
+	if err := f.load(s, shard, format); err != nil {
 		_ = f.Close() // the first error is the one to report
 		return nil, err
 	}
@@ -82,15 +85,18 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (f *Folder) load(s Sweep, shard Shard) error {
+func (f *Folder) load(s Sweep, shard Shard, format int) error {
 	m, err := readManifest(f.Dir)
+	if m.Format == 1 && m.Steps == format1Steps && s.Steps == 0 {
+		s.Steps = format1Steps // so that the file that began the folder resumes it
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if _, err := os.Stat(filepath.Join(f.Dir, recordsFile)); err == nil {
 			return fmt.Errorf("%s has an %s but no %s to say of what; choose another folder",
 				f.Dir, recordsFile, manifestFile)
 		}
-		m = Manifest{Format, shard, []build.Origin{}, s}
+		m = Manifest{format, shard, []build.Origin{}, s}
 		if err := m.write(f.Dir); err != nil {
 			return err
 		}

@@ -14,10 +14,11 @@ import (
 	"testing"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/registry"
 	"github.com/reckon/reckon/cli/internal/sweep"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/problem"
 )
 
 const small = "{worlds: [hall.yaml, tiger], planners: [{name: random, particles: 50}, {name: pomcp, iterations: 8, particles: 50}], episodes: 30, steps: 12, seed: 5}"
@@ -59,7 +60,7 @@ func results(t *testing.T, p *sweep.Plan, jobs ...sweep.Job) (list []sweep.Resul
 
 func TestACellIsARunWithTheSameSeed(t *testing.T) {
 	summary := testkit.Must(played(t, testkit.Must(read(small))).Summarise())
-	player := testkit.Must(testkit.Must(registry.Open("tiger")).Prepare(t.Context(), registry.Options{Planner: "pomcp", Particles: 50, Effort: reckon.Effort{Iterations: 8}}))
+	player := testkit.Must(testkit.Must(worlds.Named("tiger")).Prepare(t.Context(), problem.Options{Planner: "pomcp", Settings: map[string]string{"particles": "50", "iterations": "8"}}))
 	if want := testkit.Must(player.Run(t.Context(), eval.Config{Episodes: 30, Steps: 12, Seed: 5})); summary.Results[3].Summary != want {
 		t.Errorf("got %+v, want %+v", summary.Results[3].Summary, want)
 	}
@@ -157,8 +158,8 @@ func TestFormat1(t *testing.T) {
 
 func TestALaterFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	err := os.WriteFile(dir+"/manifest.json", []byte(`{"format": 2, "worlds": 7}`), 0o666)
-	if _, refusal := sweep.Open(dir, testkit.Must(read(small)).Sweep, sweep.Whole); refusal == nil || !strings.Contains(refusal.Error(), "has format 2") {
+	err := os.WriteFile(dir+"/manifest.json", []byte(`{"format": 3, "worlds": 7}`), 0o666)
+	if _, refusal := sweep.Open(dir, testkit.Must(read(small)).Sweep, sweep.Whole); refusal == nil || !strings.Contains(refusal.Error(), "has format 3") {
 		t.Error(cmp.Or(err, refusal))
 	}
 }

@@ -9,31 +9,32 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/format/policy"
 )
 
 // ReadFile is [Read] for a file on disk, whose paths are relative to its own
 // folder.
-func ReadFile(path string, flags Flags) (*Plan, error) {
-	r, err := registry.Disk(path)
+func ReadFile(ctx context.Context, path string) (*Plan, error) {
+	r, err := files.Disk(path)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	return Read(path, r, func(name string) (io.ReadCloser, error) {
+	return Read(ctx, path, r, func(name string) (io.ReadCloser, error) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(filepath.Dir(path), name)
 		}
-		return registry.Disk(name)
-	}, flags)
+		return files.Disk(name)
+	})
 }
 
 // recording returns a source of files that adds those it opens to the plan.
-func (p *Plan) recording(files registry.Files) registry.Files {
+func (p *Plan) recording(source files.Source) files.Source {
 	room := maxFileBytes
 	return func(path string) (io.ReadCloser, error) {
 		if p.Files[fileKey(path)] == "" {
-			r, err := files(path)
+			r, err := source(path)
 			if err != nil {
 				return nil, err
 			}
@@ -69,28 +70,25 @@ func readAll(r io.Reader, room int) ([]byte, error) {
 	return nil, fmt.Errorf("it takes the sweep's files past their limit of %d MB", maxFileBytes>>20)
 }
 
-// check opens every world and policy, and finds now the mistakes that would
-// otherwise show after hours. They are the file's, so none stays a UsageError.
-func (d reader) check(files registry.Files) error {
-	options, read := make([]registry.Options, len(d.plan.Planners)), map[string]bool{"": true}
-	for i, p := range d.plan.Planners {
-		o, err := d.plan.options(p)
-		if err == nil && !read[o.Policy] {
-			_, err = registry.OpenPolicy(files, o.Policy)
+// check opens every world and policy, and finds now the mistakes that would otherwise
+// show after hours. They are the file's, so none stays an error of usage.
+func (d reader) check(ctx context.Context, source files.Source) error {
+	opened := map[string]bool{"": true}
+	for _, p := range d.plan.Planners {
+		if path := p.Settings["policy"]; !opened[path] {
+			opened[path] = true
+			if _, err := policy.Open(path, source); err != nil {
+				return d.Errorf(d.plannerKeys[p.Label], "%v", err)
+			}
 		}
-		if err != nil {
-			return d.Errorf(d.plannerKeys[p.Label], "%v", err)
-		}
-		o.CheckOnly = true
-		options[i], read[o.Policy] = o, true
 	}
 	for _, name := range d.plan.Worlds {
-		world, err := registry.OpenFrom(files, name)
+		world, err := files.OpenSimulation(ctx, source, name)
 		if err != nil {
 			return d.Errorf(d.worldKeys[name], "%v", err)
 		}
-		for i, p := range d.plan.Planners {
-			if _, err := world.Prepare(context.Background(), options[i]); err != nil {
+		for _, p := range d.plan.Planners {
+			if err := world.Check(d.plan.options(p)); err != nil {
 				return d.Errorf(d.plannerKeys[p.Label], "in %s: %v", name, err)
 			}
 		}

@@ -25,7 +25,7 @@ func Merge(dir string, parts []string) (*Folder, error) {
 			return nil, fmt.Errorf("%s holds another sweep than %s: %s", part, parts[0], change)
 		}
 	}
-	f, err := Open(dir, manifests[0].Sweep, Whole)
+	f, err := open(dir, manifests[0].Sweep, Whole, manifests[0].Format)
 	if err != nil {
 		return nil, err
 	}

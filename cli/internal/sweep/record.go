@@ -14,6 +14,8 @@ type record struct {
 	eval.Episode
 	cell    int
 	hasGoal bool
+	// cutUnknown is set for a record of format 1, which does not say whether it was cut.
+	cutUnknown bool
 }
 
 // recordSize divides a disk's sector, so that a write never tears a neighbour.
@@ -22,6 +24,8 @@ const recordSize = 64
 const (
 	hasGoalBit = 1 << iota
 	successBit
+	cutBit
+	endedBit
 )
 
 var le = binary.LittleEndian
@@ -33,6 +37,11 @@ func (r record) append(b []byte) []byte {
 	}
 	if r.Success {
 		flags |= successBit
+	}
+	if r.Cut {
+		flags |= cutBit
+	} else {
+		flags |= endedBit
 	}
 	start := len(b)
 	for _, x := range [...]uint64{
@@ -55,13 +64,14 @@ func decode(b []byte, cell, index int) (record, bool) {
 	if len(b) < recordSize || int(short(0)) != cell || int(short(1)) != index || short(5) != crc32.ChecksumIEEE(b[:recordSize-4]) {
 		return record{}, false
 	}
+	flags := short(4)
 	return record{eval.Episode{
 		Index: index, Steps: int(short(2)),
 		Reward: math.Float64frombits(long(0)), Return: math.Float64frombits(long(1)),
-		Success: short(4)&successBit != 0,
+		Success: flags&successBit != 0, Cut: flags&cutBit != 0,
 		Stats: reckon.Stats{
 			Work:       reckon.Work{Iterations: int(long(2)), Nodes: int(long(3)), Steps: int(long(4))},
 			Recoveries: int(short(3)),
 		},
-	}, cell, short(4)&hasGoalBit != 0}, true
+	}, cell, flags&hasGoalBit != 0, flags&(cutBit|endedBit) == 0}, true
 }

@@ -120,12 +120,13 @@ func (s Summary) means(settings []string) table.Table {
 		table.Col("world", "world", ""), table.Col("planner", "planner", ""), table.Col("episodes", "episodes", ""),
 		table.Col("success_rate", "success", "%.0f%%"), table.Col("score", "score", "%.2f"), table.Col("mean_reward", "mean reward", "%.2f"),
 		table.Col("mean_discounted_return", "mean discounted return", "%.2f"), table.Col("mean_steps", "mean steps", "%.1f"),
+		table.Col("cut_episodes", "cut", ""),
 	}}
 	for _, name := range settings {
 		t.Columns = append(t.Columns, table.Col(settingKey(name), name, ""))
 	}
 	for _, r := range s.Results {
-		row := []any{r.World, r.Label, r.Episodes, r.ifGoal(r.Success), r.ifGoal(r.Score), r.Reward, r.Return, r.Steps}
+		row := []any{r.World, r.Label, r.Episodes, r.ifGoal(r.Success), r.ifGoal(r.Score), r.Reward, r.Return, r.Steps, r.Cut}
 		for _, name := range settings {
 			var cell any
 			if value, ok := r.Settings[name]; ok {

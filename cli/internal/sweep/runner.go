@@ -8,7 +8,8 @@ import (
 	"time"
 	"weak"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/build"
 )
@@ -25,8 +26,8 @@ type runner struct {
 	*Counts
 	plan    *Plan
 	origin  build.Origin
-	worlds  shared[registry.World]
-	players shared[registry.Player]
+	worlds  shared[worlds.Simulation]
+	players shared[worlds.Player]
 }
 
 // Local plays what a folder lacks on this machine.
@@ -67,8 +68,8 @@ func Run(ctx context.Context, p *Plan, threads int, counts *Counts, work func(co
 // after cell, so each planner is prepared once, and none piles up.
 type Thread struct {
 	runner *runner
-	world  *made[registry.World]
-	player *made[registry.Player]
+	world  *made[worlds.Simulation]
+	player *made[worlds.Player]
 }
 
 // Play plays a job, and hands in all that it finishes and all that fails. Its
@@ -100,36 +101,35 @@ func (t *Thread) Play(ctx context.Context, j Job, handIn func(Result) error) err
 	return ctx.Err()
 }
 
-func (t *Thread) prepare(ctx context.Context, cell int) (registry.Player, error) {
+func (t *Thread) prepare(ctx context.Context, cell int) (worlds.Player, error) {
 	r := t.runner
 	name, planner := r.plan.cell(cell)
 	// Taking hold of the new ones lets go of the old, before the work begins.
-	t.world, t.player = r.worlds.hold(cell/len(r.plan.Planners)), r.players.hold(cell)
-	return t.player.get(func() (registry.Player, error) {
-		world, err := t.world.get(func() (registry.World, error) { return registry.OpenFrom(r.plan.open, name) })
-		if err != nil {
-			return nil, err
-		}
-		options, err := r.plan.options(planner)
+	t.world = r.worlds.hold(cell / len(r.plan.Planners))
+	t.player = r.players.hold(cell)
+	return t.player.get(func() (worlds.Player, error) {
+		world, err := t.world.get(func() (worlds.Simulation, error) { return files.OpenSimulation(ctx, r.plan.open, name) })
 		if err != nil {
 			return nil, err
 		}
 		r.Prepared.Add(1)
-		return world.Prepare(ctx, options)
+		return world.Prepare(ctx, r.plan.options(planner))
 	})
 }
 
 // play plays the first episodes of a job, until it is time to hand them in or
 // ctx ends. Its errors are the episodes' own.
-func (r *runner) play(ctx context.Context, player registry.Player, j Job) (_ Result, err error) {
+func (r *runner) play(ctx context.Context, player worlds.Player, j Job) (_ Result, err error) {
 	defer survive(&err)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	start, episodes := time.Now(), make([]eval.Episode, 0, j.Len())
+	start := time.Now()
+	episodes := make([]eval.Episode, 0, j.Len())
 	summary, err := player.Run(ctx, eval.Config{
 		First: j.First, Episodes: j.Len(), Steps: r.plan.Steps, Seed: r.plan.Seed, Threads: 1,
 		Each: func(e eval.Episode) {
-			if episodes = append(episodes, e); time.Since(start) > handInTime {
+			episodes = append(episodes, e)
+			if time.Since(start) > handInTime {
 				stop()
 			}
 		},
@@ -140,7 +140,7 @@ func (r *runner) play(ctx context.Context, player registry.Player, j Job) (_ Res
 	r.Episodes.Add(int64(len(episodes)))
 	records := make([]byte, 0, len(episodes)*recordSize)
 	for _, e := range episodes {
-		records = record{e, j.Cell, summary.HasGoal}.append(records)
+		records = record{Episode: e, cell: j.Cell, hasGoal: summary.HasGoal}.append(records)
 	}
 	return Result{Job: Job{j.Cell, j.First, j.First + len(episodes)}, Records: records, Took: time.Since(start), Origin: r.origin}, err
 }

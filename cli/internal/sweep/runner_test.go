@@ -5,22 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"testing"
 
-	"github.com/spf13/cobra"
-
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 )
 
 func testThread(planners int) *Thread {
-	plan := &Plan{
-		Sweep: Sweep{Worlds: []string{"tiger"}, Planners: make([]Planner, planners), Episodes: 6},
-		Flags: func(o *registry.Options) *cobra.Command {
-			o.Planner = "random"
-			return new(cobra.Command)
-		},
-	}
+	random := Planner{Settings: map[string]string{plannerSetting: "random"}}
+	plan := &Plan{Sweep: Sweep{Worlds: []string{"tiger"}, Planners: slices.Repeat([]Planner{random}, planners), Episodes: 6}}
 	return &Thread{runner: &runner{Counts: new(Counts), plan: plan}}
 }
 
@@ -46,7 +40,7 @@ func TestPlannersArePreparedOnceAndDoNotPileUp(t *testing.T) {
 }
 
 // faulty fails in episode 1, and panics in episode 4.
-type faulty struct{ registry.Player }
+type faulty struct{ worlds.Player }
 
 func (faulty) Run(_ context.Context, c eval.Config) (eval.Summary, error) {
 	for i := c.First; i < c.First+c.Episodes; i++ {
@@ -64,7 +58,7 @@ func (faulty) Run(_ context.Context, c eval.Config) (eval.Summary, error) {
 func TestOnlyTheEpisodesAtFaultFail(t *testing.T) {
 	thread := testThread(1)
 	thread.player = thread.runner.players.hold(0)
-	_, _ = thread.player.get(func() (registry.Player, error) { return faulty{}, nil })
+	_, _ = thread.player.get(func() (worlds.Player, error) { return faulty{}, nil })
 	for job, want := range map[Job]string{
 		{0, 0, 3}: "[0 1 ][1 2 lost][2 3 ]",
 		{0, 2, 6}: "[2 3 ][3 4 ][4 5 reckon itself is at fault: oops][5 6 ]",

@@ -16,7 +16,10 @@ import (
 )
 
 // Format is the version of the folders that this reckon writes.
-const Format = 1
+const Format = 2
+
+// format1Steps is where format 1 cut every episode, unless the sweep file said otherwise.
+const format1Steps = 100
 
 const (
 	manifestFile = "manifest.json"

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"path/filepath"
@@ -78,6 +79,9 @@ func (f *Folder) Summarise() (s Summary, err error) {
 				return err
 			}
 			for r := range own.all {
+				if r.cutUnknown {
+					r.Cut = r.Steps == f.Steps && !r.Success
+				}
 				tallies[j.Cell].Add(r.Episode)
 				cell.HasGoal = r.hasGoal
 				if err := rows.Write(r.row(cell)); err != nil {
@@ -96,10 +100,8 @@ func (f *Folder) Summarise() (s Summary, err error) {
 			}
 			return nil
 		})
-		if rows.Flush(); err != nil {
-			return err
-		}
-		return rows.Error()
+		rows.Flush()
+		return cmp.Or(err, rows.Error())
 	})
 	for i := range s.Results {
 		cell := &s.Results[i]
@@ -115,7 +117,8 @@ var episodeColumns = []string{
 }
 
 func (r record) row(cell *CellResult) []string {
-	whole, exact := strconv.Itoa, func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+	whole := strconv.Itoa
+	exact := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 	success := ""
 	if r.hasGoal {
 		success = whole(bit(r.Success))

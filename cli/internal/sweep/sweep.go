@@ -17,9 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/spf13/cobra"
-
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/problem"
 )
 
 // Sweep is all that decides the episodes.
@@ -27,11 +25,15 @@ type Sweep struct {
 	Worlds   []string  `json:"worlds"`
 	Planners []Planner `json:"planners"`
 	Episodes int       `json:"episodes"`
-	Steps    int       `json:"steps"`
-	Seed     uint64    `json:"seed"`
+	// Steps is where an episode is cut, or 0 for what each world calls for.
+	Steps int    `json:"steps"`
+	Seed  uint64 `json:"seed"`
 	// Files has the SHA-256 of each file that the worlds and planners open.
 	Files map[string]string `json:"files"`
 }
+
+// plannerSetting is the one of a Planner's Settings that has its name.
+const plannerSetting = "planner"
 
 // Planner is one point of a grid of settings.
 type Planner struct {
@@ -48,6 +50,14 @@ func (s Sweep) cell(i int) (string, Planner) {
 	return s.Worlds[i/len(s.Planners)], s.Planners[i%len(s.Planners)]
 }
 
+// DescribeSteps returns a sweep's Steps as users are shown them.
+func DescribeSteps(steps int) any {
+	if steps == 0 {
+		return "each world's own"
+	}
+	return steps
+}
+
 // change names a way in which s differs from old, or is empty.
 func (s Sweep) change(old Sweep) string {
 	switch {
@@ -58,7 +68,7 @@ func (s Sweep) change(old Sweep) string {
 	case s.Episodes != old.Episodes:
 		return fmt.Sprintf("it has %d episodes, not %d", old.Episodes, s.Episodes)
 	case s.Steps != old.Steps:
-		return fmt.Sprintf("it has %d steps, not %d", old.Steps, s.Steps)
+		return fmt.Sprintf("its steps are %v, not %v", DescribeSteps(old.Steps), DescribeSteps(s.Steps))
 	case s.Seed != old.Seed:
 		return fmt.Sprintf("its seed is %d, not %d", old.Seed, s.Seed)
 	}
@@ -70,22 +80,18 @@ func (s Sweep) change(old Sweep) string {
 	return ""
 }
 
-// Flags returns a command whose flags are a planner's settings, stored in o.
-type Flags func(o *registry.Options) *cobra.Command
-
 // Plan is a Sweep with all that is needed to play it. It touches no disk, so it
 // gives the same on every machine, and while its files are being edited.
 type Plan struct {
 	Sweep
 	// Contents has each of the Files, by its SHA-256.
 	Contents map[string][]byte
-	Flags    Flags
 }
 
 // fileKey is the same for a path on every system.
 func fileKey(path string) string { return filepath.ToSlash(filepath.Clean(path)) }
 
-// open is a [registry.Files].
+// open is a [files.Source].
 func (p *Plan) open(path string) (io.ReadCloser, error) {
 	data, ok := p.Contents[p.Files[fileKey(path)]]
 	if !ok {
@@ -94,16 +100,10 @@ func (p *Plan) open(path string) (io.ReadCloser, error) {
 	return io.NopCloser(bytes.NewReader(data)), nil
 }
 
-// options parses a planner's settings. Episodes share nothing, so they get all
-// the threads, and a search gets one.
-func (p *Plan) options(planner Planner) (registry.Options, error) {
-	o := registry.Options{Files: p.open}
-	cmd := p.Flags(&o)
-	for name, value := range planner.Settings {
-		if err := cmd.Flags().Set(name, value); err != nil {
-			return o, err
-		}
-	}
-	o.Threads = 1
-	return o, cmd.ValidateFlagGroups()
+// options returns a planner's options. Episodes share nothing, so they get all the
+// threads, and a search gets one.
+func (p *Plan) options(planner Planner) problem.Options {
+	settings := maps.Clone(planner.Settings)
+	delete(settings, plannerSetting)
+	return problem.Options{Planner: planner.Settings[plannerSetting], Settings: settings, Threads: 1, Open: p.open}
 }

@@ -21,8 +21,7 @@ type Table struct {
 	Rows    [][]any
 }
 
-// Column has a key for programs, and a title and a format for people. A format
-// that ends in % shows a share as a percentage.
+// Column has a key for programs, and a title and a format of [Figures] for people.
 type Column struct{ key, title, format string }
 
 // Col returns a Column.
@@ -48,20 +47,38 @@ func Ends(e eval.Estimate) [2]float64 {
 // plain keeps text from ending a Markdown cell, or from becoming a link or a tag.
 var plain = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "\t", " ", "\n", " ", "\r", " ")
 
+// Figures returns an estimate's value and the ends of its interval in a format. A format
+// that ends in % shows a share as a percentage. One of a fixed number of decimals gives
+// way to significant digits where it would hide a small figure or spell out a huge one.
+func Figures(format string, e eval.Estimate) (value, low, high string) {
+	size := math.Abs(e.Value)
+	if e.Bounded() {
+		size = max(size, math.Abs(e.Low), math.Abs(e.High))
+	}
+	scale := 1.0
+	if strings.HasSuffix(format, "%") {
+		scale = 100
+	} else if strings.HasSuffix(format, "f") && size != 0 && (size < 0.1 || size >= 1e9) {
+		flags, _, _ := strings.Cut(format, ".")
+		format = flags + ".3g"
+	}
+	figure := func(x float64) string { return fmt.Sprintf(format, x*scale) }
+	return figure(e.Value), figure(e.Low), figure(e.High)
+}
+
 func (c Column) text(cell any) string {
 	switch v := cell.(type) {
 	case nil:
 		return ""
 	case eval.Estimate:
+		value, low, high := Figures(c.format, v)
 		if !v.Bounded() {
-			return c.text(v.Value)
+			return value
 		}
-		return fmt.Sprintf("%s (%s to %s)", c.text(v.Value), c.text(v.Low), c.text(v.High))
+		return fmt.Sprintf("%s (%s to %s)", value, low, high)
 	case float64:
-		if strings.HasSuffix(c.format, "%") {
-			v *= 100
-		}
-		return fmt.Sprintf(c.format, v)
+		value, _, _ := Figures(c.format, eval.Estimate{Value: v, Low: v, High: v})
+		return value
 	default:
 		return fmt.Sprint(v)
 	}

@@ -5,8 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/reckon/reckon/cli/internal/registry"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 )
@@ -22,8 +23,8 @@ type bounds struct {
 
 // sendBounds solves a world that is a model, on one thread and for a few
 // seconds, whichever planner acts in it.
-func (t *tab) sendBounds(ctx context.Context, name string, world registry.World) {
-	if scene, _ := registry.Scene(world); scene.Kind != trace.Model {
+func (t *tab) sendBounds(ctx context.Context, name string, world worlds.Simulation) {
+	if world.Scene().Kind != trace.Model {
 		return
 	}
 	b, began, due := &bounds{World: name}, time.Now(), 0.0
@@ -41,7 +42,7 @@ func (t *tab) sendBounds(ctx context.Context, name string, world registry.World)
 		}
 	}}
 	var result solve.Result
-	model, err := registry.Table(name, world, [3]int{})
+	model, err := world.Table(ctx, problem.Options{})
 	if err == nil {
 		result, err = solve.SARSOP(ctx, model, options)
 	}

@@ -16,8 +16,10 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -182,7 +184,7 @@ func TestInABrowser(t *testing.T) {
 
 func testPlayback(_ *testing.T, open func(Config) user) {
 	options := quick
-	options.Particles = 100_000
+	options.Settings = map[string]string{"iterations": "20", "particles": "100000"}
 	u := open(Config{Options: options, Seed: 1, Steps: 3})
 	u.await(complete)
 	u.reads("#position", "0 / 3")
@@ -214,7 +216,7 @@ func testChoices(_ *testing.T, open func(Config) user) {
 }
 
 func testDriving(t *testing.T, open func(Config) user) {
-	u := open(Config{Name: files(t, "hall.yaml", hall), Options: quick, Steps: 4})
+	u := open(Config{Name: writeFiles(t, "hall.yaml", hall), Options: quick, Steps: 4})
 	u.await(complete)
 	drag := u.pointer()
 	drag(0.1, 3, 0.1, 3)
@@ -231,7 +233,7 @@ func testDriving(t *testing.T, open func(Config) user) {
 }
 
 func testEditing(t *testing.T, open func(Config) user) {
-	u, downloads := open(Config{Name: files(t, "hall.yaml", hall), Options: quick, Steps: 2}), t.TempDir()
+	u, downloads := open(Config{Name: writeFiles(t, "hall.yaml", hall), Options: quick, Steps: 2}), t.TempDir()
 	testkit.Must(chromedp.CallBrowser(u.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
 	u.click("#edit")
 	u.reads("#room-file", "walls: [[0, 0], [10, 0], [10, 6], [0, 6]]")
@@ -253,12 +255,12 @@ func testEditing(t *testing.T, open func(Config) user) {
 	drag(3, 6, 3, 6)
 	u.click("#download")
 
-	var saved registry.World
+	var saved worlds.Simulation
 	eventually(t, "the download", func() bool {
-		saved, _ = registry.Open(filepath.Join(downloads, "hall-edited.yaml"))
+		saved, _ = files.OpenSimulation(t.Context(), files.Disk, filepath.Join(downloads, "hall-edited.yaml"))
 		return saved != nil
 	})
-	s, _ := registry.RoomSpec(saved)
+	s, _ := worlds.RoomSpec(saved)
 	got := fmt.Sprint(s.Walls, s.Obstacles, s.Goals, s.GoalZones, s.Stairs, s.Robot.MaxSpeed)
 	zones := []room.Zone{{Centre: room.Point{X: 6, Y: 4}, Radius: 1}}
 	if want := fmt.Sprint("[[0, 0] [10, 0] [8, 6] [0, 6] [1, 3]] [[[3, 2] [4, 2] [4, 3] [3, 3]]] [[[10, 0] [9, 3]]] ", zones, " [[[2, 0] [5, 0]]] 4"); got != want {
@@ -273,7 +275,7 @@ func testEditing(t *testing.T, open func(Config) user) {
 }
 
 func testMaze(_ *testing.T, open func(Config) user) {
-	u := open(Config{Name: "cubicle1", Options: registry.Options{Planner: "random"}, Seed: 1, Steps: 80})
+	u := open(Config{Name: "cubicle1", Options: problem.Options{Planner: "random"}, Seed: 1, Steps: 80})
 	u.await(complete + ` && painted("belief") > 0 && !$("#map .stops").getAttribute("d")`)
 	u.press(kb.End + kb.ArrowLeft)
 	u.await(`$("#map .stops").getAttribute("d").match(/M/g)?.length === 7`)
@@ -283,7 +285,7 @@ func testMaze(_ *testing.T, open func(Config) user) {
 
 func testModel(t *testing.T, open func(Config) user) {
 	model := fmt.Sprintf("discount: 0.5\nvalues: reward\nstates: %s other\nactions: %[1]s\nobservations: %[1]s\nstart: 0.75 0.25\nT: * identity\nO: * uniform\nR: * : * : * : * 1\n", markup)
-	u := open(Config{Name: files(t, "<b>model.pomdp", model), Steps: 2})
+	u := open(Config{Name: writeFiles(t, "<b>model.pomdp", model), Steps: 2})
 	u.await(complete)
 	u.reads("#states", markup)
 	u.reads("#states", "75.0%")
@@ -300,7 +302,7 @@ func testModel(t *testing.T, open func(Config) user) {
 func testTrace(t *testing.T, open func(Config) user) {
 	whole := string(testkit.Must(os.ReadFile("../trace/testdata/format1-room.trace")))
 	cut := strings.Replace(whole[:strings.Index(whole, `{"episode":1,"step":3`)+50], `"recoveries":0,"pose":[4.62`, `"recoveries":1,"pose":[4.62`, 1)
-	u := open(Config{Name: files(t, "cut.trace", strings.Replace(cut, "sample.yaml", markup, 1))})
+	u := open(Config{Name: writeFiles(t, "cut.trace", strings.Replace(cut, "sample.yaml", markup, 1))})
 	u.reads("#notice", "is cut off; it opens up to its last whole step, step 2 of episode 1")
 	u.reads("#status", markup+", planner pomcp, seed 1")
 	u.reads("#position", "0 / 4")
@@ -315,7 +317,7 @@ func testTrace(t *testing.T, open func(Config) user) {
 // A planner with continuous actions weighs some that read the same.
 func testValues(t *testing.T, open func(Config) user) {
 	header, _, _ := strings.Cut(string(testkit.Must(os.ReadFile("../trace/testdata/format1-room.trace"))), `{"episode":0,"step":0`)
-	u := open(Config{Name: files(t, "one.trace", header+`{"episode":0,"step":0,"pose":[1,1,0],"choice":{"v":1,"omega":0.151},"values":[`+
+	u := open(Config{Name: writeFiles(t, "one.trace", header+`{"episode":0,"step":0,"pose":[1,1,0],"choice":{"v":1,"omega":0.151},"values":[`+
 		`{"action":{"v":1,"omega":-1},"value":1,"visits":1},{"action":{"v":1,"omega":0.152},"value":5,"visits":2},`+
 		`{"action":{"v":1,"omega":0.151},"value":4,"visits":3},{"action":{"v":1,"omega":0.9},"value":2,"visits":1}]}`+"\n")})
 	u.reads("#values .chosen", "left 0.15")
@@ -327,7 +329,7 @@ func testValues(t *testing.T, open func(Config) user) {
 
 func testFolder(t *testing.T, open func(Config) user) {
 	picture := `<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>`
-	u := open(Config{Name: filepath.Dir(files(t, "results.csv", "name\n"+markup+"\n", "a #1.svg", picture))})
+	u := open(Config{Name: filepath.Dir(writeFiles(t, "results.csv", "name\n"+markup+"\n", "a #1.svg", picture))})
 	u.reads("#folder td", markup)
 	u.await(`all("#folder img").length === 1 && $("#folder img").naturalWidth === 30`)
 }

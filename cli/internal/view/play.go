@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/reckon/reckon/cli/internal/registry"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/world/room"
 )
@@ -21,29 +21,27 @@ type preparation struct {
 	task
 	planner string
 	plan    *trace.Plan
-	player  registry.Player
+	player  worlds.Player
 	err     error
 }
 
 // play sends one live episode: the first of reckon run with the same seed.
-func (j *job) play(ctx context.Context, world registry.World) error {
-	scene, err := registry.Scene(world)
-	if err != nil {
-		return err
-	}
-	s := &stage{Scene: scene, Planner: j.Planner, Planners: registry.Planners(world), Steps: cmp.Or(j.Steps, 100)}
+func (j *job) play(ctx context.Context, world worlds.Simulation) error {
+	scene := world.Scene()
+	s := &stage{Scene: scene, Planner: j.Planner, Planners: world.Planners(), Steps: cmp.Or(j.Steps, min(world.EpisodeSteps(), trace.MaxSteps))}
 	if !slices.Contains(s.Planners, s.Planner) {
 		s.Planner = "auto" // it was the last world's own
 	}
 	if scene.Kind == trace.Maze {
-		s.Steps = cmp.Or(j.Steps, 200) // a map takes longer to grow
+		s.Steps = cmp.Or(j.Steps, max(s.Steps, 200)) // a map takes longer to grow
 	}
-	if spec, ok := registry.RoomSpec(world); ok {
+	if spec, ok := worlds.RoomSpec(world); ok {
 		s.Controls, s.Mapped = controls(spec.Robot), spec.Map != nil
 	} else if j.ByHand {
 		return errNoRoom
 	}
 	config := eval.Config{Episodes: 1, Steps: s.Steps}
+	var err error
 	if config.Seed, err = strconv.ParseUint(j.Seed, 10, 64); err != nil {
 		return errors.New("the seed must be a whole number, from 0 up and of at most 19 digits")
 	}
@@ -57,27 +55,27 @@ func (j *job) play(ctx context.Context, world registry.World) error {
 	if err != nil {
 		return err
 	}
-	watcher := registry.Watcher{Start: j.Start, Frame: j.frames(ctx, scene.Kind)}
+	watcher := worlds.Watcher{Start: j.Start, Frame: j.frames(ctx, scene.Kind)}
 	if j.ByHand {
 		return j.race(ctx, player, config, watcher, s.Controls)
 	}
-	_, err = registry.Watch(ctx, player, config, watcher)
+	_, err = player.Watch(ctx, config, watcher)
 	return err
 }
 
 // prepare returns the stage's planner, and shows the start meanwhile.
-func (j *job) prepare(ctx context.Context, world registry.World, s *stage, config eval.Config) (registry.Player, error) {
+func (j *job) prepare(ctx context.Context, world worlds.Simulation, s *stage, config eval.Config) (worlds.Player, error) {
 	p := &j.prepared
 	if p.planner != s.Planner || !reflect.DeepEqual(p.plan, j.Plan) {
 		p.stop()
 		*p = preparation{planner: s.Planner, plan: j.Plan}
 	}
 	// The preview goes first, since a preparation takes every core.
-	if err := j.preview(ctx, world, s.Scene.Kind, config); err != nil {
+	if err := j.preview(ctx, world, config); err != nil {
 		return nil, err
 	}
 	if p.done == nil {
-		options := j.options(j.name, s.Scene.Kind, s.Planner)
+		options := j.options(j.name, world, s.Planner)
 		p.start(j.life, func(ctx context.Context) { p.player, p.err = world.Prepare(ctx, options) })
 	}
 	select {
@@ -89,13 +87,13 @@ func (j *job) prepare(ctx context.Context, world registry.World, s *stage, confi
 }
 
 // preview sends an episode's start, which is the same whatever the planner.
-func (j *job) preview(ctx context.Context, world registry.World, kind trace.Kind, config eval.Config) error {
-	player, err := world.Prepare(ctx, j.options(j.name, kind, "random"))
+func (j *job) preview(ctx context.Context, world worlds.Simulation, config eval.Config) error {
+	player, err := world.Prepare(ctx, j.options(j.name, world, "random"))
 	if err != nil {
 		return err
 	}
 	enough := errors.New("enough")
-	_, err = registry.Watch(ctx, player, config, registry.Watcher{Start: j.Start, Frame: func(f *trace.Frame) error {
+	_, err = player.Watch(ctx, config, worlds.Watcher{Start: j.Start, Frame: func(f *trace.Frame) error {
 		f.Choice = nil
 		return cmp.Or(j.answer(ctx, message{Preview: f}), enough)
 	}})
@@ -106,14 +104,14 @@ func (j *job) preview(ctx context.Context, world registry.World, kind trace.Kind
 }
 
 // race plays the episode twice at once: as the user steers, and as the planner would.
-func (j *job) race(ctx context.Context, player registry.Player, config eval.Config, user registry.Watcher, controls []control) error {
+func (j *job) race(ctx context.Context, player worlds.Player, config eval.Config, user worlds.Watcher, controls []control) error {
 	var (
 		rival    task
 		rivalErr error
 	)
 	defer rival.stop()
 	rival.start(ctx, func(ctx context.Context) {
-		_, rivalErr = registry.Watch(ctx, player, config, registry.Watcher{Start: j.Start, Frame: func(f *trace.Frame) error {
+		_, rivalErr = player.Watch(ctx, config, worlds.Watcher{Start: j.Start, Frame: func(f *trace.Frame) error {
 			f.Belief, f.Values = trace.Belief{}, nil
 			return j.answer(ctx, message{Rival: f})
 		}})
@@ -129,7 +127,7 @@ func (j *job) race(ctx context.Context, player registry.Player, config eval.Conf
 			return controls[i].action, nil
 		}
 	}
-	if _, err := registry.Watch(ctx, player, config, user); err != nil {
+	if _, err := player.Watch(ctx, config, user); err != nil {
 		return err
 	}
 	<-rival.done

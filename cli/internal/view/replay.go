@@ -7,27 +7,27 @@ import (
 	"os"
 	"sync"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 )
 
 // recording is a trace whose file is open only while an episode is read. So a
 // run can replace it meanwhile, which Windows does not allow of an open file.
 type recording struct {
 	sync.Mutex
-	index   registry.Trace
+	index   files.TraceFile
 	indexed fs.FileInfo
 }
 
 // indexOf returns the index of the file as it is now.
-func (r *recording) indexOf(f *os.File) (registry.Trace, error) {
+func (r *recording) indexOf(ctx context.Context, f *os.File) (files.TraceFile, error) {
 	r.Lock()
 	defer r.Unlock()
 	now, err := f.Stat()
 	if err != nil || now.Size() == r.indexed.Size() && now.ModTime().Equal(r.indexed.ModTime()) {
 		return r.index, err
 	}
-	world, err := registry.Open(f.Name())
-	if t, ok := world.(registry.Trace); ok && err == nil {
+	document, err := files.Open(ctx, files.Disk, f.Name())
+	if t, ok := document.(files.TraceFile); ok && err == nil {
 		r.index, r.indexed = t, now
 	} else if err == nil {
 		err = fmt.Errorf("%s is no longer a trace", f.Name())
@@ -41,7 +41,7 @@ func (j *job) replay(ctx context.Context) error {
 		return err
 	}
 	defer f.Close()
-	t, err := j.recording.indexOf(f)
+	t, err := j.recording.indexOf(ctx, f)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,9 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/roomfile"
 )
 
@@ -52,7 +53,7 @@ type tab struct {
 
 	// What takes long outlasts a job, so that another seed starts at once.
 	name     string
-	opened   registry.World
+	opened   worlds.Simulation
 	solving  task
 	prepared preparation
 }
@@ -135,6 +136,13 @@ func (j *job) do(ctx context.Context) error {
 		}
 		return j.answer(ctx, message{Folder: contents})
 	}
+	if _, isTrace := j.given.(files.TraceFile); isTrace && j.World == j.config.Name {
+		j.leaveWorld()
+		if j.Op == "check" {
+			return errNoRoom
+		}
+		return j.replay(ctx)
+	}
 	world, err := j.enterWorld(j.World)
 	if err != nil {
 		return err
@@ -142,14 +150,11 @@ func (j *job) do(ctx context.Context) error {
 	if j.Op == "check" {
 		return j.check(ctx, world)
 	}
-	if _, ok := world.(registry.Trace); ok {
-		return j.replay(ctx)
-	}
 	return j.play(ctx, world)
 }
 
 // enterWorld returns a world with the request's edits.
-func (j *job) enterWorld(name string) (registry.World, error) {
+func (j *job) enterWorld(name string) (worlds.Simulation, error) {
 	if j.opened == nil || j.name != name {
 		j.leaveWorld()
 		world, err := j.open(name)
@@ -162,18 +167,18 @@ func (j *job) enterWorld(name string) (registry.World, error) {
 	if j.Plan == nil {
 		return j.opened, nil
 	}
-	spec, ok := registry.RoomSpec(j.opened)
+	spec, ok := worlds.RoomSpec(j.opened)
 	if !ok {
 		return nil, errNoRoom
 	}
-	return registry.Replan(spec, *j.Plan)
+	return worlds.WithFloorPlan(spec, *j.Plan)
 }
 
 var errNoRoom = errors.New("only a room can be edited or driven by hand")
 
 // check sends the file of a room.
-func (j *job) check(ctx context.Context, world registry.World) error {
-	spec, ok := registry.RoomSpec(world)
+func (j *job) check(ctx context.Context, world worlds.Simulation) error {
+	spec, ok := worlds.RoomSpec(world)
 	if !ok {
 		return errNoRoom
 	}

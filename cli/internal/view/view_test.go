@@ -18,21 +18,22 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/problem"
 )
 
 // patience is long, for a loaded machine. No test waits it out unless it fails.
 const patience = time.Minute
 
 // quick keeps rooms cheap to plan in.
-var quick = registry.Options{Planner: "pomcp", Effort: reckon.Effort{Iterations: 20}, Particles: 500}
+var quick = problem.Options{Planner: "pomcp", Settings: map[string]string{"iterations": "20", "particles": "500"}}
 
 // endless would plan one step for hours.
-var endless = registry.Options{Planner: "pomcp", Effort: reckon.Effort{Budget: 10 * time.Hour, Threads: 1}, Particles: 100, Depth: 1}
+var endless = problem.Options{Planner: "pomcp", Threads: 1, Settings: map[string]string{"budget": "10h", "particles": "100", "depth": "1"}}
 
 // serve returns a viewer's address.
 func serve(t *testing.T, v *Viewer) string {
@@ -49,8 +50,8 @@ func serve(t *testing.T, v *Viewer) string {
 
 func viewer(t *testing.T, c Config) *Viewer { return testkit.Must(New(t.Context(), c)) }
 
-// files writes files, given as names and contents by turns, and returns the first one's path.
-func files(t *testing.T, namesAndContents ...string) string {
+// writeFiles writes files, given as names and contents by turns, and returns the first one's path.
+func writeFiles(t *testing.T, namesAndContents ...string) string {
 	dir := t.TempDir()
 	for pair := range slices.Chunk(namesAndContents, 2) {
 		if err := os.WriteFile(filepath.Join(dir, pair[0]), []byte(pair[1]), 0o666); err != nil {
@@ -153,16 +154,16 @@ func TestOtherHostsAndOriginsAreRefused(t *testing.T) {
 }
 
 func TestAnEpisodeIsThatOfARunWithTheSameSeed(t *testing.T) {
-	player := testkit.Must(testkit.Must(registry.Open("room2")).Prepare(t.Context(), quick))
+	player := testkit.Must(testkit.Must(files.OpenSimulation(t.Context(), files.Disk, "room2")).Prepare(t.Context(), quick))
 	want := testkit.Must(player.Run(t.Context(), eval.Config{Episodes: 1, Seed: 1<<63 + 1}))
 	frames, _ := dial(t, serve(t, viewer(t, Config{Options: quick}))).ask(request{Op: "show", World: "room2", Planner: "pomcp", Seed: fmt.Sprint(uint64(1<<63 + 1))})
-	if last := frames[len(frames)-1]; last.Total != want.Reward.Value || float64(last.Step) != want.Steps.Value || frames[0].Belief.Size != quick.Particles {
+	if last := frames[len(frames)-1]; last.Total != want.Reward.Value || float64(last.Step) != want.Steps.Value || frames[0].Belief.Size != 500 {
 		t.Errorf("it ends on %+v, but a run gives %+v", last.Frame, want)
 	}
 }
 
 func TestBadRequestsGetAnErrorAndOpenNoFile(t *testing.T) {
-	other := files(t, "other.yaml", "walls: [[0, 0], [5, 0], [5, 5]]\ngoals: [[[5, 0], [5, 5]]]")
+	other := writeFiles(t, "other.yaml", "walls: [[0, 0], [5, 0], [5, 5]]\ngoals: [[[5, 0], [5, 5]]]")
 	c := dial(t, serve(t, viewer(t, Config{Options: quick})))
 	for want, change := range map[string]func(*request){
 		"not one of this viewer's worlds": func(r *request) { r.World = other },
@@ -210,7 +211,7 @@ func TestWorkEndsWithItsTab(t *testing.T) {
 
 func TestAPreparationEndsWithItsTab(t *testing.T) {
 	// The command line's preparation holds in another room too, and for no other planner.
-	c := dial(t, serve(t, viewer(t, Config{Name: "room1", Options: registry.Options{Preparation: 1e9}})))
+	c := dial(t, serve(t, viewer(t, Config{Name: "room1", Options: problem.Options{Settings: map[string]string{"preparation": "1e9"}}})))
 	c.send(request{Op: "show", World: "room2", Planner: "auto", Seed: "1"})
 	c.until(func(m message) bool { return m.Preview != nil })
 	eventually(t, "it to begin", func() bool { return running("macro.Solve") })
@@ -222,12 +223,12 @@ func TestATraceCanBeReplacedWhileItIsShown(t *testing.T) {
 	sample := func(kind string) []byte {
 		return testkit.Must(os.ReadFile("../trace/testdata/format1-" + kind + ".trace"))
 	}
-	path := files(t, "a.trace", string(sample("room")))
+	path := writeFiles(t, "a.trace", string(sample("room")))
 	c := dial(t, serve(t, viewer(t, Config{Name: path})))
 	if frames, last := c.ask(request{ID: 1, Op: "show", World: path}); !last.Done || frames[0].Pose == nil {
 		t.Fatalf("the room's trace ends with %+v", last)
 	}
-	testkit.Must(0, os.Rename(files(t, "b.trace", string(sample("model"))), path))
+	testkit.Must(0, os.Rename(writeFiles(t, "b.trace", string(sample("model"))), path))
 	if frames, last := c.ask(request{ID: 2, Op: "show", World: path}); !last.Done || frames[0].State == "" {
 		t.Errorf("the model's trace ends with %+v", last)
 	}
@@ -317,20 +318,20 @@ const (
 )
 
 func TestAMapsGoalCanBeMoved(t *testing.T) {
-	name := files(t, "room.yaml", "map: floor.yaml\ngoals: [{centre: [1, 2], radius: 0.5}]", "floor.yaml", mapFile, "floor.pgm", mapImage)
+	name := writeFiles(t, "room.yaml", "map: floor.yaml\ngoals: [{centre: [1, 2], radius: 0.5}]", "floor.yaml", mapFile, "floor.pgm", mapImage)
 	c := dial(t, serve(t, viewer(t, Config{Name: name})))
 	c.send(request{Op: "check", World: name, Plan: &trace.Plan{Goals: trace.Marks{Discs: []trace.Disc{{Centre: trace.Point{2, 1}, Radius: 0.25}}}}})
 	list := c.until(func(m message) bool { return m.RoomFile != "" || m.Error != "" })
 	// It opens from another folder.
-	spec, _ := registry.RoomSpec(testkit.Must(registry.Open(files(t, "saved.yaml", list[len(list)-1].RoomFile))))
+	spec, _ := worlds.RoomSpec(testkit.Must(files.OpenSimulation(t.Context(), files.Disk, writeFiles(t, "saved.yaml", list[len(list)-1].RoomFile))))
 	if spec.Map == nil || len(spec.GoalZones) != 1 || spec.GoalZones[0].Radius != 0.25 {
 		t.Errorf("%+v", spec)
 	}
 }
 
 func TestAFolderShowsItsTablesAndPicturesAndNoMore(t *testing.T) {
-	outside := files(t, "secret.png", "secret")
-	dir := filepath.Dir(files(t,
+	outside := writeFiles(t, "secret.png", "secret")
+	dir := filepath.Dir(writeFiles(t,
 		"table.md", "| a | b |\n| --- | --- |\n| x \\| \\<y> | |\n\nA note.\n| c |\n",
 		"episodes.csv", "n,\"a,b\"\n"+strings.Repeat("1,2\n", 2*maxLines),
 		"plot.png", "picture", "notes.txt", "secret", ".hidden.png", "secret"))

@@ -14,8 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/reckon/reckon/cli/internal/command"
-	"github.com/reckon/reckon/cli/internal/registry"
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/cli/internal/sweep/cluster"
 	"github.com/reckon/reckon/internal/testkit"
@@ -50,7 +49,7 @@ type fixture struct {
 func newFixture(t *testing.T, token string, limits ...func(*server.Options)) fixture {
 	t.Parallel()
 	s := existing(t, server.RANDOM_PORT, token, limits...)
-	plan := testkit.Must(sweep.Read("s.yaml", strings.NewReader("{worlds: tiger, planners: random, episodes: 40}"), registry.Disk, command.Settings))
+	plan := testkit.Must(sweep.Read(t.Context(), "s.yaml", strings.NewReader("{worlds: tiger, planners: random, episodes: 40}"), files.Disk))
 	folder := testkit.Must(sweep.Open(t.TempDir(), plan.Sweep, sweep.Whole))
 	t.Cleanup(func() { _ = folder.Close() })
 	return fixture{t, s, cluster.Config{URL: s.ClientURL(), Token: "secret", Wait: time.Minute, Logf: t.Logf}, plan, folder}
@@ -76,7 +75,7 @@ func (f fixture) serve(ctx context.Context) (wait func()) {
 }
 
 func (f fixture) work() *sweep.Counts {
-	w := cluster.Worker{Config: f.config, Threads: 2, Flags: command.Settings, Counts: new(sweep.Counts)}
+	w := cluster.Worker{Config: f.config, Threads: 2, Counts: new(sweep.Counts)}
 	f.background(f.Context(), w.Work)
 	return w.Counts
 }

@@ -23,7 +23,6 @@ import (
 type Worker struct {
 	Config
 	Threads int
-	Flags   sweep.Flags
 	Counts  *sweep.Counts
 }
 
@@ -102,7 +101,7 @@ func (s *session) run(ctx context.Context) error {
 	defer finished.Unsubscribe() //nolint:errcheck // it fails only if it is gone already
 	go func() { end(s.watch(ctx)) }()
 
-	plan := &sweep.Plan{Contents: map[string][]byte{}, Flags: s.Flags}
+	plan := &sweep.Plan{Contents: map[string][]byte{}}
 	if err := s.await(ctx, func() error { return s.download(ctx, plan) }); err != nil {
 		return err
 	}

@@ -1,0 +1,116 @@
+package worlds
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/protocol"
+	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/world/room"
+)
+
+// Room returns the world of a room with its own sensor, unless making it gave an error.
+func Room(rm *room.Room, err error) (Simulation, error) {
+	if err != nil {
+		return nil, err
+	}
+	switch spec := rm.Spec(); {
+	case spec.Sensor != room.LidarSensor:
+		return Of(room.Bumper{Room: rm}), nil
+	case spec.Lidar.Count == 1:
+		return Of(room.Lidar{Room: rm}), nil
+	default:
+		return Of(room.Scanner{Room: rm}), nil
+	}
+}
+
+// RoomSpec returns the spec of a world that is a room.
+func RoomSpec(w Simulation) (spec room.Spec, ok bool) {
+	if m, ok := w.Model().(interface{ Spec() room.Spec }); ok && w.Scene().Kind == trace.Room {
+		return m.Spec(), true
+	}
+	return spec, false
+}
+
+func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room, codec protocol.Codec[room.Action, O]) Simulation {
+	return newSimulation(m, presentation[room.State, room.Action, O]{
+		facts:       func() []Fact { return roomFacts(rm) },
+		codec:       codec,
+		scene:       func() trace.Scene { return roomScene(rm.Spec()) },
+		newRenderer: func() renderer[room.State] { return &roomRenderer{scene: roomScene(rm.Spec())} },
+		place: func(p trace.Pose) (room.State, error) {
+			s, fits := rm.Place(p[0], p[1], p[2])
+			if !fits || s.Contact > room.Wall {
+				return s, errors.New("the robot cannot start there: it needs open floor, clear of walls, goals and stairs")
+			}
+			return s, nil
+		},
+	})
+}
+
+// roomRenderer shows a belief as a sample of poses.
+type roomRenderer struct {
+	scene  trace.Scene
+	sample []room.State
+	poses  []byte
+}
+
+func (*roomRenderer) truth(f *trace.Frame, s room.State) { f.Pose = &trace.Pose{s.X, s.Y, s.Theta} }
+
+func (r *roomRenderer) belief(d reckon.Distribution[room.State]) trace.Belief {
+	r.sample = slices.Grow(r.sample[:0], shownPoses)[:min(len(d.States), shownPoses)]
+	d.Draw(r.sample, new(reckon.Rand))
+	r.poses = r.poses[:0]
+	for i := range r.sample {
+		s := &r.sample[i]
+		r.poses = r.scene.AppendPose(r.poses, trace.Pose{s.X, s.Y, s.Theta})
+	}
+	return trace.Belief{Size: len(d.States), Poses: r.poses}
+}
+
+func roomFacts(rm *room.Room) []Fact {
+	spec := rm.Spec()
+	facts := []Fact{{"kind", "room"}}
+	if spec.Map != nil {
+		facts = append(facts, MapFacts(spec.Map)...)
+	}
+	facts = append(facts, []Fact{
+		{"corners", len(spec.Walls)},
+		{"obstacles", len(spec.Obstacles)},
+		{"goals", len(spec.Goals) + len(spec.GoalZones)},
+		{"stairs", len(spec.Stairs) + len(spec.StairZones)},
+		{"free_area", rm.Area()},
+		{"sensor", spec.Sensor},
+	}...)
+	if spec.Sensor == room.LidarSensor {
+		facts = append(facts, Fact{"beams", spec.Lidar.Count})
+	}
+	return append(facts, []Fact{
+		{"radius", spec.Robot.Radius},
+		{"max_speed", spec.Robot.MaxSpeed},
+		{"max_turn_rate", spec.Robot.MaxTurnRate},
+		{"dt", spec.DT},
+		{"discount", spec.Discount},
+	}...)
+}
+
+// MapFacts summarises an occupancy map.
+func MapFacts(m *room.Map) []Fact {
+	var n [room.Unmapped + 1]int
+	for _, cell := range m.Cells {
+		n[cell]++
+	}
+	facts := []Fact{
+		{"columns", m.Columns}, {"rows", m.Rows}, {"resolution", m.Resolution},
+		{"free_cells", n[room.Free]}, {"occupied_cells", n[room.Occupied]}, {"unknown_cells", n[room.Unknown] + n[room.Unmapped]},
+	}
+	if n[room.Partial] > 0 {
+		facts = append(facts, Fact{"partly_occupied_cells", n[room.Partial]})
+	}
+	if n[room.Unmapped] > 0 {
+		facts = append(facts, Fact{"note", fmt.Sprintf("%d cells have ROS's grey for unmapped space, 205, and count as unknown; that overrides the file's thresholds", n[room.Unmapped])})
+	}
+	return facts
+}

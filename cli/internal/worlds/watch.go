@@ -1,0 +1,142 @@
+package worlds
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/eval"
+)
+
+// Watcher follows episodes as the frames of a trace.
+type Watcher struct {
+	// Frame is given the frames of each episode in order, but those of different
+	// episodes at once. A frame's Belief lasts only for the call.
+	Frame func(*trace.Frame) error
+	// Episodes, if set, is how many of the first episodes to follow.
+	Episodes int
+	// Start, if set, places the robot in a room.
+	Start *trace.Pose
+	// Steer, if set, is asked after each frame for the action to take in place
+	// of the planner's.
+	Steer func() (json.RawMessage, error)
+}
+
+func (p *player[S, A, O]) Watch(ctx context.Context, c eval.Config, w Watcher) (eval.Summary, error) {
+	var start *S
+	if w.Start != nil {
+		if p.place == nil {
+			return eval.Summary{}, errors.New("the robot can be placed only in a room")
+		}
+		s, err := p.place(*w.Start)
+		if err != nil {
+			return eval.Summary{}, err
+		}
+		start = &s
+	}
+	model := p.Prepared.Model()
+	_, hasGoal := reckon.Optional[reckon.Goal[S]](model)
+	c.Steps = cmp.Or(c.Steps, p.EpisodeSteps())
+	summary, err := eval.Watch(ctx, model, func() (eval.Seat[S, A, O], error) {
+		seat, agent, err := p.NewSeat()
+		r := &recorder[S, A, O]{p.presentation, w, p.newRenderer(), agent, hasGoal}
+		seat.Start = start
+		seat.Watch = r.watch
+		return seat, err
+	}, c)
+	summary.HasGoal = summary.HasGoal && p.unscored == nil
+	return summary, err
+}
+
+// recorder turns the moments of one thread into frames.
+type recorder[S, A, O any] struct {
+	presentation[S, A, O]
+	Watcher
+	renderer renderer[S]
+	agent    *reckon.BeliefAgent[S, A, O]
+	hasGoal  bool
+}
+
+func (r *recorder[S, A, O]) watch(m *eval.Moment[S, A, O]) error {
+	if r.Episodes > 0 && m.Episode.Index >= r.Episodes {
+		return nil
+	}
+	if err := r.Frame(r.frame(m)); err != nil || r.Steer == nil || m.Last {
+		return err
+	}
+	action, err := r.Steer()
+	if err == nil {
+		m.Next, err = r.codec.DecodeAction(action)
+	}
+	return err
+}
+
+func (r *recorder[S, A, O]) frame(m *eval.Moment[S, A, O]) *trace.Frame {
+	e := &m.Episode
+	f := &trace.Frame{Episode: e.Index, Step: e.Steps, Reward: m.Reward, Total: e.Reward, Recoveries: e.Stats.Recoveries}
+	if e.Steps > 0 {
+		f.Action = r.action(m.Action)
+	}
+	if e.Steps > 0 || m.Sensed {
+		f.Observation = r.observation(m.Observation)
+	}
+	r.renderer.truth(f, m.State)
+	if !m.Done {
+		f.Belief = r.renderer.belief(r.agent.Belief())
+	}
+	switch {
+	case !m.Last:
+		f.Choice = r.action(m.Next)
+		f.Values = mapped(best(r.agent.Choice().Values), func(v reckon.ActionValue[A]) trace.Value {
+			return trace.Value{Action: r.action(v.Action), Value: v.Value, Visits: v.Visits}
+		})
+	case e.Success:
+		f.End = trace.Succeeded
+	case e.Cut:
+		f.End = trace.OutOfSteps
+	case r.hasGoal:
+		f.End = trace.Failed
+	default:
+		f.End = trace.Ended
+	}
+	return f
+}
+
+func (r *recorder[S, A, O]) action(a A) json.RawMessage { return r.encode(r.codec.EncodeAction(a)) }
+
+func (r *recorder[S, A, O]) observation(o O) json.RawMessage {
+	if r.reading == nil {
+		return r.encode(r.codec.EncodeObservation(o))
+	}
+	if reading := r.reading(o); reading != nil {
+		return r.encode(reading)
+	}
+	return nil
+}
+
+// encode returns a value's JSON or, if it has none that is whole, that of its printed form.
+func (r *recorder[S, A, O]) encode(value any) json.RawMessage {
+	text, err := json.Marshal(value)
+	if err != nil || r.lossyJSON != nil {
+		text, _ = json.Marshal(printed(value)) // a string has no error
+	}
+	return text
+}
+
+// best returns the values that are worth showing, in the planner's order if that is all of them.
+func best[A any](values []reckon.ActionValue[A]) []reckon.ActionValue[A] {
+	const most = 64
+	void := func(v reckon.ActionValue[A]) bool { return math.IsNaN(v.Value) || math.IsInf(v.Value, 0) }
+	if len(values) > most || slices.ContainsFunc(values, void) {
+		values = slices.DeleteFunc(slices.Clone(values), void)
+	}
+	if len(values) > most {
+		slices.SortStableFunc(values, func(a, b reckon.ActionValue[A]) int { return cmp.Compare(b.Value, a.Value) })
+	}
+	return values[:min(len(values), most)]
+}

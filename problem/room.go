@@ -1,0 +1,144 @@
+package problem
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/param"
+	"github.com/reckon/reckon/particle"
+	"github.com/reckon/reckon/plan/macro"
+	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/room"
+)
+
+type (
+	roomPlanner        = reckon.Planner[room.State, room.Action]
+	roomModel[O any]   = reckon.Model[room.State, room.Action, O]
+	roomSetup[O any]   = Setup[room.State, room.Action, O]
+	roomFactory[O any] = Factory[room.State, room.Action, O]
+	roomFamily[O any]  = family[room.State, room.Action, O]
+)
+
+// The default size of a room's belief. More beams cost more, and leave fewer places to
+// keep track of, so a lidar divides it by their number.
+const (
+	roomParticles      = 20_000
+	leastRoomParticles = 2000
+)
+
+type roomSettings struct {
+	filterSettings
+	Paper    bool     `flag:"paper" help:"rooms: use the room paper's settings and wall override"`
+	Override *bool    `flag:"override" help:"rooms: turn right while touching a wall, whatever the planner says (--override=false to stop it)"`
+	Grid     gridSize "flag:\"grid\" help:\"rooms: the grid's points in x, y and heading, as `XxYxH`, such as 100x100x20\""
+}
+
+// gridSize counts a grid's points in x, y and heading.
+type gridSize [3]int
+
+func (g *gridSize) UnmarshalText(text []byte) error {
+	invalid := fmt.Errorf("it must be like 100x100x20, with at least 2 points each way and at most %d in all", room.MaxGridPoints)
+	parts := strings.FieldsFunc(string(text), func(r rune) bool { return strings.ContainsRune("xX×,", r) })
+	if len(parts) != len(g) {
+		return invalid
+	}
+	points := 1.0
+	for i, part := range parts {
+		n, err := strconv.Atoi(part)
+		points *= float64(n)
+		if err != nil || n < 2 || points > room.MaxGridPoints {
+			return invalid
+		}
+		g[i] = n
+	}
+	return nil
+}
+
+type macroSettings struct {
+	Preparation float64 `flag:"preparation" range:"1e-3,1e9" help:"its work before the first step, as a multiple of the default"`
+}
+
+// bumperRooms is the family of rooms whose robot feels only bumps.
+func bumperRooms(rm *room.Room) roomFamily[room.Bump] {
+	withBumper := func(rm *room.Room) roomModel[room.Bump] { return room.Bumper{Room: rm} }
+	prepare := func(ctx context.Context, s *roomSetup[room.Bump], c macroSettings) (roomFactory[room.Bump], error) {
+		policy, err := macro.Solve(ctx, room.NewCourses(rm), macro.Config{Work: c.Preparation, Progress: s.Progress})
+		return func(m roomModel[room.Bump]) (roomPlanner, error) {
+			return macro.NewPlanner(policy, s.newBelief(m), s.Effort)
+		}, err
+	}
+	return rooms(rm, withBumper, NewPlanner("macro", prepare))
+}
+
+// lidarRooms is the family of rooms whose robot has a lidar.
+func lidarRooms[O any](rm *room.Room, withLidar func(*room.Room) roomModel[O]) roomFamily[O] {
+	pilot := func(*roomSetup[O], roomModel[O]) (roomPlanner, error) { return room.NewPilot(rm), nil }
+	return rooms(rm, withLidar, online("pilot", pilot))
+}
+
+// rooms returns a family of rooms with one sensor, whose default planner is best.
+func rooms[O any](
+	rm *room.Room, withSensor func(*room.Room) roomModel[O], best Planner[room.State, room.Action, O],
+) roomFamily[O] {
+	baseline := online("baseline", func(s *roomSetup[O], _ roomModel[O]) (roomPlanner, error) {
+		if s.paper {
+			return room.Baseline{Room: rm, Speed: paperSpeed}, nil
+		}
+		return room.Baseline{Room: rm, Speed: rm.Spec().Robot.MaxSpeed / 2}, nil
+	})
+	return roomFamily[O]{
+		params:   param.Of[roomSettings](),
+		planners: []Planner[room.State, room.Action, O]{best, best.asDefault(), baseline},
+		configure: func(s *roomSetup[O]) error {
+			given, err := param.Decode[roomSettings](s.Settings)
+			switch gridless := slices.Contains([]string{auto, best.name}, s.Planner); {
+			case err != nil:
+				return err
+			case gridless && given.Paper:
+				return errors.New("--paper needs one of the paper's planners: add --planner baseline, qmdp, pomcp or despot")
+			case gridless && given.Grid != gridSize{}:
+				return fmt.Errorf("--grid is not a setting of the planner %s; choose another with --planner", s.Planner)
+			case given.Paper:
+				presetPaper(s)
+			}
+			return configureRoom(s, rm, withSensor)
+		},
+	}
+}
+
+func configureRoom[O any](s *roomSetup[O], rm *room.Room, withSensor func(*room.Room) roomModel[O]) error {
+	settings, err := param.Decode[roomSettings](s.Settings)
+	believed := rm
+	escape := rm.Rollout(room.State{Contact: room.Wall}, nil)
+	if s.paper {
+		believed = rm.WithNoise(paperNoise)
+		escape = paperEscape
+	}
+	// QMDP expects to know its pose after one more step, so on its own it waits for
+	// that at the first wall.
+	if *cmp.Or(settings.Override, new(s.Planner == "qmdp")) {
+		s.wrap = func(p roomPlanner) roomPlanner { return room.Override{Room: rm, Planner: p, Action: escape} }
+	}
+	filter := particle.Config{Particles: cmp.Or(settings.Particles, defaultParticles(rm.Spec())), NoJitter: s.paper}
+	s.newBelief = func(roomModel[O]) reckon.Belief[room.State, room.Action, O] {
+		return particle.New(withSensor(believed), filter)
+	}
+	s.abstract = func(context.Context) (tabular.Abstraction[room.State, room.Action], error) {
+		size := settings.Grid
+		return room.NewGrid(rm, room.GridSpec{X: size[0], Y: size[1], Theta: size[2], Actions: s.actions, Nearest: s.paper})
+	}
+	return err
+}
+
+func defaultParticles(spec room.Spec) int {
+	if spec.Sensor == room.LidarSensor {
+		return max(leastRoomParticles, roomParticles/spec.Lidar.Count)
+	}
+	return roomParticles
+}
