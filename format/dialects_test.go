@@ -121,6 +121,7 @@ func TestXMLWithNoOneMeaning(t *testing.T) {
 		`f:3: APPL reads fullyobs="true" as false`:        {`fullyObs="false"`, `fullyobs="true"`, "\n", "\r"},
 		"f:4: there are bytes here that are not UTF-8":    {"wait", "h\xf6ren", "ISO-8859-1", "UTF-8"},
 		`f:5: unknown element "InitialBelief"`:            {"InitialStateBelief", "InitialBelief"},
+		`f:10: unknown value of u "0"`:                    {">wait</V", ">1 2</V", ">wait</I", ">0</I"},
 		"f:5: <Var> was already given":                    {"<Var>a</Var>", "<Var>b</Var><Var>a</Var>"},
 		"f:6: expected an XML element":                    {"0.75</ProbTable>", "</ProbTable>0.75"},
 		"f:2: this is not well-formed XML: </Gamma>":      {"</Discount>", "</Gamma>"},

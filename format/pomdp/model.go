@@ -214,7 +214,7 @@ func (b *builder) observationRow(a int32, next int, yield func(int32, float64) b
 // addTwins makes a twin for each transition that an OO rule covers, and
 // returns all the states.
 func (b *builder) addTwins() tabular.Set {
-	if b.sourced.shapes == 0 {
+	if len(b.sourced.values) == 0 {
 		return b.states.Set
 	}
 	var covered cells

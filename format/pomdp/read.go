@@ -36,7 +36,7 @@ type parser struct {
 	states, actions, observations set
 	start                         []cell // nil for uniform
 
-	transitions, sightings rows
+	transitions, sightings rows // the tables T and O
 	rewards                cells
 	// sourced has the OO rules, whose observations depend on the state left too.
 	sourced cells
@@ -62,7 +62,7 @@ func (p *parser) rule() {
 		slots = slices.Delete(slots, 1, 2)
 	}
 	p.colon(table)
-	at := []int32{p.member(slots[0]), all, all, all}[:1]
+	at := append(make([]int32, 0, 4), p.member(slots[0]))
 	for len(at) < len(slots) && p.Accept(":") {
 		if p.mdp && len(at) == 3 && p.Word != "*" {
 			break // a colon before the value
@@ -92,7 +92,11 @@ func (p *parser) rule() {
 
 // rowRule reads the values of a T or an O rule.
 func (p *parser) rowRule(t *rows, what string, r origin, at []int32, columns int) {
-	a, s, given := at[0], at[:2][1], len(at)
+	given := len(at)
+	a, s := at[0], int32(all)
+	if given > 1 {
+		s = at[1]
+	}
 	set := func(s, column int32, value float64) {
 		t.rules = append(t.rules, rowRule{a, s, cell{r, column, 0, value}})
 	}
@@ -115,9 +119,10 @@ func (p *parser) rowRule(t *rows, what string, r origin, at []int32, columns int
 	}
 }
 
-// listRows reads the numbers of so many rows, from that of state s on.
+// listRows reads the numbers of n rows, from the row of state s on.
 func (p *parser) listRows(t *rows, what string, r origin, a, s int32, n, columns int) {
-	row, list := 0, &p.list
+	row := 0
+	list := &p.list
 	keep := func() {
 		t.rules = append(t.rules, rowRule{a, s + int32(row), cell{r, listed, int32(len(t.lists)), 0}})
 		t.lists = append(t.lists, tabular.Row{Index: slices.Clone(list.Index), P: slices.Clone(list.P)})
@@ -127,20 +132,25 @@ func (p *parser) listRows(t *rows, what string, r origin, a, s int32, n, columns
 		if i/columns != row {
 			keep()
 		}
-		row, r.line = i/columns, int32(line) // an error then points at the row
-		list.Index, list.P = append(list.Index, int32(i%columns)), append(list.P, x)
+		row = i / columns
+		r.line = int32(line) // an error then points at the row
+		list.Index = append(list.Index, int32(i%columns))
+		list.P = append(list.P, x)
 	})
 	keep()
 }
 
 // cellRule reads the values of an R or an OO rule.
 func (p *parser) cellRule(t *cells, what string, r origin, at []int32, slots []*set, probabilities bool) {
-	key, n := [4]int32(at[:4]), 1
+	key := [4]int32{all, all, all, all}
+	copy(key[:], at)
+	n := 1
 	for _, slot := range slots[len(at):] {
 		n *= slot.Len
 	}
 	set := func(x float64) {
-		if t.set(key, r, x); len(t.values) > source.MaxRows/8 {
+		t.set(key, r, x)
+		if len(t.values) > source.MaxRows/8 {
 			p.Fail(int(r.line), "the %ss set more than the limit of %d values; * sets many as one", what, source.MaxRows/8)
 		}
 	}
@@ -148,7 +158,8 @@ func (p *parser) cellRule(t *cells, what string, r origin, at []int32, slots []*
 	p.numbers(int(r.line), what, n, probabilities, func(i, _ int, x float64) {
 		for k := len(slots) - 1; k >= len(at); k-- {
 			if slots[k].Len > 1 {
-				key[k], i = int32(i%slots[k].Len), i/slots[k].Len
+				key[k] = int32(i % slots[k].Len)
+				i /= slots[k].Len
 			}
 		}
 		set(x)

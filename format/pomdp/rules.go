@@ -2,7 +2,6 @@ package pomdp
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"sort"
 
@@ -51,7 +50,8 @@ func (t *rows) index() {
 	slices.SortFunc(t.rules, func(a, b rowRule) int {
 		return cmp.Or(a.compare(b.action, b.state), cmp.Compare(a.rule, b.rule), cmp.Compare(a.column, b.column))
 	})
-	kept, first := t.rules[:0], 0
+	kept := t.rules[:0]
+	first := 0 // of the kept rules for the present slots
 	for _, r := range t.rules {
 		if len(kept) > 0 && kept[first].compare(r.action, r.state) != 0 {
 			first = len(kept)
@@ -81,7 +81,8 @@ func (t *rows) work(actions, states int) (total float64) {
 // row returns the rule that last set the whole of a row, and the cells that
 // were set after it, in order of column. It uses buf.
 func (t *rows) row(a, s int32, buf []cell) (whole cell, later []cell) {
-	whole, later = cell{column: all}, buf[:0]
+	whole = cell{column: all}
+	later = buf[:0]
 	for _, key := range [...][2]int32{{all, all}, {all, s}, {a, all}, {a, s}} {
 		i := sort.Search(len(t.rules), func(i int) bool { return t.rules[i].compare(key[0], key[1]) >= 0 })
 		for ; i < len(t.rules) && t.rules[i].compare(key[0], key[1]) == 0; i++ {
@@ -93,7 +94,9 @@ func (t *rows) row(a, s int32, buf []cell) (whole cell, later []cell) {
 		}
 	}
 	later = slices.DeleteFunc(later, func(c cell) bool { return c.rule < whole.rule })
-	slices.SortFunc(later, func(a, b cell) int { return cmp.Or(cmp.Compare(a.column, b.column), cmp.Compare(b.rule, a.rule)) })
+	slices.SortFunc(later, func(a, b cell) int {
+		return cmp.Or(cmp.Compare(a.column, b.column), cmp.Compare(b.rule, a.rule))
+	})
 	return whole, slices.CompactFunc(later, func(a, b cell) bool { return a.column == b.column })
 }
 
@@ -122,29 +125,45 @@ func (t *rows) last(a, s int32) origin {
 // cells is the table R or OO, by action, state, next state and observation.
 type cells struct {
 	values map[[4]int32]cell
-	// shapes has bit k if some rule gives just the slots that k has bits for.
-	shapes uint16
+	// shapes lists the shapes that some rule has, in rising order.
+	shapes []shape
 }
+
+// shape is the set of slots that a rule gives, and does not leave to a wildcard.
+type shape uint8
+
+// The slots of a cell after the action and the state.
+const (
+	nextSlot        = 2
+	observationSlot = 3
+)
+
+func (s shape) with(slot int) shape { return s | 1<<slot }
+
+func (s shape) gives(slot int) bool { return s&(1<<slot) != 0 }
 
 func (t *cells) set(key [4]int32, o origin, value float64) {
 	if t.values == nil {
 		t.values = map[[4]int32]cell{}
 	}
-	shape := 0
+	var given shape
 	for k, slot := range key {
 		if slot != all {
-			shape |= 1 << k
+			given = given.with(k)
 		}
 	}
-	t.values[key], t.shapes = cell{origin: o, value: value}, t.shapes|1<<shape
+	if i, found := slices.BinarySearch(t.shapes, given); !found {
+		t.shapes = slices.Insert(t.shapes, i, given)
+	}
+	t.values[key] = cell{origin: o, value: value}
 }
 
 // at returns the value of the last rule that covers a cell; it is zero if none does.
 func (t *cells) at(key [4]int32) (last cell) {
-	for shapes := t.shapes; shapes != 0; shapes &= shapes - 1 {
-		shape, masked := bits.TrailingZeros16(shapes), key
+	for _, given := range t.shapes {
+		masked := key
 		for k := range masked {
-			if shape>>k&1 == 0 {
+			if !given.gives(k) {
 				masked[k] = all
 			}
 		}
@@ -156,5 +175,12 @@ func (t *cells) at(key [4]int32) (last cell) {
 	return last
 }
 
-func (t *cells) dependsOnNext() bool        { return t.shapes&0xfff0 != 0 }
-func (t *cells) dependsOnObservation() bool { return t.shapes&0xff00 != 0 }
+// givesFrom reports whether some rule gives that slot or a later one.
+func (t *cells) givesFrom(slot int) bool {
+	return len(t.shapes) > 0 && t.shapes[len(t.shapes)-1] >= shape(0).with(slot)
+}
+
+// dependsOnNext reports whether a value depends on the next state or the observation.
+func (t *cells) dependsOnNext() bool { return t.givesFrom(nextSlot) }
+
+func (t *cells) dependsOnObservation() bool { return t.givesFrom(observationSlot) }

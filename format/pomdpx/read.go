@@ -91,7 +91,8 @@ type variable struct {
 	visible bool
 	line    int
 	index   map[string]int32
-	slot    int // of its value in an assignment
+	numeric bool // some value is named by a whole number, so no number is an index
+	slot    int  // of its value in an assignment
 }
 
 // function is a CondProb or a Func, as written.
@@ -199,6 +200,7 @@ func (d *document) readValues(parent source.Element, v *variable, prefix string)
 			d.Fail(parent.Line, "the value %s is named twice, or is * or -", source.Quote(name))
 		}
 		v.index[name] = int32(i)
+		v.numeric = v.numeric || isWholeNumber(name)
 	}
 }
 

@@ -70,16 +70,22 @@ func (d *document) compile(f function, v *variable, parents []*variable) *table 
 		}
 	}
 	// A parent that no entry tells apart takes no room.
-	t, strides, size := &table{line: f.line, variable: v, rows: []row{{}}}, make([]int, len(parents)), 1
+	t := &table{line: f.line, variable: v, rows: []row{{}}}
+	strides := make([]int, len(parents))
+	size := 1
 	for k, p := range slices.Backward(parents) {
 		if matters[k] {
-			strides[k], t.parents = size, append(t.parents, parent{p, int32(p.slot), int32(size)})
-			if size *= p.Len; d.cells+size > 2*source.MaxRows {
-				d.Fail(f.line, "with the table for %s, the tables pass the limit of %d cases of their parents", v.name, 2*source.MaxRows)
+			strides[k] = size
+			t.parents = append(t.parents, parent{p, int32(p.slot), int32(size)})
+			size *= p.Len
+			if d.cells+size > 2*source.MaxRows {
+				d.Fail(f.line, "with the table for %s, the tables pass the limit of %d cases of their parents",
+					v.name, 2*source.MaxRows)
 			}
 		}
 	}
-	d.cells, t.rowOf = d.cells+size, make([]int32, size)
+	d.cells += size
+	t.rowOf = make([]int32, size)
 	for i, e := range f.entries {
 		d.apply(t, e, slots, words[i*len(slots):][:len(slots)], strides)
 	}
@@ -95,32 +101,43 @@ func (d *document) instance(words []int32, e entry, slots []*variable) []int32 {
 		for k, v := range slots {
 			names[k] = v.name
 		}
-		d.Fail(e.line, "the instance has %s, but needs %d: for %s", source.Plural(len(fields), "word"), len(slots), strings.Join(names, ", "))
+		d.Fail(e.line, "the instance has %s, but needs %d: for %s",
+			source.Plural(len(fields), "word"), len(slots), strings.Join(names, ", "))
 	}
 	for k, field := range fields {
-		word, ok := slots[k].index[field]
-		switch {
-		case ok:
-		case field == "*":
-			word = every
-		case field == "-":
-			word = each
-		default:
-			i, ok := slots[k].Index(field)
-			if word = int32(i); !ok && slots[k].Names != nil {
-				d.Fail(e.line, "%w", suggest.Unknown("value of "+slots[k].name, field, slots[k].Names))
-			} else if !ok {
-				d.Fail(e.line, "%s has the values %s to %s, not %s", slots[k].name, slots[k].Name(0), slots[k].Name(slots[k].Len-1), source.Quote(field))
-			}
-		}
-		words = append(words, word)
+		words = append(words, d.word(e.line, slots[k], field))
 	}
 	return words
 }
 
+// word returns what one word of an instance says of a variable.
+func (d *document) word(line int, v *variable, field string) int32 {
+	if value, ok := v.index[field]; ok {
+		return value
+	}
+	switch field {
+	case "*":
+		return every
+	case "-":
+		return each
+	}
+	value, ok := v.Index(field)
+	switch {
+	case ok && !v.numeric:
+	case v.Names != nil:
+		d.Fail(line, "%w", suggest.Unknown("value of "+v.name, field, v.Names))
+	default:
+		d.Fail(line, "%s has the values %s to %s, not %s", v.name, v.Name(0), v.Name(v.Len-1), source.Quote(field))
+	}
+	return int32(value)
+}
+
+func isWholeNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
+
 // spend counts work, which wildcards could otherwise make endless.
 func (d *document) spend(line, work int) {
-	if d.work += work; d.work > 8*source.MaxRows {
+	d.work += work
+	if d.work > 8*source.MaxRows {
 		d.Fail(line, "the tables are too dense: with their wildcards, the entries pass the limit of size")
 	}
 }
@@ -131,25 +148,32 @@ const cellCost = 8
 // apply writes an entry over the rows that it covers.
 func (d *document) apply(t *table, e entry, slots []*variable, words []int32, strides []int) {
 	var walked, repeated []axis
-	base, walks, repeats := 0, 1, 1
+	base := 0
+	walks, repeats := 1, 1
 	for k, stride := range strides {
 		switch n := slots[k].Len; {
 		case words[k] >= 0:
 			base += int(words[k]) * stride
 		case words[k] == each:
-			walked, walks = append(walked, axis{n, stride}), walks*n
+			walked = append(walked, axis{n, stride})
+			walks *= n
 		case stride > 0:
-			repeated, repeats = append(repeated, axis{n, stride}), repeats*n
+			repeated = append(repeated, axis{n, stride})
+			repeats *= n
 		}
 	}
-	word, columns := int32(every), 1
+	// A Func has one column. A CondProb has one for each value of its variable.
+	word := int32(every)
+	columns := 1
 	if len(slots) > len(strides) {
-		word, columns = words[len(strides)], t.variable.Len
+		word = words[len(strides)]
+		columns = t.variable.Len
 	}
 	d.checkCount(e, slots, words, walks, word, columns)
 	d.spend(e.line, walks*repeats)
 	if e.keyword == "uniform" {
-		repeated, walked = append(walked, repeated...), nil
+		repeated = append(walked, repeated...)
+		walked = nil
 	}
 	i := 0
 	walk(walked, base, func(first int) {
@@ -159,7 +183,9 @@ func (d *document) apply(t *table, e entry, slots []*variable, words []int32, st
 		before, after := int32(-1), int32(0)
 		walk(repeated, first, func(at int) {
 			if old := t.rowOf[at]; before < 0 || word >= 0 && old != before {
-				if before, after = old, int32(len(t.rows)); word >= 0 {
+				before = old
+				after = int32(len(t.rows))
+				if word >= 0 {
 					fresh.earlier = old
 				}
 				t.rows = append(t.rows, fresh)
@@ -214,13 +240,15 @@ func (d *document) checkCount(e entry, slots []*variable, words []int32, walks i
 	hint := ""
 	for k, v := range slots {
 		if words[k] == each {
-			sizes = append(sizes, fmt.Sprintf("%s has %s (declared on line %d)", v.name, source.Plural(v.Len, "value"), v.line))
-			if name := v.Name(0); v.Len == 1 && strings.Trim(name, "0123456789") == "" {
+			size := source.Plural(v.Len, "value")
+			sizes = append(sizes, fmt.Sprintf("%s has %s (declared on line %d)", v.name, size, v.line))
+			if name := v.Name(0); v.Len == 1 && isWholeNumber(name) {
 				hint = fmt.Sprintf("; ValueEnum lists names, so for %s values write <NumValues>%[1]s</NumValues>", name)
 			}
 		}
 	}
-	d.Fail(e.line, "%s but the table has %s%s", cmp.Or(strings.Join(sizes, " and "), "an instance without - takes one number"), source.Plural(len(e.numbers), "entry"), hint)
+	needed := cmp.Or(strings.Join(sizes, " and "), "an instance without - takes one number")
+	d.Fail(e.line, "%s but the table has %s%s", needed, source.Plural(len(e.numbers), "entry"), hint)
 }
 
 type axis struct{ size, stride int }
@@ -238,7 +266,8 @@ func walk(axes []axis, base int, visit func(int)) {
 
 // resolve merges each row in use with those that it changed.
 func (d *document) resolve(t *table) {
-	done, merged := make([]bool, len(t.rows)), make([]row, len(t.rows))
+	done := make([]bool, len(t.rows))
+	merged := make([]row, len(t.rows))
 	var cells []cell
 	for _, i := range t.rowOf {
 		if done[i] {
@@ -252,7 +281,8 @@ func (d *document) resolve(t *table) {
 		slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(a.column, b.column) })
 		cells = slices.CompactFunc(cells, func(a, b cell) bool { return a.column == b.column })
 		cells = slices.DeleteFunc(cells, func(c cell) bool { return c.value == 0 })
-		done[i], merged[i] = true, row{cells: slices.Clone(cells), line: t.rows[i].line}
+		merged[i] = row{cells: slices.Clone(cells), line: t.rows[i].line}
+		done[i] = true
 	}
 	t.rows = merged
 }
@@ -265,7 +295,8 @@ func (d *document) normalise(t *table) {
 			continue
 		}
 		done[i] = true
-		r, sum := t.rows[i], 0.0
+		r := t.rows[i]
+		sum := 0.0
 		for _, c := range r.cells {
 			sum += c.value
 		}

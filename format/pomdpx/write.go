@@ -19,7 +19,8 @@ func Write(to io.Writer, m *tabular.Model) error {
 	states, actions, observations := m.Sets()
 	visible, hidden := m.Visible()
 	w := &writer{Writer: source.NewWriter(to), m: m, hidden: hidden}
-	w.Print(`<?xml version="1.0" encoding="ISO-8859-1"?>`, "\n", `<pomdpx version="1.0" id="reckon">`, "\n<Description>")
+	w.Print(`<?xml version="1.0" encoding="ISO-8859-1"?>`, "\n")
+	w.Print(`<pomdpx version="1.0" id="reckon">`, "\n<Description>")
 	if m.Costs() {
 		w.Print(negatedCosts)
 	} else {
@@ -49,9 +50,9 @@ type writer struct {
 	source.Writer
 	m      *tabular.Model
 	hidden int
-	// xs or ys is nil if that part of the state is left out.
+	// xs and ys name the visible and the hidden values. One is nil if the file has no such variable.
 	xs, ys, actions, observations []string
-	numbers                       string // the element that holds an entry's
+	numbers                       string // the element that holds an entry's numbers
 	marginal                      tabular.Row
 	dense                         []float64
 }
@@ -93,10 +94,13 @@ func (w *writer) state(s int) string {
 
 func (w *writer) function(variable, parents string, entries func()) {
 	element := "CondProb"
-	if w.numbers = "ProbTable"; variable == "reward" {
-		element, w.numbers = "Func", "ValueTable"
+	w.numbers = "ProbTable"
+	if variable == "reward" {
+		element = "Func"
+		w.numbers = "ValueTable"
 	}
-	w.Print("<", element, "><Var>", variable, "</Var><Parent>", cmp.Or(parents, "null"), `</Parent><Parameter type="TBL">`, "\n")
+	w.Print("<", element, "><Var>", variable, "</Var><Parent>", cmp.Or(parents, "null"), "</Parent>")
+	w.Print(`<Parameter type="TBL">`, "\n")
 	entries()
 	w.Print("</Parameter></", element, ">\n")
 }
@@ -128,7 +132,8 @@ func (w *writer) split(row tabular.Row) tabular.Row {
 	xs := tabular.Row{Index: w.marginal.Index[:0], P: w.marginal.P[:0]}
 	for k, s := range row.Index {
 		if x := s / int32(w.hidden); k == 0 || x != xs.Index[len(xs.Index)-1] {
-			xs.Index, xs.P = append(xs.Index, x), append(xs.P, 0)
+			xs.Index = append(xs.Index, x)
+			xs.P = append(xs.P, 0)
 		}
 		xs.P[len(xs.P)-1] += row.P[k]
 	}
@@ -149,8 +154,9 @@ func (w *writer) independent(row tabular.Row) bool {
 	first := w.within(row, xs.Index[0])
 	for i, x := range xs.Index[1:] {
 		other := w.within(row, x)
-		if !slices.EqualFunc(first.Index, other.Index, func(a, b int32) bool { return (a-b)%int32(w.hidden) == 0 }) ||
-			!slices.EqualFunc(first.P, other.P, func(a, b float64) bool { return math.Abs(a/xs.P[0]-b/xs.P[i+1]) < 1e-14 }) {
+		sameHidden := func(a, b int32) bool { return (a-b)%int32(w.hidden) == 0 }
+		sameShare := func(a, b float64) bool { return math.Abs(a/xs.P[0]-b/xs.P[i+1]) < 1e-14 }
+		if !slices.EqualFunc(first.Index, other.Index, sameHidden) || !slices.EqualFunc(first.P, other.P, sameShare) {
 			return false
 		}
 	}
