@@ -156,6 +156,24 @@ func TestFormat1(t *testing.T) {
 	}
 }
 
+func TestFormat2(t *testing.T) {
+	f := testkit.Must(sweep.Merge(t.TempDir(), []string{"testdata/format2"}))
+	defer f.Close()
+	s := testkit.Must(f.Summarise())
+	if s.Steps != 0 || s.Missing != 0 || s.Results[0].Cut != 3 || s.Results[0].Steps.Value != 135 || s.Results[1].Cut != 2 {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestAFolderOfFormat1KeepsItsStepsAndCountsItsCuts(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Must(0, os.CopyFS(dir, os.DirFS("testdata/format1-default")))
+	f := open(t, testkit.Must(read("{worlds: tiger, planners: random, episodes: 3}")), dir)
+	if s := testkit.Must(f.Summarise()); s.Steps != 100 || s.Results[0].Cut != 3 {
+		t.Errorf("%+v", s)
+	}
+}
+
 func TestALaterFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	err := os.WriteFile(dir+"/manifest.json", []byte(`{"format": 3, "worlds": 7}`), 0o666)
