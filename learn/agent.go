@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/suggest"
@@ -122,7 +121,7 @@ func (a *Agent) Observe(action string, o Observation, reward float64) error {
 	if len(a.recent) == 2*remembered {
 		a.recent = append(a.recent[:0], a.recent[remembered:]...)
 	}
-	m := move{Find(a.log.ActionNames, action), readings, reward}
+	m := move{a.log.FindAction(action), readings, reward}
 	if a.steps, a.recent = a.steps+1, append(a.recent, m); a.pilot != nil {
 		a.pilot.observe(m)
 	}
@@ -160,7 +159,7 @@ func (a *Agent) record(log *Log, action string, readings []float64, reward float
 	if log.Rewards != nil {
 		log.Rewards = append(log.Rewards, reward)
 	}
-	log.Actions, log.Readings = append(log.Actions, int16(Find(log.ActionNames, action))), append(log.Readings, readings...)
+	log.Actions, log.Readings = append(log.Actions, int16(log.FindAction(action))), append(log.Readings, readings...)
 	return nil
 }
 
@@ -168,7 +167,11 @@ func (a *Agent) record(log *Log, action string, readings []float64, reward float
 func (a *Agent) admit(actions ...string) error {
 	names := a.log.ActionNames
 	for _, name := range actions {
-		if name = strings.TrimSpace(name); name != "" && Find(names, name) < 0 {
+		if a.log.FindAction(name) >= 0 {
+			continue
+		}
+		name = a.log.ActionName(name)
+		if name != "" && Find(names, name) < 0 {
 			names = append(slices.Clip(names), name)
 		}
 	}
@@ -212,7 +215,7 @@ func (a *Agent) Act(ctx context.Context, open []string) (string, error) {
 	}()
 	offered := make([]int, len(open))
 	for i, name := range open {
-		offered[i] = Find(a.log.ActionNames, name)
+		offered[i] = a.log.FindAction(name)
 	}
 	known := slices.DeleteFunc(slices.Clone(offered), func(action int) bool { return action < 0 })
 	switch {
@@ -266,7 +269,7 @@ func (a *Agent) Predict(action string) (Observation, float64) {
 			a.predictor.Observe(step.action, step.readings)
 		}
 	}
-	readings, p := a.predictor.Predict(Find(a.log.ActionNames, action))
+	readings, p := a.predictor.Predict(a.log.FindAction(action))
 	return a.predictor.data.log.Observation(readings), p
 }
 

@@ -36,12 +36,15 @@ func key(buf []byte, levels []int16) []byte {
 
 // encode sets o from some readings, which it keeps.
 func (a *alphabet) encode(o *percept, values []float64) {
-	o.values, o.levels = values, o.levels[:0]
+	o.values = values
+	o.levels = o.levels[:0]
 	unread := blank(values)
 	for i, x := range values {
-		if o.levels = append(o.levels, a.scales[i].level(x)); unread {
-			o.levels[i] = missing
+		level := int16(missing)
+		if !unread {
+			level = a.scales[i].level(x)
 		}
+		o.levels = append(o.levels, level)
 	}
 	a.identify(o)
 }
@@ -49,9 +52,10 @@ func (a *alphabet) encode(o *percept, values []float64) {
 func (a *alphabet) identify(o *percept) {
 	var buf [64]byte
 	symbol, ok := a.numbers[string(key(buf[:0], o.levels))]
-	if o.symbol = symbol; !ok {
-		o.symbol = missing
+	if !ok {
+		symbol = missing
 	}
+	o.symbol = symbol
 }
 
 // decode sets o's values and symbol from its levels. o must own its values.
@@ -85,7 +89,9 @@ func (a *alphabet) complete(o *percept, chance func(*percept) float64) (likelies
 			continue
 		}
 		p := chance(candidate)
-		if total, weighed = total+p, weighed+1; p > best {
+		total += p
+		weighed++
+		if p > best {
 			likeliest, best = candidate, p
 		}
 	}

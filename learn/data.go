@@ -15,18 +15,22 @@ type data struct {
 	symbols []int32 // of each step
 	prior   *prior
 	text    func() *text
+	extents func() []extent
 }
 
 func newData(log *Log, scales []Quantizer) *data {
 	a := &alphabet{scales: scales, numbers: map[string]int32{}}
 	a.tolerant = slices.ContainsFunc(scales, func(s Quantizer) bool { return s.Tolerance != Tolerance{} })
-	symbols, partial := make([]int32, log.Len()), false
+	symbols := make([]int32, log.Len())
+	partial := false
 	var o percept
 	for step := range symbols {
-		if a.encode(&o, log.Reading(step)); o.complete() {
+		a.encode(&o, log.Reading(step))
+		if o.complete() {
 			symbols[step] = a.learn(&o)
 		} else {
-			symbols[step], partial = missing, true
+			symbols[step] = missing
+			partial = partial || log.Sensed(step)
 		}
 	}
 	d := symbolised(log, a, symbols)
@@ -38,7 +42,9 @@ func newData(log *Log, scales []Quantizer) *data {
 
 func symbolised(log *Log, a *alphabet, symbols []int32) *data {
 	d := &data{log: log, alphabet: a, symbols: symbols}
-	d.prior, d.text = newPrior(d), sync.OnceValue(func() *text { return newText(d) })
+	d.prior = newPrior(d)
+	d.text = sync.OnceValue(func() *text { return newText(d) })
+	d.extents = sync.OnceValue(func() []extent { return newExtents(d) })
 	return d
 }
 
@@ -53,16 +59,19 @@ func (d *data) slice(from, to int) *data {
 // filled returns the symbols, with those of steps that lack only some readings
 // guessed by a context tree. One dropped cell would otherwise cut a history in two.
 func (d *data) filled() []int32 {
-	symbols, t := slices.Clone(d.symbols), buildTree(d, nil)()
+	symbols := slices.Clone(d.symbols)
+	t := buildTree(d, nil)()
 	var o percept
 	for step, action := range d.log.Actions {
 		if d.log.Begins(step) {
 			t.reset()
 		}
 		t.expect(int(action))
-		if d.encode(&o, d.log.Reading(step)); !o.complete() && slices.Max(o.levels) != missing {
+		d.encode(&o, d.log.Reading(step))
+		if !o.complete() && slices.Max(o.levels) != missing {
 			if likeliest, _ := d.complete(&o, t.probability); likeliest != nil {
-				o.symbol, symbols[step] = likeliest.symbol, likeliest.symbol
+				o.symbol = likeliest.symbol
+				symbols[step] = likeliest.symbol
 			}
 		}
 		t.observe(&o)
@@ -115,7 +124,8 @@ func newFrequencies(a *suffix.Automaton) *frequencies {
 		var most int32
 		for token, to := range a.Edges(suffix.State(s)) {
 			if f.total[to] > most {
-				f.top[s], most = token, f.total[to]
+				f.top[s] = token
+				most = f.total[to]
 			}
 		}
 	}

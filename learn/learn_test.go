@@ -240,7 +240,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 	for file, want := range map[string]string{
 		"":                                   "not a learned model",
 		"action,left\n":                      "not a learned model",
-		learn.Magic + "3\n":                  "format 3",
+		learn.Magic + "9\n":                  "format 9",
 		good[:len(good)/2]:                   "damaged or cut short",
 		good[:len(good)-3]:                   "damaged or cut short",
 		good[:500] + "\x00\x01" + good[502:]: "damaged or cut short",

@@ -158,6 +158,9 @@ func (m *mazeLayout) walk(log *Log, rewards *payoff) []reckoning.Step {
 
 func (m *mazeLayout) step(action int16, readings []float64) reckoning.Step {
 	s := reckoning.Step{Turn: reckoning.NoTurn, Cells: readings[m.Distance] / m.Unit}
+	if math.IsInf(s.Cells, 0) { // no move is that long
+		s.Cells = math.NaN()
+	}
 	if action != NoAction {
 		s.Turn = m.Turns[action]
 	}

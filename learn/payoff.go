@@ -67,8 +67,15 @@ func rewarded(d *data, maze bool) *payoff {
 		reward         float64
 		action, symbol int32
 	}
+	// Where actions follow their rows' readings, no episode's last step has any. That
+	// says nothing of why it ended, so steps are then alike by the readings before them.
+	lag := 0
+	if d.log.Layout.ActionAfter {
+		lag = 1
+	}
 	kinds := func(step int) [2]kind {
-		return [...]kind{{p.rewards[step], NoAction, missing}, {p.rewards[step], int32(d.log.Actions[step]), d.symbols[step]}}
+		symbol := d.symbols[max(step-lag, 0)]
+		return [...]kind{{p.rewards[step], NoAction, missing}, {p.rewards[step], int32(d.log.Actions[step]), symbol}}
 	}
 	// A rare observation may come last by chance, so it needs a lead of two.
 	lead := map[kind]int{}
@@ -152,6 +159,9 @@ func (d *data) levelOf(column int, text string) (int16, error) {
 		return unseen, nil
 	} else if err != nil {
 		return 0, err
+	}
+	if math.IsInf(x, 0) && !d.unseen(column, x) {
+		return s.level(x), nil
 	}
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, y := range d.log.Values(column) {

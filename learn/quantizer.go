@@ -2,56 +2,78 @@ package learn
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"slices"
 
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/learn/internal/cluster"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 // Quantizer divides a column's readings into levels. Learners see only the levels.
 type Quantizer struct {
 	// Cuts ascend. A reading's level is the number of cuts at or below it.
 	Cuts []float64
-	// Values has the reading that is predicted for each level. If most steps have no
-	// reading, as with a landmark that is seldom seen, having none is a last level, NaN.
+	// Values has the typical reading of each level. Each infinity that the log has
+	// is a level. If most steps have no reading, as with a landmark that is seldom
+	// seen, having none is a last level, NaN.
 	Values    []float64
 	Tolerance Tolerance
 }
 
-// MaxLevels is the most levels, or labels, of a column.
-const MaxLevels = 10_000
+const (
+	// MaxLevels is the most levels of a column.
+	MaxLevels = steps.MaxLabels
+	// infinityCut parts the finite readings from an infinite one.
+	infinityCut = 1e3 * MaxReading
+	// missing is the level, or the symbol, of no reading.
+	missing = -1
+)
 
-const missing = -1 // level or symbol
-
-func (s *Quantizer) level(x float64) int16 {
+func (q *Quantizer) level(x float64) int16 {
 	switch {
 	case !math.IsNaN(x):
-		return int16(cluster.Level(s.Cuts, x))
-	case s.sparse():
-		return int16(len(s.Cuts) + 1)
+		return int16(cluster.Level(q.Cuts, x))
+	case q.sparse():
+		return int16(len(q.Cuts) + 1)
 	}
 	return missing
 }
 
-func (s *Quantizer) sparse() bool { return len(s.Values) == len(s.Cuts)+2 }
+// sparse reports whether having no reading is a level.
+func (q *Quantizer) sparse() bool { return len(q.Values) == len(q.Cuts)+2 }
 
 // equal reports whether two readings could be of the same thing.
-func (s *Quantizer) equal(x, y float64) bool {
-	if t := s.Tolerance; t != (Tolerance{}) {
+func (q *Quantizer) equal(x, y float64) bool {
+	if t := q.Tolerance; t != (Tolerance{}) && !math.IsInf(x, 0) && !math.IsInf(y, 0) {
 		return math.Abs(x-y) <= 2*t.Absolute+t.Relative*(math.Abs(x)+math.Abs(y))
 	}
-	return s.level(x) == s.level(y) && s.level(x) != missing
+	return q.level(x) == q.level(y) && q.level(x) != missing
 }
 
-// uniformBins returns the scale of the multiples of a unit, from 0 up to n units.
-func uniformBins(unit float64, n int) Quantizer {
-	s := Quantizer{Values: []float64{0}}
-	for i := range n {
-		s.Cuts, s.Values = append(s.Cuts, unit*(float64(i)+0.5)), append(s.Values, unit*float64(i+1))
+func (q *Quantizer) valid() bool {
+	levels := len(q.Cuts) + 1
+	switch {
+	case len(q.Cuts) > MaxLevels || !slices.IsSorted(q.Cuts):
+		return false
+	case len(q.Values) != levels && !(q.sparse() && math.IsNaN(q.Values[levels])):
+		return false
 	}
-	return s
+	wildCut := func(x float64) bool { return !(math.Abs(x) <= 10*infinityCut) }
+	wildValue := func(x float64) bool { return wildCut(x) && !math.IsInf(x, 0) }
+	return !slices.ContainsFunc(q.Cuts, wildCut) && !slices.ContainsFunc(q.Values[:levels], wildValue)
+}
+
+// uniformBins returns the quantizer whose levels are the multiples of a unit, from 0 up to n units.
+func uniformBins(unit float64, n int) Quantizer {
+	q := Quantizer{Values: []float64{0}}
+	for i := range n {
+		q.Cuts = append(q.Cuts, unit*(float64(i)+0.5))
+		q.Values = append(q.Values, unit*float64(i+1))
+	}
+	return q
 }
 
 // blank reports whether a step has no readings at all.
@@ -75,6 +97,7 @@ func byColumn[T any](log *Log, what string, settings map[string]T) (map[int]T, e
 	return indexed, nil
 }
 
+// findScales returns the quantizer of each column.
 func findScales(log *Log, c Config, maze *mazeLayout) ([]Quantizer, error) {
 	bins, err := byColumn(log, "bins", c.Bins)
 	if err != nil {
@@ -84,47 +107,83 @@ func findScales(log *Log, c Config, maze *mazeLayout) ([]Quantizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	scales, read := make([]Quantizer, len(log.Columns)), 0
+	sensed := 0
 	for step := range log.Len() {
-		if !blank(log.Reading(step)) {
-			read++
+		if log.Sensed(step) {
+			sensed++
 		}
 	}
+	quantizers := make([]Quantizer, len(log.Columns))
 	for i, column := range log.Columns {
-		s, values, t := &scales[i], log.Values(i), tolerances[i]
+		q, t := &quantizers[i], tolerances[i]
+		values := log.Values(i)
 		switch {
 		case !(t.Absolute >= 0 && t.Absolute <= MaxReading && t.Relative >= 0 && t.Relative < 1):
 			return nil, fmt.Errorf("the tolerance of %s cannot be negative, or 100%% or more", column.Name)
 		case column.Kind == Boolean:
-			*s = uniformBins(1, 1)
+			*q = uniformBins(1, 1)
 		case column.Kind == Text:
-			*s = uniformBins(1, len(column.Labels)) // the last level is for any other label
+			*q = uniformBins(1, len(column.Labels)) // the last level is for any other label
 		case bins[i] != nil:
-			s.Cuts = slices.Compact(slices.Sorted(slices.Values(bins[i])))
+			q.Cuts = slices.Compact(slices.Sorted(slices.Values(bins[i])))
 		case maze != nil && i == maze.Distance:
-			*s = uniformBins(maze.Unit, int(min(2*slices.Max(values)/maze.Unit+8, 1000)))
+			*q = uniformBins(maze.Unit, int(min(2*slices.Max(values)/maze.Unit+8, 1000)))
 		case t != Tolerance{}:
-			s.Cuts = cluster.Within(values, t.Absolute, t.Relative)
+			q.Cuts = cluster.Within(values, t.Absolute, t.Relative)
 		default:
-			s.Cuts = cluster.Find(values)
+			q.Cuts = cluster.States(values, cluster.Find(values), transitions(log, i))
 		}
-		if s.Tolerance = t; s.Values == nil {
-			s.Values = cluster.Means(values, s.Cuts)
+		q.Tolerance = t
+		if q.Values == nil {
+			q.Values = cluster.Means(values, q.Cuts)
 		}
-		ofMaze := maze != nil && (i == maze.Distance || slices.Contains(maze.Ways[:], i))
-		if 2*len(values) < read && !ofMaze && t == (Tolerance{}) {
-			s.Values = append(s.Values, math.NaN())
+		if maze == nil || i != maze.Distance && !slices.Contains(maze.Ways[:], i) {
+			read := len(values) + q.addInfinities(log, i)
+			if 2*read < sensed && t == (Tolerance{}) {
+				q.Values = append(q.Values, math.NaN())
+			}
 		}
-		if !s.valid() {
-			return nil, fmt.Errorf("the column %s needs finite bins, and at most %d levels; it would have %d", column.Name, MaxLevels, len(s.Values))
+		if !q.valid() {
+			return nil, fmt.Errorf("the column %s needs finite bins, and at most %d levels; it would have %d",
+				column.Name, MaxLevels, len(q.Values))
 		}
 	}
-	return scales, nil
+	return quantizers, nil
 }
 
-func (s *Quantizer) valid() bool {
-	wild := func(x float64) bool { return !(math.Abs(x) <= 1e4*MaxReading) }
-	return len(s.Cuts) <= MaxLevels && slices.IsSorted(s.Cuts) &&
-		(len(s.Values) == len(s.Cuts)+1 || s.sparse() && math.IsNaN(s.Values[len(s.Cuts)+1])) &&
-		!slices.ContainsFunc(s.Cuts, wild) && !slices.ContainsFunc(s.Values[:len(s.Cuts)+1], wild)
+// addInfinities adds a level for each infinity in a column, and returns the number of such readings.
+func (q *Quantizer) addInfinities(log *Log, column int) int {
+	var below, above int
+	for step := range log.Len() {
+		switch x := log.Reading(step)[column]; {
+		case math.IsInf(x, -1):
+			below++
+		case math.IsInf(x, 1):
+			above++
+		}
+	}
+	if below > 0 {
+		q.Cuts = slices.Insert(q.Cuts, 0, -infinityCut)
+		q.Values = slices.Insert(q.Values, 0, math.Inf(-1))
+	}
+	if above > 0 {
+		q.Cuts = append(q.Cuts, infinityCut)
+		q.Values = append(q.Values, math.Inf(1))
+	}
+	return below + above
+}
+
+// transitions yields a column's pairs of successive finite readings, with the action between them.
+func transitions(log *Log, column int) iter.Seq[cluster.Transition] {
+	return func(yield func(cluster.Transition) bool) {
+		for step := 1; step < log.Len(); step++ {
+			from, to := log.Reading(step - 1)[column], log.Reading(step)[column]
+			if math.IsNaN(to-from) || math.IsInf(to-from, 0) || log.Actions[step] == NoAction || log.Begins(step) {
+				continue
+			}
+			if !yield(cluster.Transition{From: from, Action: int(log.Actions[step]), To: to}) {
+				return
+			}
+		}
+	}
 }

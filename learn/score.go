@@ -3,18 +3,35 @@ package learn
 import (
 	"errors"
 	"math"
-	"slices"
 )
 
 // Score says how well a model predicts a log.
 type Score struct {
 	// Steps counts those with an action and at least one reading.
 	Steps int
-	// Accuracy is the share of them in which every reading was in the predicted
-	// level. Bits is the mean of -log₂ of the Probability.
-	Accuracy, Bits float64
+	// Unseen counts the steps with a reading unlike any that the model learned
+	// from: a new label, or a number far out of range. No prediction of one is right.
+	Unseen int
+	// Accuracy is the share of the steps in which every reading was in the
+	// predicted level. RepeatAccuracy is that of predicting each column's last reading.
+	Accuracy, RepeatAccuracy float64
+	// Bits is the mean of -log₂ of the Probability. An unseen step costs
+	// log₂(n+2) more, after a log of n steps, by Laplace's rule of succession.
+	Bits    float64
+	Columns []ColumnScore
 	// Paper is nil unless the learner is bigram or nsmp.
 	Paper *PaperScore
+}
+
+// ColumnScore is one column's part in a Score.
+type ColumnScore struct {
+	// Unseen counts the readings unlike any that the model learned from, and
+	// Levels the different levels of all readings.
+	Unseen, Levels int
+	// Error is the mean absolute error of a number in its own units, over the steps
+	// where reading and prediction are finite, and NaN if there are none.
+	// RepeatError is that of predicting the last reading.
+	Error, RepeatError float64
 }
 
 // PaperScore has the paper's own measures, which flatter a model.
@@ -34,47 +51,125 @@ func (m *Model) Score(log *Log) (Score, error) {
 	if err := log.Validate(); err != nil {
 		return Score{}, err
 	}
-	aligned := m.Log().Slice(0, 0)
-	if err := aligned.Append(log); err != nil {
+	log, err := m.Log().Align(log)
+	if err != nil {
 		return Score{}, err
 	}
-	var score Score
-	var paper PaperScore
-	t := m.NewTracker()
-	voter, isVoter := t.inner.(voter)
-	for step, action := range aligned.Actions {
-		if aligned.Begins(step) {
-			t.Reset()
+	s := scorer{Tracker: m.NewTracker(), columns: make([]columnScorer, len(log.Columns))}
+	for step, action := range log.Actions {
+		if log.Begins(step) {
+			s.Reset()
 		}
-		p, o := t.Probability(int(action), aligned.Reading(step)), &t.seen
-		if action != NoAction && slices.Max(o.levels) != missing {
-			score.Steps++
-			score.Bits -= math.Log2(max(p, math.SmallestNonzeroFloat64))
-			if guess := t.inner.guess(); guess == nil {
-				paper.Guesses++
-			} else if o.agrees(guess) {
-				score.Accuracy++
-			}
-			if isVoter {
-				share := voter.share(o)
-				if share == 0 {
-					share = 1 / float64(max(m.Log().Len(), 1))
-				}
-				paper.CrossEntropy -= math.Log2(share)
+		p := s.Probability(int(action), log.Reading(step))
+		if action != NoAction && log.Sensed(step) {
+			s.add(p)
+		}
+		s.advance()
+	}
+	if s.sums.Steps == 0 {
+		return Score{}, errors.New("it has no step with both an action and a reading")
+	}
+	return s.score(m.GuessCredit()), nil
+}
+
+// scorer sums up a tracker's predictions.
+type scorer struct {
+	*Tracker
+	sums    Score
+	paper   PaperScore
+	columns []columnScorer
+}
+
+type columnScorer struct {
+	unseen        int
+	levels        map[int16]bool
+	model, repeat meanError
+}
+
+type meanError struct{ sum, count float64 }
+
+func (e *meanError) add(predicted, actual float64) {
+	if miss := math.Abs(predicted - actual); !math.IsNaN(miss) && !math.IsInf(miss, 0) {
+		e.sum += miss
+		e.count++
+	}
+}
+
+// add scores the readings in s.seen, to whose levels the tracker gave the chance p.
+func (s *scorer) add(p float64) {
+	seen, guess := &s.seen, s.inner.guess()
+	predicted := s.readings(guess)
+	unseen, repeated := false, true
+	for i, x := range seen.values {
+		if level := seen.levels[i]; level != missing && level != s.data.scales[i].level(s.last[i]) {
+			repeated = false
+		}
+		if math.IsNaN(x) {
+			continue
+		}
+		c := &s.columns[i]
+		if s.data.unseen(i, x) {
+			c.unseen++
+			unseen = true
+		}
+		if c.levels == nil {
+			c.levels = map[int16]bool{}
+		}
+		c.levels[seen.levels[i]] = true
+		if s.data.log.Columns[i].Kind == Number {
+			c.repeat.add(s.last[i], x)
+			if predicted != nil {
+				c.model.add(predicted[i], x)
 			}
 		}
-		t.inner.observe(o)
 	}
-	if score.Steps == 0 {
-		return score, errors.New("it has no step with both an action and a reading")
+
+	learned := float64(s.data.log.Len())
+	s.sums.Steps++
+	s.sums.Bits -= math.Log2(max(p, math.SmallestNonzeroFloat64))
+	switch {
+	case unseen:
+		s.sums.Unseen++
+		s.sums.Bits += math.Log2(learned + 2)
+	case guess == nil:
+		s.paper.Guesses++
+	case seen.agrees(guess):
+		s.sums.Accuracy++
 	}
-	n := float64(score.Steps)
-	if isVoter {
-		paper.Rate, paper.CrossEntropy = (score.Accuracy+m.GuessCredit()*float64(paper.Guesses))/n, paper.CrossEntropy/n
-		score.Paper = &paper
+	if repeated && !unseen {
+		s.sums.RepeatAccuracy++
 	}
-	score.Accuracy, score.Bits = score.Accuracy/n, score.Bits/n
-	return score, nil
+	if voter, ok := s.inner.(voter); ok {
+		share := voter.share(seen)
+		if share == 0 || unseen {
+			share = 1 / max(learned, 1)
+		}
+		s.paper.CrossEntropy -= math.Log2(share)
+	}
+}
+
+// score turns the sums into means.
+func (s *scorer) score(guessCredit float64) Score {
+	score, n := s.sums, float64(s.sums.Steps)
+	if _, ok := s.inner.(voter); ok {
+		score.Paper = &PaperScore{
+			Guesses:      s.paper.Guesses,
+			Rate:         (score.Accuracy + guessCredit*float64(s.paper.Guesses)) / n,
+			CrossEntropy: s.paper.CrossEntropy / n,
+		}
+	}
+	score.Accuracy /= n
+	score.RepeatAccuracy /= n
+	score.Bits /= n
+	for _, c := range s.columns {
+		score.Columns = append(score.Columns, ColumnScore{
+			Unseen:      c.unseen,
+			Levels:      len(c.levels),
+			Error:       c.model.sum / c.model.count,
+			RepeatError: c.repeat.sum / c.repeat.count,
+		})
+	}
+	return score
 }
 
 // Observations returns the number of different combinations of levels in the model's log.

@@ -34,17 +34,28 @@ type Tracker struct {
 	data  *data
 	inner tracker
 	seen  percept
+	// last has each column's latest reading in the episode, or NaN.
+	last []float64
+	// followsDrift is whether a drifting number is predicted near its last reading.
+	followsDrift bool
+	predicted    []float64
 }
 
 // NewTracker returns a tracker at the start of an episode.
 func (m *Model) NewTracker() *Tracker {
-	t := &Tracker{data: m.data, inner: m.newTracker()}
+	t := &Tracker{data: m.data, inner: m.newTracker(), followsDrift: m.Learner() == Auto}
+	t.last = make([]float64, len(m.data.scales))
 	t.Reset()
 	return t
 }
 
 // Reset begins an episode, in an unknown state.
-func (t *Tracker) Reset() { t.inner.reset() }
+func (t *Tracker) Reset() {
+	t.inner.reset()
+	for i := range t.last {
+		t.last[i] = math.NaN()
+	}
+}
 
 func (t *Tracker) expect(action int) {
 	if action < 0 || action >= len(t.data.log.ActionNames) {
@@ -59,9 +70,26 @@ func (t *Tracker) expect(action int) {
 func (t *Tracker) Predict(action int) (readings []float64, p float64) {
 	t.expect(action)
 	if o := t.inner.guess(); o != nil {
-		return o.values, max(math.SmallestNonzeroFloat64, min(t.inner.probability(o), 1))
+		return t.readings(o), max(math.SmallestNonzeroFloat64, min(t.inner.probability(o), 1))
 	}
 	return nil, 0
+}
+
+// readings returns the numbers to predict for a guess, or nil if there is none.
+func (t *Tracker) readings(guess *percept) []float64 {
+	if guess == nil {
+		return nil
+	}
+	t.predicted = append(t.predicted[:0], guess.values...)
+	if !t.followsDrift {
+		return t.predicted
+	}
+	for i, e := range t.data.extents() {
+		if e.drifts && !math.IsNaN(t.last[i]) && guess.levels[i] != missing {
+			t.predicted[i] = e.levels[guess.levels[i]].clamp(t.last[i])
+		}
+	}
+	return t.predicted
 }
 
 // Probability returns the chance that an action gives readings in the same
@@ -92,8 +120,19 @@ func (t *Tracker) chance() float64 {
 // Observe moves on by an action and the readings after it, one for each column.
 func (t *Tracker) Observe(action int, readings []float64) {
 	t.expect(action)
-	if t.data.encode(&t.seen, readings); !t.seen.complete() {
+	t.data.encode(&t.seen, readings)
+	if !t.seen.complete() {
 		t.chance()
 	}
+	t.advance()
+}
+
+// advance moves on by the action last expected, and the readings in t.seen.
+func (t *Tracker) advance() {
 	t.inner.observe(&t.seen)
+	for i, x := range t.seen.values {
+		if !math.IsNaN(x) || t.seen.levels[i] != missing { // having no reading may be a level
+			t.last[i] = x
+		}
+	}
 }

@@ -17,7 +17,7 @@ func logToWire(l *Log) *wire.Log {
 		Readings:    l.Readings,
 		Rewards:     l.Rewards,
 		Episodes:    l.Episodes,
-		Layout:      wire.Layout(l.Layout),
+		Layout:      layoutToWire(l.Layout),
 	}
 }
 
@@ -31,8 +31,31 @@ func logFromWire(l *wire.Log) *Log {
 		Readings:    l.Readings,
 		Rewards:     l.Rewards,
 		Episodes:    l.Episodes,
-		Layout:      Layout(l.Layout),
+		Layout:      layoutFromWire(l),
 	}
+}
+
+func layoutToWire(l Layout) wire.Layout {
+	return wire.Layout{
+		Names: l.Names, Action: l.Action, Reward: l.Reward, Episode: l.Episode, Columns: l.Columns,
+		ActionAfter: l.ActionAfter, Header: l.Header,
+		ActionBins: wire.Each(l.ActionBins, func(b steps.Bins) wire.Bins { return wire.Bins(b) }),
+	}
+}
+
+func layoutFromWire(log *wire.Log) Layout {
+	stored := log.Layout
+	l := Layout{
+		Names: stored.Names, Action: stored.Action, Reward: stored.Reward, Episode: stored.Episode, Columns: stored.Columns,
+		ActionAfter: stored.ActionAfter, Header: stored.Header,
+		ActionBins: wire.Each(stored.ActionBins, func(b wire.Bins) steps.Bins { return steps.Bins(b) }),
+	}
+	for _, c := range log.Columns {
+		if steps.Kind(c.Kind) == Text {
+			l.Labelled = append(l.Labelled, c.Name)
+		}
+	}
+	return l
 }
 
 func configToWire(c Config) wire.Config {

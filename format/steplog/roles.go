@@ -1,261 +1,233 @@
 package steplog
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/reckon/reckon/internal/cell"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/learn/steps"
 )
 
-// This file decides which column is what, and makes the log.
+// The usual names of the columns that are no sensors, with the likeliest first.
+var (
+	actionNames  = []string{"action", "actions", "act", "command", "cmd", "move"}
+	rewardNames  = []string{"reward", "rewards"}
+	episodeNames = []string{"episode", "episodes", "episode id", "episode index", "episode no", "episode number"}
+	// endNames are Gymnasium's flags on the last step of an episode.
+	endNames = []string{"done", "terminated", "truncated", "terminal"}
+)
 
-func (t *table) names() (names []string) {
-	for _, c := range t.columns {
+// roles is the columns that are no sensors. Only the action is needed.
+type roles struct {
+	action          []*column
+	reward, episode *column
+}
+
+// has reports whether a column, or the list that it is an item of, has a role.
+func (r roles) has(c *column) bool {
+	return c == r.reward || c == r.episode || slices.Contains(r.action, c)
+}
+
+func columnNames(columns []*column) (names []string) {
+	for _, c := range columns {
 		names = append(names, c.name)
 	}
 	return names
 }
 
-// find returns the column that a user gave by name or by number.
-func (t *table) find(role, given string) (*column, error) {
-	i := steps.Find(t.names(), given)
-	if n, err := strconv.Atoi(given); i < 0 && err == nil && n >= 1 && n <= len(t.columns) {
-		i = n - 1
+// rename gives each column a name of its own.
+func (t *Table) rename(l steps.Layout) error {
+	names := l.Names
+	unnamed := !slices.ContainsFunc(t.columns, func(c *column) bool { return c.name != "" })
+	if names == nil && unnamed && len(l.Header) == len(t.columns) {
+		names = l.Header
 	}
-	if i < 0 {
-		return nil, fmt.Errorf("for %s: %w", role, suggest.Unknown("column", given, t.names()))
+	if names != nil && len(names) != len(t.columns) {
+		return fmt.Errorf("it has %d columns, but %d names were given", len(t.columns), len(names))
 	}
-	return t.columns[i], nil
+	taken := map[string]bool{}
+	for i, c := range t.columns {
+		if names != nil {
+			c.name = names[i]
+		}
+		if c.name == "" {
+			c.name = fmt.Sprint("column", i+1)
+		}
+		if taken[strings.ToLower(c.name)] {
+			return fmt.Errorf("two columns are named %s; rename one", c.name)
+		}
+		taken[strings.ToLower(c.name)] = true
+	}
+	return nil
+}
+
+var itemName = regexp.MustCompile(`^(.+)\[(\d+)\]$`)
+
+// find returns the column that a user gave by name or by number. role is for the error.
+func (t *Table) find(role, given string) (*column, error) {
+	given = strings.TrimSpace(given)
+	if i := slices.IndexFunc(t.columns, func(c *column) bool { return strings.EqualFold(c.name, given) }); i >= 0 {
+		return t.columns[i], nil
+	}
+	if n, err := strconv.Atoi(given); err == nil && n >= 1 && n <= len(t.columns) {
+		return t.columns[n-1], nil
+	}
+	if parts := itemName.FindStringSubmatch(given); parts != nil {
+		list, err := t.find(role, parts[1])
+		if err == nil {
+			err = t.splitLists(list)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if k, err := strconv.Atoi(parts[2]); err == nil && k < len(list.items) {
+			return list.items[k], nil
+		}
+	}
+	return nil, fmt.Errorf("for %s: %w", role, suggest.Unknown("column", given, columnNames(t.columns)))
+}
+
+// findAll is find for a column that may hold lists, and returns a column for each item.
+func (t *Table) findAll(role, given string, l steps.Layout) ([]*column, error) {
+	c, err := t.find(role, given)
+	if err != nil {
+		return nil, err
+	}
+	if steps.Find(l.Labelled, c.name) < 0 {
+		err = t.splitLists(c)
+	}
+	return c.leaves(), err
 }
 
 // role returns the column that a user gave, or else the first with a usual name, or nil.
-func (t *table) role(role, given string, usual ...string) (*column, error) {
+func (t *Table) role(role, given string, usual []string) (*column, error) {
 	if given != "" {
 		return t.find(role, given)
 	}
-	for _, name := range usual {
-		if i := steps.Find(t.names(), name); i >= 0 {
-			return t.columns[i], nil
+	// A ROS topic's column, such as /robot/action/data or field.action, goes by its last word.
+	lastPart := func(name string) string {
+		name = strings.TrimSuffix(strings.TrimSuffix(name, "/data"), ".data")
+		return strings.ToLower(name[strings.LastIndexAny(name, "/.")+1:])
+	}
+	for _, simplify := range []func(string) string{words, lastPart} {
+		for _, name := range usual {
+			matches := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return simplify(c.name) != name })
+			if len(matches) > 1 {
+				return nil, fmt.Errorf("%s could be any of %.200s; choose one with --%s",
+					role, strings.Join(columnNames(matches), ", "), usual[0])
+			}
+			if len(matches) == 1 {
+				return matches[0], nil
+			}
 		}
 	}
 	return nil, nil
 }
 
-func (t *table) rename(names []string) error {
-	if names != nil && len(names) != len(t.columns) {
-		return fmt.Errorf("it has %d columns, but %d names were given", len(t.columns), len(names))
+func (t *Table) findRoles(l steps.Layout) (r roles, err error) {
+	if r.reward, err = t.role("the reward", l.Reward, rewardNames); err != nil {
+		return r, err
 	}
-	for i, name := range names {
-		t.columns[i].name = name
+	if r.episode, err = t.role("the episode", l.Episode, episodeNames); err != nil {
+		return r, err
 	}
-	for i, c := range t.columns {
-		if c.name == "" {
-			c.name = fmt.Sprint("column", i+1)
+	names := strings.Split(l.Action, ",")
+	if l.Action == "" || steps.Find(columnNames(t.columns), l.Action) >= 0 {
+		c, err := t.role("the action", l.Action, actionNames)
+		if err == nil && c == nil {
+			c, err = t.guessAction(r)
 		}
-		if steps.Find(t.names()[:i], c.name) >= 0 {
-			return fmt.Errorf("two columns are named %s; rename one", c.name)
+		if err != nil {
+			return r, err
 		}
+		names = []string{c.name}
 	}
-	return nil
+	for _, name := range names {
+		columns, err := t.findAll("the action", name, l)
+		if err != nil {
+			return r, err
+		}
+		if i := slices.IndexFunc(columns, r.has); i >= 0 {
+			return r, fmt.Errorf("the column %s is given two uses", columns[i].name)
+		}
+		r.action = append(r.action, columns...)
+	}
+	return r, nil
 }
 
 // guessAction returns the only column of a few recurring words.
-func (t *table) guessAction() (*column, error) {
+func (t *Table) guessAction(r roles) (*column, error) {
 	var wordy []*column
 	for _, c := range t.columns {
-		if s, err := t.interpret(c); err == nil && s.Kind == steps.Text && !stamps(s, len(c.rows)) {
+		s, err := t.interpret(c)
+		if err != nil || s.Kind != steps.Text || r.has(c) || isList(s.Labels[0]) || remarksName.MatchString(c.name) {
+			continue
+		}
+		if clock, _ := t.isClock(s, nil); !clock { // only numbers give an error
 			wordy = append(wordy, c)
 		}
 	}
 	if len(wordy) != 1 {
-		return nil, fmt.Errorf("no column is named action; choose one of %.200s with --action", strings.Join(t.names(), ", "))
+		return nil, fmt.Errorf("no column is named action; choose one or more of %.200s with --action",
+			strings.Join(columnNames(t.columns), ", "))
 	}
 	return wordy[0], nil
 }
 
-var clockName = regexp.MustCompile(`(?i)^(#|i|n|no\.?|id|idx|index|row|line|step|seq|sequence|frame|tick|sample|t|ts|date|datetime|elapsed|time|timestamp|unnamed: 0)([ _(\[]\(?(m?s|us|ns|sec|seconds|stamp|no|number)[)\]]?)?$`)
-
-var remarksName = regexp.MustCompile(`(?i)^(note|remark|comment)s?$`)
-
-// stamps reports whether labels are nearly all different, as times of day are.
-func stamps(s sensor, rows int) bool {
-	return len(s.Labels) > steps.MaxLabels || len(s.Labels) > 5 && 3*len(s.Labels) > rows && !slices.ContainsFunc(s.Labels, func(label string) bool {
-		return !strings.ContainsAny(label, "0123456789")
-	}) && strings.ContainsAny(s.Labels[0], ":-/")
-}
-
-// clock reports whether a column tells the time or counts the rows, rather
-// than sensing: it is named so, or it keeps rising within each episode.
-func clock(c *column, s sensor, episodes []int) bool {
-	if s.Kind == steps.Text {
-		return stamps(s, len(c.rows)) || len(c.name) > 2 && clockName.MatchString(c.name)
-	}
-	var rises, falls int
-	for row := 1; row < len(c.rows); row++ {
-		if _, begins := slices.BinarySearch(episodes, row); begins {
+// findEpisodes returns the rows at which the episode column changes, or the header
+// was repeated. Without such a column, a flag such as done ends an episode.
+func (t *Table) findEpisodes(r roles, report *Report) []int {
+	rows := slices.Clone(t.episodes)
+	for _, c := range t.columns {
+		isFlag := steps.Find(endNames, c.name) >= 0
+		if c != r.episode && (r.episode != nil || !isFlag) {
 			continue
 		}
-		if x, before := s.values[c.rows[row]], s.values[c.rows[row-1]]; x > before {
-			rises++
-		} else if x < before {
-			falls++
+		if !isFlag {
+			rows = append(rows, changes(c)...)
+		} else if ends := t.flagged(c); len(ends) > 0 {
+			rows = append(rows, ends...)
+			report.notef("an episode is taken to end at each row where %s is true", c.name)
 		}
 	}
-	if s.Kind == steps.Boolean {
-		return false
-	}
-	return falls == 0 && rises >= 7 || clockName.MatchString(c.name) && rises > 3*falls
+	slices.Sort(rows)
+	return slices.DeleteFunc(slices.Compact(rows), func(row int) bool { return row == 0 || row == len(t.lines) })
 }
 
-// episodes returns the rows at which the episode column changes or the header was repeated.
-func (t *table) episodes(c *column) (rows []int) {
-	if c != nil {
-		last := ""
-		for row, i := range c.rows {
-			if id := c.cell(int(i)); id != "" && !strings.EqualFold(id, last) { // an empty cell goes on as before
-				rows, last = append(rows, row), id
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(append(rows, t.restarts...)))), func(row int) bool {
-		return row == 0 || row == len(t.lines)
-	})
-}
-
-func (t *table) log(l steps.Layout) (log *steps.Log, notes []string, err error) {
-	names := l.Names
-	if names == nil && !t.named && len(l.Header) == len(t.columns) {
-		names = l.Header
-	}
-	if err := t.rename(names); err != nil {
-		return nil, nil, err
-	}
-	l.Header = t.names()
-	action, err1 := t.role("the action", l.Action, actionNames...)
-	reward, err2 := t.role("the reward", l.Reward, "reward", "rewards")
-	episode, err3 := t.role("the episode", l.Episode, "episode", "episodes")
-	if err = errors.Join(err1, err2, err3); err == nil && action == nil {
-		action, err = t.guessAction()
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	log = &steps.Log{Layout: l, Episodes: t.episodes(episode)}
-	rest := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return c == action || c == reward || c == episode })
-	sensors, notes, err := t.sensors(log, rest)
-	if err == nil {
-		err = t.actions(log, action)
-	}
-	if err == nil && reward != nil {
-		err = t.rewards(log, reward)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	log.Layout.Columns = log.ColumnNames() // other logs are then read alike, whatever theirs look like
-	if l.ActionAfter {
-		delay(log)
-	} else if slices.Index(t.columns, action) > slices.Index(t.columns, sensors[len(sensors)-1]) {
-		notes = append(notes, fmt.Sprintf("each row's action (%s) is taken to come before its readings; if it came after them, add --action-after", action.name))
-	}
-	return log, notes, nil
-}
-
-// sensors fills in the log's readings, from the chosen columns or else from
-// those of the rest that sense something, and returns the columns used.
-func (t *table) sensors(log *steps.Log, rest []*column) (used []*column, notes []string, err error) {
-	if log.Layout.Columns != nil {
-		chosen := rest[:0:0]
-		for _, name := range log.Layout.Columns {
-			c, err := t.find("a reading", name)
-			if err != nil {
-				return nil, nil, err
-			}
-			if !slices.Contains(rest, c) || slices.Contains(chosen, c) {
-				return nil, nil, fmt.Errorf("the column %s is given two uses", c.name)
-			}
-			chosen = append(chosen, c)
-		}
-		rest = chosen
-	}
-	var values [][]float64
-	for _, c := range rest {
-		s, err := t.interpret(c)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case log.Layout.Columns != nil && len(s.Labels) > steps.MaxLabels:
-			return nil, nil, fmt.Errorf("the column %s has more than %d labels; leave it out of --columns", c.name, steps.MaxLabels)
-		case log.Layout.Columns != nil:
-		case !slices.ContainsFunc(s.values, func(x float64) bool { return !math.IsNaN(x) }):
-			continue // such as the one after a separator at the end of each line
-		case remarksName.MatchString(c.name):
-			notes = append(notes, fmt.Sprintf("the column %s looks like remarks, so it is left out; to keep it, list it in --columns", c.name))
-			continue
-		case clock(c, s, log.Episodes):
-			notes = append(notes, fmt.Sprintf("the column %s looks like a time or a row number, so it is left out; to keep it, list it in --columns", c.name))
+// changes returns the rows in which a column changes. An empty cell goes on as before.
+func changes(c *column) (rows []int) {
+	last := ""
+	for row := range c.rows {
+		if row > 0 && c.rows[row] == c.rows[row-1] || isBlank(c.at(row)) {
 			continue
 		}
-		used, values, log.Columns = append(used, c), append(values, s.values), append(log.Columns, s.Column)
-	}
-	if len(used) == 0 {
-		return nil, nil, errors.New("it has no column of readings; choose some with --columns")
-	}
-	log.Readings = make([]float64, len(t.lines)*len(used))
-	for i, c := range used {
-		for row, cell := range c.rows {
-			log.Readings[row*len(used)+i] = values[i][cell]
+		if id := cell.Key(c.at(row)); id != last {
+			if last != "" {
+				rows = append(rows, row)
+			}
+			last = id
 		}
 	}
-	return used, notes, nil
+	return rows
 }
 
-func (t *table) actions(log *steps.Log, c *column) error {
-	s := labels(c)
-	if len(s.Labels) == 0 || len(s.Labels) > steps.MaxActions {
-		return fmt.Errorf("the column %s needs from 1 to %d different actions; choose another with --action, or round them", c.name, steps.MaxActions)
-	}
-	log.ActionNames, log.Actions = s.Labels, make([]int16, len(c.rows))
-	for row, i := range c.rows {
-		if log.Actions[row] = steps.NoAction; !math.IsNaN(s.values[i]) {
-			log.Actions[row] = int16(s.values[i])
-		}
-	}
-	return nil
-}
-
-func (t *table) rewards(log *steps.Log, c *column) error {
+// flagged returns the rows after those in which a column is true, unless it is so in most.
+func (t *Table) flagged(c *column) (rows []int) {
 	s, err := t.interpret(c)
-	if err == nil && s.Kind == steps.Text {
-		err = fmt.Errorf("the column %s has words, but rewards are numbers", c.name)
+	if err != nil || s.Kind != steps.Boolean {
+		return nil
 	}
-	if err != nil {
-		return err
-	}
-	log.Rewards = make([]float64, len(c.rows))
-	for row, i := range c.rows {
-		if x := s.values[i]; !math.IsNaN(x) {
-			log.Rewards[row] = x
+	for row := range c.rows {
+		if s.at(row) == 1 {
+			rows = append(rows, row+1)
 		}
 	}
-	return nil
-}
-
-// delay moves each action, with its reward, on to the row whose readings it led to.
-func delay(log *steps.Log) {
-	copy(log.Actions[1:], log.Actions)
-	if log.Rewards != nil {
-		copy(log.Rewards[1:], log.Rewards)
+	if 2*len(rows) > len(c.rows) {
+		return nil
 	}
-	for _, row := range append([]int{0}, log.Episodes...) {
-		if log.Actions[row] = steps.NoAction; log.Rewards != nil {
-			log.Rewards[row] = 0
-		}
-	}
+	return rows
 }

@@ -1,14 +1,16 @@
-// Package steplog reads and writes a robot's log as CSV, the way people and
-// their spreadsheets save it. docs/learning.md describes the format.
+// Package steplog reads and writes a robot's log as CSV, the way people, their
+// spreadsheets and their robots save it. docs/learning.md describes the format.
+//
+// Reading has two stages: [ReadTable] splits a file into a [Table] of named cells,
+// and [Table.Log] decides what the columns are and turns rows into steps. A
+// reader of another format fills a Table itself.
 package steplog
 
 import (
-	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/reckon/reckon/learn/steps"
 )
@@ -17,22 +19,54 @@ import (
 const (
 	maxBytes = 256 << 20
 	maxLine  = 1 << 20
+	// maxWidth is more than a log's columns, so that some of a wide file's can be chosen.
+	maxWidth = 20_000
 )
 
 // Read reads a log that is laid out as l says. It also returns notes on what
 // it assumed. Its errors begin with name and the line at fault.
 func Read(name string, r io.Reader, l steps.Layout) (log *steps.Log, notes []string, err error) {
-	t, err := readTable(r, l)
-	if err == nil {
-		log, notes, err = t.log(l)
-	}
+	t, err := ReadTable(name, r, l)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s%s %w", name, colon(err), err)
+		return nil, nil, err
 	}
-	return log, notes, nil
+	log, report, err := t.Log(l)
+	return log, report.Notes, err
 }
 
-// lineError is an error that begins with its line number.
+// Report says what became of a table's rows and columns.
+type Report struct {
+	// Rows counts those below the header, and LeftOut has the ones that are in no step.
+	Rows    int
+	LeftOut []Omission
+	// Notes says what was assumed.
+	Notes []string
+	// Unread names the columns that look like sensors, but that the layout does not list.
+	Unread []string
+	// Empty names those that were left out because they have no reading.
+	Empty []string
+}
+
+// Omission is the rows that were left out for one reason.
+type Omission struct {
+	Reason          string
+	Rows, FirstLine int
+}
+
+func (r *Report) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) leaveOut(line int, reason string) {
+	i := slices.IndexFunc(r.LeftOut, func(o Omission) bool { return o.Reason == reason })
+	if i < 0 {
+		i = len(r.LeftOut)
+		r.LeftOut = append(r.LeftOut, Omission{Reason: reason, FirstLine: line})
+	}
+	r.LeftOut[i].Rows++
+}
+
+// lineError is a fault on one line.
 type lineError struct {
 	line    int
 	message string
@@ -44,49 +78,10 @@ func faultf(line int, format string, args ...any) error {
 	return lineError{line, fmt.Sprintf(format, args...)}
 }
 
-func colon(err error) string {
-	if e, ok := err.(lineError); ok { //nolint:errorlint // it is never wrapped
-		return fmt.Sprintf(":%d:", e.line)
+// located puts a file's name, and the line if there is one, before an error.
+func located(name string, err error) error {
+	if fault, ok := errors.AsType[lineError](err); ok {
+		return fmt.Errorf("%s:%d: %w", name, fault.line, err)
 	}
-	return ":"
-}
-
-// Write writes a log, with a reward and an episode column if it needs them.
-func Write(w io.Writer, log *steps.Log) error {
-	out, row := csv.NewWriter(w), slices.Concat([]string{"action"}, log.ColumnNames())
-	if log.Rewards != nil {
-		row = append(row, "reward")
-	}
-	if log.Episodes != nil {
-		row = append(row, "episode")
-	}
-	number := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-	for step, episode := 0, 0; out.Write(row) == nil && step < log.Len(); step++ {
-		if row = append(row[:0], ""); log.Actions[step] != steps.NoAction {
-			row[0] = log.ActionNames[log.Actions[step]]
-		}
-		for i, x := range log.Reading(step) {
-			switch c := &log.Columns[i]; {
-			case math.IsNaN(x):
-				row = append(row, "")
-			case c.Kind == steps.Boolean:
-				row = append(row, strconv.FormatBool(x != 0))
-			case c.Kind == steps.Text:
-				row = append(row, c.Labels[int(x)])
-			default:
-				row = append(row, number(x))
-			}
-		}
-		if log.Rewards != nil {
-			row = append(row, number(log.Rewards[step]))
-		}
-		if episode < len(log.Episodes) && log.Episodes[episode] == step {
-			episode++
-		}
-		if log.Episodes != nil {
-			row = append(row, strconv.Itoa(episode+1))
-		}
-	}
-	out.Flush()
-	return out.Error()
+	return fmt.Errorf("%s: %w", name, err)
 }

@@ -107,7 +107,7 @@ func TestEpisodesRewardsAndLateActions(t *testing.T) {
 		t.Errorf("%v %v\n%s", err, notes, got)
 	}
 	layout.ActionAfter = true
-	if got, notes, err := rewrite(text, layout); notes != nil || got != "action,seen,reward,episode\n,n,0,1\ngo,e,1,1\nstay,none,2,1\n,n,0,2\ngo,s,4,2\n" {
+	if got, notes, err := rewrite(text, layout); notes != nil || got != "action,seen,reward,episode\n,n,0,1\ngo,e,1,1\nstay,none,2,1\ngo,,3,1\n,n,0,2\ngo,s,4,2\nstay,,5,2\n" {
 		t.Errorf("%v %v\n%s", err, notes, got)
 	}
 	if got, _, _ := rewrite(clean+clean, learn.Layout{}); !strings.HasSuffix(got, "left,true,true,31,2\n") {
@@ -140,13 +140,14 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{replace(clean, "front", "Left"), "two columns are named Left"},
 		{"x,y\n1,2\n3,4\n", "no column is named action"},
 		{"action,reward\na,1\nb,0\n", "no column of readings"},
-		{strings.Repeat(strings.Repeat("1,", 5000)+"\n", 3), "the limit is 1000"},
+		{strings.Repeat("a,"+strings.Repeat("1,", 5000)+"\n", 3), "the limit is 1000"},
+		{strings.Repeat(strings.Repeat("1,", 20_001)+"\n", 3), "the limit is 20000"},
 	} {
 		if _, _, err := rewrite(c[0], learn.Layout{}); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.60q:\n got %v\nwant %s", c[0], err, c[1])
 		}
 	}
-	for text, want := range map[endless]string{"x": "lines of at most", "1,1,1,1,1,1,1,1\n": "at most 20000000 cells"} {
+	for text, want := range map[endless]string{"x": "lines of at most", endless(strings.Repeat("1,", 99) + "1\n"): "at most 20000000 cells"} {
 		if _, _, err := steplog.Read("log.csv", text, learn.Layout{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -4,83 +4,76 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
+	"github.com/reckon/reckon/internal/cell"
 	"github.com/reckon/reckon/learn/steps"
 )
 
-func isMissing(cell string) bool {
-	return len(cell) < 10 && slices.Contains([]string{"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "inf", "-inf", "infinity"}, strings.ToLower(cell))
-}
+const units = `[mckµu]?m|in|ft|[mµun]?s|sec|deg|rad|°[CF]?|%|m?[VA]|lu?x|k?Hz|h?Pa|dBm?|rpm|(c?m|rad|deg)/s`
 
 var (
-	decimal = regexp.MustCompile(`^[+\-−]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?$`)
-	// grouped has its thousands marked, beyond doubt; doubtful may have.
-	grouped  = regexp.MustCompile(`^[+\-−]?[1-9]\d{0,2}((,\d{3})+\.\d+|(\.\d{3})+,\d+|(,\d{3}){2,}|(\.\d{3}){2,}|([ '\x{a0}\x{202f}]\d{3})+([.,]\d+)?)$`)
+	unit     = regexp.MustCompile(`^(` + units + `)$`)
+	withUnit = regexp.MustCompile(`^(.*[\d.]) ?(` + units + `)$`)
+	// doubtful is a number whose mark may be for decimals or for thousands.
 	doubtful = regexp.MustCompile(`^[+\-−]?[1-9]\d{0,2}[.,]\d{3}$`)
 )
-
-// value is what a cell says, if it is a number or true or false.
-type value struct {
-	x    float64
-	word bool // true or false
-	mark byte // its decimal mark, or 0
-}
-
-func parse(cell string) (v value, ok bool) {
-	if x, err := strconv.ParseFloat(cell, 64); err == nil && !strings.ContainsAny(cell, "xXnN_") { // the usual case, quickly
-		if v.x = x; strings.Contains(cell, ".") {
-			v.mark = '.'
-		}
-		return v, true
-	}
-	if x, ok := steps.Truth(cell); ok {
-		return value{x: x, word: true}, true
-	}
-	if !decimal.MatchString(cell) && !grouped.MatchString(cell) {
-		return v, false
-	}
-	if i := strings.LastIndexAny(cell, ".,"); i >= 0 && strings.Count(cell, cell[i:i+1]) == 1 {
-		v.mark = cell[i]
-	}
-	x, err := strconv.ParseFloat(strings.Map(func(r rune) rune {
-		switch {
-		case r == rune(v.mark):
-			return '.'
-		case r == '−':
-			return '-'
-		case strings.ContainsRune("0123456789+-eE", r):
-			return r
-		}
-		return -1
-	}, cell), 64)
-	v.x = x
-	return v, err == nil
-}
-
-func isValue(cell string) bool {
-	_, ok := parse(cell)
-	return ok
-}
 
 // sensor is a column as readings.
 type sensor struct {
 	steps.Column
-	values []float64 // of each of the column's cells
+	source *column
+	values []float64 // of each of the source's different cells
+}
+
+// at returns the reading in a row.
+func (s sensor) at(row int) float64 { return s.values[s.source.rows[row]] }
+
+func (s sensor) empty() bool {
+	return !slices.ContainsFunc(s.values, func(x float64) bool { return !math.IsNaN(x) })
+}
+
+// commonUnit returns the unit that all of a column's cells end in, as in 30 cm, or else "".
+func (t *Table) commonUnit(c *column) (common string, err error) {
+	other := -1
+	for i := range c.ends {
+		if cell.Missing(c.cell(i)) {
+			continue
+		}
+		parts := withUnit.FindStringSubmatch(c.cell(i))
+		switch {
+		case parts == nil || !cell.IsValue(parts[1]):
+			return "", nil
+		case common == "":
+			common = parts[2]
+		case parts[2] != common && other < 0:
+			other = i
+		}
+	}
+	if other >= 0 {
+		return "", faultf(t.lineOf(c, other), "the column %s has %.40q among numbers in %s; write all in one unit", c.name, c.cell(other), common)
+	}
+	return common, nil
 }
 
 // interpret reads a column as true and false, as numbers, or else as labels.
-func (t *table) interpret(c *column) (sensor, error) {
-	s := sensor{Column: steps.Column{Name: c.name, Kind: steps.Boolean}, values: make([]float64, len(c.ends))}
-	isWord, values := make([]bool, len(c.ends)), make([]value, len(c.ends))
+func (t *Table) interpret(c *column) (sensor, error) {
+	s := sensor{Column: steps.Column{Name: c.name, Kind: steps.Boolean}, source: c, values: make([]float64, len(c.ends))}
+	suffix, err := t.commonUnit(c)
+	if err != nil {
+		return s, err
+	}
+	isWord, parsed := make([]bool, len(c.ends)), make([]cell.Value, len(c.ends))
 	for i := range c.ends {
-		cell, ok := c.cell(i), false
-		if values[i], ok = parse(cell); ok {
-			s.values[i] = values[i].x
-		} else {
-			s.values[i], isWord[i] = math.NaN(), !isMissing(cell)
+		v, ok := cell.Parse(strings.TrimSpace(strings.TrimSuffix(c.cell(i), suffix)))
+		if !ok {
+			v.X = math.NaN()
+			isWord[i] = !cell.Missing(c.cell(i))
 		}
+		parsed[i] = v
+		s.values[i] = v.X
 	}
 	// A few words among values are slips. More than that are labels, such as n, e, s and w.
 	var words, numbers, truths int
@@ -88,7 +81,7 @@ func (t *table) interpret(c *column) (sensor, error) {
 		switch {
 		case isWord[i]:
 			words++
-		case values[i].word:
+		case parsed[i].Truth:
 			truths++
 		case !math.IsNaN(s.values[i]):
 			numbers++
@@ -98,57 +91,122 @@ func (t *table) interpret(c *column) (sensor, error) {
 		return labels(c), nil
 	}
 	for i, x := range s.values {
-		switch cell := c.cell(i); {
-		case isWord[i] && truths > numbers, truths > 0 && truths >= numbers && x != 0 && x != 1 && !math.IsNaN(x):
-			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among true and false; correct it, or leave the cell empty", c.name, cell)
-		case isWord[i] || math.Abs(x) > steps.MaxReading:
-			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among numbers; write it without a unit, or leave the cell empty", c.name, cell)
-		case x != 0 && x != 1 && !math.IsNaN(x):
+		notTruth := x != 0 && x != 1 && !math.IsNaN(x)
+		switch {
+		case isWord[i] && truths > numbers, notTruth && truths > 0 && truths >= numbers:
+			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among true and false; correct it, or leave the cell empty",
+				c.name, c.cell(i))
+		case isWord[i] || math.Abs(x) > steps.MaxReading && !math.IsInf(x, 0):
+			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among numbers; write it without a unit, or leave the cell empty",
+				c.name, c.cell(i))
+		case notTruth:
 			s.Kind = steps.Number
 		}
 	}
-	return s, t.checkMarks(c, values)
+	return s, t.checkMarks(c, parsed)
 }
 
 // checkMarks refuses a column in which a point or a comma may mark thousands.
-func (t *table) checkMarks(c *column, values []value) error {
-	plain, unsure, bare := map[byte]bool{}, map[byte]int{}, false
-	for i, v := range slices.Backward(values) {
-		if v.mark == 0 {
-			bare = bare || !isMissing(c.cell(i))
-		} else if plain[v.mark] || !doubtful.MatchString(c.cell(i)) {
-			plain[v.mark] = true
-		} else {
-			unsure[v.mark] = i + 1
+func (t *Table) checkMarks(c *column, parsed []cell.Value) error {
+	isDecimal := map[byte]bool{} // beyond doubt
+	firstDoubtful := map[byte]int{}
+	unmarked := false
+	for i, v := range slices.Backward(parsed) {
+		switch {
+		case v.Mark == 0:
+			unmarked = unmarked || !math.IsNaN(v.X) && !math.IsInf(v.X, 0)
+		case isDecimal[v.Mark] || !doubtful.MatchString(c.cell(i)):
+			isDecimal[v.Mark] = true
+		default:
+			firstDoubtful[v.Mark] = i
 		}
 	}
-	// Files with semicolons come from where the comma is the decimal mark.
-	usual, other := byte('.'), byte(',')
-	if t.separator == ';' {
-		usual, other = other, usual
+	usual, unusual := byte('.'), byte(',')
+	if t.decimalComma {
+		usual, unusual = unusual, usual
 	}
-	for _, mark := range []byte{usual, other} {
-		if i := unsure[mark] - 1; i >= 0 && !plain[mark] && (plain[usual^other^mark] || mark == other && bare) {
-			return faultf(t.lineOf(c, i), "in the column %s, %s could have a decimal mark or a thousands mark; save numbers without thousands marks", c.name, c.cell(i))
+	for _, marks := range [][2]byte{{usual, unusual}, {unusual, usual}} {
+		mark, other := marks[0], marks[1]
+		if i, ok := firstDoubtful[mark]; ok && !isDecimal[mark] && (isDecimal[other] || mark == unusual && unmarked) {
+			return faultf(t.lineOf(c, i), "in the column %s, %s could have a decimal mark or a thousands mark; "+
+				"save numbers without thousands marks", c.name, c.cell(i))
 		}
 	}
 	return nil
 }
 
-// labels reads a column as text, in any letter case. It stops at one label too many.
-func labels(c *column) sensor {
-	s, index := sensor{Column: steps.Column{Name: c.name, Kind: steps.Text}}, map[string]int{}
-	for k := 0; k < len(c.ends) && len(s.Labels) <= steps.MaxLabels; k++ {
-		cell := c.cell(k)
-		i, ok := index[strings.ToLower(cell)]
-		if cell == "" {
-			s.values = append(s.values, math.NaN())
-			continue
-		}
-		if !ok {
-			i, index[strings.ToLower(cell)], s.Labels = len(s.Labels), len(s.Labels), append(s.Labels, strings.Clone(cell))
-		}
-		s.values = append(s.values, float64(i))
+// vocabulary numbers names, whatever their letter case and the spelling of their numbers.
+type vocabulary struct {
+	names []string
+	index map[string]int
+}
+
+func (v *vocabulary) add(name string) int {
+	if v.index == nil {
+		v.index = map[string]int{}
 	}
+	key := cell.Key(name)
+	i, ok := v.index[key]
+	if !ok {
+		i = len(v.names)
+		v.index[key] = i
+		v.names = append(v.names, strings.Clone(name))
+	}
+	return i
+}
+
+// isBlank reports whether a cell among words is empty, or is what pandas, R or a
+// spreadsheet writes for that. Other marks, such as none, may be labels.
+func isBlank(text string) bool {
+	return slices.Contains([]string{"", "nan", "NaN", "NA", "<NA>", "#N/A"}, text)
+}
+
+// labels reads a column as text. It stops at one label too many.
+func labels(c *column) sensor {
+	s := sensor{Column: steps.Column{Name: c.name, Kind: steps.Text}, source: c}
+	var known vocabulary
+	for i := 0; i < len(c.ends) && len(known.names) <= steps.MaxLabels; i++ {
+		x := math.NaN()
+		if !isBlank(c.cell(i)) {
+			x = float64(known.add(c.cell(i)))
+		}
+		s.values = append(s.values, x)
+	}
+	s.Labels = known.names
 	return s
+}
+
+// noteSlips points out the names in a column that look like slips for a commoner one.
+func (r *Report) noteSlips(column string, names []string, counts []int) {
+	const (
+		mostNames = 100 // more are not typed by hand
+		rarer     = 5   // how many times rarer a misspelling is
+		shortest  = 4   // letters, since shorter names are all alike
+	)
+	if len(names) > mostNames {
+		return
+	}
+	for i, rare := range names {
+		for k, common := range names {
+			a, b := strings.ToLower(rare), strings.ToLower(common)
+			punctuated := strings.Trim(a, ".,;:!?'\"`") == b
+			misspelt := rarer*counts[i] <= counts[k] && len(b) >= shortest && len(b) < 40 &&
+				!strings.ContainsAny(a+b, "0123456789") && oneSlipApart(a, b)
+			if i != k && (punctuated || misspelt) {
+				r.notef("the column %s has %q (%d times) beside %q (%d times); they count as two, so correct it if it is a slip",
+					column, rare, counts[i], common, counts[k])
+				break
+			}
+		}
+	}
+}
+
+// oneSlipApart reports whether one letter was added, dropped, changed or moved.
+func oneSlipApart(a, b string) bool {
+	if len(a) > len(b)+2 {
+		return false
+	}
+	distance := levenshtein.ComputeDistance(a, b)
+	letters := func(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }
+	return distance == 1 || distance == 2 && slices.Equal(letters(a), letters(b))
 }

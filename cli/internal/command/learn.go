@@ -1,10 +1,11 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,9 +13,9 @@ import (
 
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/worlds"
-	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 func learnCommand() *cobra.Command {
@@ -48,14 +49,24 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 			if err := files.CheckOutputs(files.Output{Path: output, Kind: files.Learned}); err != nil {
 				return err
 			}
-			log, err := readLogs(cmd, args, layout)
+			// The reader takes the bins that are for an action, and the learner the rest.
+			for _, column := range slices.Sorted(maps.Keys(config.Bins)) {
+				layout.ActionBins = append(layout.ActionBins, steps.Bins{Column: column, Cuts: config.Bins[column]})
+			}
+			log, rows, err := readLogs(cmd, args, layout)
 			if err != nil {
 				return err
 			}
-			ctx, bar := interruptible(cmd), newProgress("learning", -1)
-			config.Seed, config.Progress = flags.seed, bar.step
+			for _, bins := range log.Layout.ActionBins {
+				delete(config.Bins, bins.Column)
+			}
+			ctx := interruptible(cmd)
+			bar := newProgress("learning", -1)
+			config.Seed = flags.seed
+			config.Progress = bar.step
 			model, err := learn.Fit(ctx, log, study.apply(config))
-			if bar.end(); err != nil {
+			bar.end()
+			if err != nil {
 				return err
 			}
 			if ctx.Err() != nil {
@@ -64,7 +75,9 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 			if err := atomicfile.Write(output, model.Write); err != nil {
 				return err
 			}
-			return printFacts(cmd, "wrote "+output, worlds.Learned{Model: model}.Facts(), asJSON)
+			usable := worlds.Fact{Name: "usable_steps", Value: log.Usable()}
+			facts := slices.Concat(rows.facts(), []worlds.Fact{usable}, worlds.Learned{Model: model}.Facts())
+			return printFacts(cmd, "wrote "+output, facts, asJSON)
 		},
 	}
 	f := cmd.Flags()
@@ -75,20 +88,23 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 	f.Var(perColumn("COLUMN=CUT,...", func(column, cuts string) error {
 		for cut := range strings.SplitSeq(cuts, ",") {
 			x, err := strconv.ParseFloat(strings.TrimSpace(cut), 64)
-			if config.Bins[column] = append(config.Bins[column], x); err != nil {
+			if err != nil || !(math.Abs(x) <= steps.MaxReading) {
 				return errors.New("it must be like front=0.9,1.5")
 			}
+			config.Bins[column] = append(config.Bins[column], x)
 		}
 		return nil
-	}), "bins", "where to cut a column's readings into levels; once for each column")
+	}), "bins", "where to cut a sensor's or an action's numbers into levels; once for each column")
 	f.Var(perColumn("COLUMN=ERROR", func(column, size string) error {
 		size, relative := strings.CutSuffix(size, "%")
 		x, err := strconv.ParseFloat(size, 64)
-		if config.Tolerance[column] = (learn.Tolerance{Absolute: x}); relative {
-			config.Tolerance[column] = learn.Tolerance{Relative: x / 100}
-		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return errors.New("it must be like distance=8 or distance=24%")
+		case relative:
+			config.Tolerance[column] = learn.Tolerance{Relative: x / 100}
+		default:
+			config.Tolerance[column] = learn.Tolerance{Absolute: x}
 		}
 		return nil
 	}), "tolerance", "the most that a column's readings are off by, in its units or with %")
@@ -108,48 +124,4 @@ func perColumn(form string, set func(column, setting string) error) *value {
 		}
 		return set(s[:i], s[i+1:])
 	}}
-}
-
-func layoutFlags(cmd *cobra.Command, l *learn.Layout) {
-	f := cmd.Flags()
-	f.StringSliceVar(&l.Names, "names", nil, "`NAMES` for all the columns, in place of a header")
-	f.StringVar(&l.Action, "action", "", "the `COLUMN` of actions, by name or number")
-	f.StringVar(&l.Reward, "reward", "", "the `COLUMN` of rewards")
-	f.StringVar(&l.Episode, "episode", "", "the `COLUMN` that changes with each episode")
-	f.StringSliceVar(&l.Columns, "columns", nil, "the `COLUMNS` that are observed (default all others)")
-	f.BoolVar(&l.ActionAfter, "action-after", false, "each row's action was taken after its readings")
-}
-
-// readLogs reads logs as one, each beginning an episode.
-func readLogs(cmd *cobra.Command, names []string, layout learn.Layout) (all *learn.Log, err error) {
-	for _, name := range names {
-		f, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		log, notes, err := steplog.Read(name, f, layout)
-		if f.Close(); err != nil {
-			return nil, cmp.Or(mistaken(name), err)
-		}
-		for _, note := range notes {
-			cmd.PrintErrf("reckon: %s: %s\n", name, note)
-		}
-		if all == nil {
-			all, layout = log, log.Layout
-		} else if err := all.Append(log); err != nil {
-			return nil, fmt.Errorf("%s does not go with %s: %w", name, names[0], err)
-		}
-	}
-	return all, nil
-}
-
-// mistaken says so if a file that is no log is something else that these commands take.
-func mistaken(name string) error {
-	switch files.KindOf(name) {
-	case files.Learned:
-		return fmt.Errorf("%s is a learned model, not a log", name)
-	case files.Maze:
-		return fmt.Errorf("%s is a maze, not a log; record one in it with: reckon walk %[1]s -o walk.csv", name)
-	}
-	return nil
 }

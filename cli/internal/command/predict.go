@@ -2,6 +2,8 @@ package command
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +21,8 @@ func predictCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "predict LEARNED LOG",
 		Short: "Report how well a learned model predicts a log",
-		Long: `Predict each step of a log from the steps before it, and report how well that went.
+		Long: `Predict each step of a log from the steps before it, and report how well that went,
+beside how well repeating the last reading does.
 The log is read as the model's own was, unless flags say otherwise.`,
 		Example: `  reckon walk cubicle2 --steps 100 --seed 2 -o test.csv
   reckon predict maze.learned test.csv`,
@@ -43,20 +46,20 @@ The log is read as the model's own was, unless flags say otherwise.`,
 					use()
 				}
 			}
-			log, err := readLogs(cmd, args[1:], layout)
+			log, rows, err := readLogs(cmd, args[1:], layout)
 			if err != nil {
 				return err
-			}
-			for _, action := range log.ActionNames {
-				if learn.Find(model.Log().ActionNames, action) < 0 {
-					cmd.PrintErrf("reckon: %s: the model never saw the action %q, so it cannot predict it\n", args[1], action)
-				}
 			}
 			score, err := model.Score(log)
 			if err != nil {
 				return fmt.Errorf("%s does not go with %s: %w", args[1], args[0], err)
 			}
-			return printFacts(cmd, fmt.Sprintf("%s, learner %s", args[1], model.Learner()), scoreFacts(score), asJSON)
+			noteMismatches(cmd, args[1], model.Model, log, score)
+			facts := scoreFacts(score, model.Log().ColumnNames())
+			if rows.leftOut > 0 {
+				facts = append(facts, rows.facts()...)
+			}
+			return printFacts(cmd, fmt.Sprintf("%s, learner %s", args[1], model.Learner()), facts, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
@@ -65,11 +68,70 @@ The log is read as the model's own was, unless flags say otherwise.`,
 	return cmd
 }
 
-func scoreFacts(s learn.Score) []worlds.Fact {
-	facts := []worlds.Fact{{Name: "steps", Value: s.Steps}, {Name: "accuracy", Value: s.Accuracy}, {Name: "bits_per_step", Value: s.Bits}}
+// noteMismatches says where a log is unlike the one that a model learned from.
+func noteMismatches(cmd *cobra.Command, name string, model *learn.Model, log *learn.Log, score learn.Score) {
+	const (
+		mostNotes = 8
+		// A sensor that had so many levels, and keeps to one for so many steps, may be in other units.
+		manyLevels, manySteps = 3, 100
+	)
+	var notes []string
+	learned := model.Log()
+	for _, action := range log.ActionNames {
+		if learned.FindAction(action) < 0 {
+			notes = append(notes, fmt.Sprintf("the model never saw the action %q, so it cannot predict it", action))
+		}
+	}
+	for i, c := range score.Columns {
+		column := learned.Columns[i]
+		switch {
+		case c.Unseen > 0 && column.Kind == learn.Text:
+			notes = append(notes, fmt.Sprintf("%d readings of %s are labels that the model never saw, and count as wrong",
+				c.Unseen, column.Name))
+		case c.Unseen > 0:
+			notes = append(notes, fmt.Sprintf("%d readings of %s are far outside the range that the model learned from%s, "+
+				"and count as wrong; are the units the same?", c.Unseen, column.Name, span(learned.Values(i))))
+		case c.Levels == 0:
+			notes = append(notes, fmt.Sprintf("the column %s has no readings, so it is not scored", column.Name))
+		case c.Levels == 1 && column.Kind == learn.Number && score.Steps >= manySteps && len(model.Scales()[i].Values) >= manyLevels:
+			notes = append(notes, fmt.Sprintf("all readings of %s fall in one of the model's levels, which flatters its accuracy; "+
+				"are the units the same?", column.Name))
+		}
+	}
+	if len(notes) > mostNotes {
+		notes = append(notes[:mostNotes], fmt.Sprintf("and %d more such notes", len(notes)-mostNotes))
+	}
+	for _, note := range notes {
+		cmd.PrintErrf("reckon: %s: %s\n", name, note)
+	}
+}
+
+func span(values []float64) string {
+	if len(values) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%.4g to %.4g)", slices.Min(values), slices.Max(values))
+}
+
+func scoreFacts(s learn.Score, columns []string) (facts []worlds.Fact) {
+	add := func(name string, value any) { facts = append(facts, worlds.Fact{Name: name, Value: value}) }
+	add("steps", s.Steps)
+	add("accuracy", s.Accuracy)
+	add("repeat_last_accuracy", s.RepeatAccuracy)
+	add("bits_per_step", s.Bits)
+	add("unseen_steps", s.Unseen)
+	for i, c := range s.Columns {
+		if !math.IsNaN(c.Error) {
+			add("mean_error_of_"+columns[i], c.Error)
+		}
+		if !math.IsNaN(c.RepeatError) {
+			add("repeat_last_error_of_"+columns[i], c.RepeatError)
+		}
+	}
 	if p := s.Paper; p != nil {
-		facts = append(facts, worlds.Fact{Name: "guesses", Value: p.Guesses},
-			worlds.Fact{Name: "paper_rate", Value: p.Rate}, worlds.Fact{Name: "paper_cross_entropy", Value: p.CrossEntropy})
+		add("guesses", p.Guesses)
+		add("paper_rate", p.Rate)
+		add("paper_cross_entropy", p.CrossEntropy)
 	}
 	return facts
 }

@@ -1,6 +1,7 @@
 package worlds
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -30,7 +31,7 @@ func (l Learned) Facts() []Fact {
 			const shown = 8
 			levels := strings.Trim(fmt.Sprintf("%.4g", s.Values[:min(len(s.Values), shown)]), "[]")
 			if levels = strings.Replace(levels, "NaN", "none", 1); len(s.Values) > shown {
-				levels += " ..."
+				levels += fmt.Sprintf(" ... (%d in all)", len(s.Values))
 			}
 			facts = append(facts, Fact{"levels_of_" + c.Name, levels})
 		}
@@ -125,8 +126,12 @@ func (c logCodec) EncodeAction(name string) any {
 // DecodeAction leaves it to the agent to make what it can of an unknown action:
 // a short log may simply not have needed it.
 func (c logCodec) DecodeAction(raw json.RawMessage) (name string, err error) {
+	isNumbers := raw[0] == '[' && json.Unmarshal(raw, new([]float64)) == nil // an action of several columns
+	if isNumbers {
+		raw = bytes.Join(bytes.Fields(raw), nil)
+	}
 	switch {
-	case raw[0] == '{' || raw[0] == '[' || protocol.IsNull(raw):
+	case raw[0] == '{' || raw[0] == '[' && !isNumbers || protocol.IsNull(raw):
 		return "", fmt.Errorf("expected the name of an action, not %.40s", raw)
 	case json.Unmarshal(raw, &name) == nil:
 		delete(c, name)

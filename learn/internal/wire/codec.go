@@ -14,7 +14,7 @@ const (
 	// Magic begins a learned file.
 	Magic = "reckon learned model, format "
 	// oldest is the first format that a release wrote, and newest is the one to write.
-	oldest, newest = 2, 2
+	oldest, newest = 2, 3
 	// maxBytes bounds the gob value. The longest log takes at most 9 bytes a cell.
 	maxBytes = 256 << 20
 )

@@ -21,7 +21,7 @@ type Log struct {
 	Columns     []Column
 	ActionNames []string
 	Actions     []int16
-	Readings    []float64
+	Readings    []float64 // may be infinite since format 3
 	Rewards     []float64
 	Episodes    []int
 	Layout      Layout
@@ -41,6 +41,13 @@ type Layout struct {
 	Columns                 []string
 	ActionAfter             bool
 	Header                  []string
+	ActionBins              []Bins // since format 3
+}
+
+// Bins groups the values of a continuous action.
+type Bins struct {
+	Column       string
+	Cuts, Values []float64
 }
 
 // Config is the settings that the model was learned with.

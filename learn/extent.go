@@ -1,0 +1,91 @@
+package learn
+
+import "math"
+
+// extent is where a column's readings lay in the log that was learned from.
+type extent struct {
+	levels []interval
+	// known is the range outside which a finite reading is unlike any in the log.
+	known interval
+	// drifts is whether the last reading, kept within the next one's level, is
+	// nearer to the next one than that level's typical reading is.
+	drifts bool
+}
+
+// interval spans count readings.
+type interval struct {
+	low, high float64
+	count     int
+}
+
+func (in interval) clamp(x float64) float64 { return max(in.low, min(x, in.high)) }
+
+func newExtents(d *data) []extent {
+	extents := make([]extent, len(d.scales))
+	for i := range extents {
+		extents[i] = newExtent(d.log, i, &d.scales[i])
+	}
+	return extents
+}
+
+func newExtent(log *Log, column int, q *Quantizer) extent {
+	var e extent
+	for _, typical := range q.Values {
+		e.levels = append(e.levels, interval{low: typical, high: typical})
+	}
+	for _, x := range log.Values(column) {
+		level := &e.levels[q.level(x)]
+		level.low = min(level.low, x)
+		level.high = max(level.high, x)
+		level.count++
+	}
+
+	first, last := int(q.level(-MaxReading)), int(q.level(MaxReading))
+	lowest, highest := e.levels[first], e.levels[last]
+	var gapAbove, gapBelow float64 // from those two levels to their neighbours
+	if first < last {
+		gapAbove = q.Cuts[first] - lowest.high
+		gapBelow = highest.low - q.Cuts[last-1]
+	}
+	e.known.low = lowest.low - lowest.margin(gapAbove, q.Tolerance)
+	e.known.high = highest.high + highest.margin(gapBelow, q.Tolerance)
+
+	var byLast, byTypical float64
+	for t := range transitions(log, column) {
+		level := q.level(t.To)
+		byLast += math.Abs(e.levels[level].clamp(t.From) - t.To)
+		byTypical += math.Abs(q.Values[level] - t.To)
+	}
+	e.drifts = byLast < 0.9*byTypical && q.Tolerance == Tolerance{}
+	return e
+}
+
+// margin returns how far beyond an outermost level a reading may lie and still be
+// of that level: half as far as the cut on its other side, or a part of its width that
+// is larger the fewer readings it has.
+func (in interval) margin(gap float64, t Tolerance) float64 {
+	size := max(math.Abs(in.low), math.Abs(in.high))
+	byWidth := (in.high - in.low) * max(0.25, 8/float64(in.count+1))
+	byError := 2 * (t.Absolute + t.Relative*size)
+	const rounding = 1e-6 // of a number that was saved in single precision
+	if size > 0 { // 0.4 is not a low reading of 40
+		gap = min(gap, size)
+	}
+	return max(gap/2, byWidth, byError, rounding*size)
+}
+
+// unseen reports whether a reading is unlike any that the model learned from: a
+// new label, or a number far outside the range of the others.
+func (d *data) unseen(column int, x float64) bool {
+	q, c := &d.scales[column], &d.log.Columns[column]
+	switch {
+	case math.IsNaN(x):
+		return false
+	case c.Kind == Text:
+		return int(x) >= len(c.Labels)
+	case math.IsInf(x, 0):
+		return q.Values[q.level(x)] != x
+	}
+	known := d.extents()[column].known
+	return x < known.low || x > known.high
+}
