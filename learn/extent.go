@@ -68,7 +68,7 @@ func (in interval) margin(gap float64, t Tolerance) float64 {
 	byWidth := (in.high - in.low) * max(0.25, 8/float64(in.count+1))
 	byError := 2 * (t.Absolute + t.Relative*size)
 	const rounding = 1e-6 // of a number that was saved in single precision
-	if size > 0 { // 0.4 is not a low reading of 40
+	if size > 0 {         // 0.4 is not a low reading of 40
 		gap = min(gap, size)
 	}
 	return max(gap/2, byWidth, byError, rounding*size)

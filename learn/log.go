@@ -2,11 +2,14 @@ package learn
 
 import "github.com/reckon/reckon/learn/steps"
 
-// The log and its parts, which package [steps] defines.
 type (
-	Log         = steps.Log
-	Layout      = steps.Layout
-	Column      = steps.Column
+	// Log is what a robot did and sensed.
+	Log = steps.Log
+	// Layout says which columns of a file are what.
+	Layout = steps.Layout
+	// Column is one sensor.
+	Column = steps.Column
+	// Observation has readings by the names of their columns.
 	Observation = steps.Observation
 )
 

@@ -82,10 +82,10 @@ const (
 func (t *Table) isClock(s sensor, episodes []int) (bool, error) {
 	name := words(s.Name)
 	named := timeName.MatchString(name) || counterName.MatchString(name) || s.source == t.index
-	switch {
-	case s.Kind == steps.Text:
+	switch s.Kind {
+	case steps.Text:
 		return timesOfDay(s) || stampName.MatchString(name) || t.inCalendar(s.source) || len(name) > 2 && named, nil
-	case s.Kind == steps.Boolean:
+	case steps.Boolean:
 		return stampName.MatchString(name) || t.inCalendar(s.source), nil
 	}
 	tr := trendOf(s, episodes)

@@ -13,7 +13,7 @@ func (r *rows) areMessages() bool {
 	beside, apart := make([]int, len(r.sensors)), make([]int, len(r.sensors))
 	for row := range r.actions {
 		// An episode's first and last rows often have no action anyway.
-		inner := !r.begins(row) && !(r.log.Layout.ActionAfter && (row+1 == len(r.actions) || r.begins(row+1)))
+		inner := !r.begins(row) && (!r.log.Layout.ActionAfter || !r.ends(row))
 		senses := false
 		for i, s := range r.sensors {
 			switch {

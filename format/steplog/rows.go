@@ -128,6 +128,8 @@ func (r *rows) begins(row int) bool {
 	return row == 0 || found
 }
 
+func (r *rows) ends(row int) bool { return row+1 == len(r.actions) || r.begins(row+1) }
+
 func (r *rows) acts(row int) bool { return r.actions[row] != steps.NoAction }
 
 func (r *rows) pays(row int) bool { return r.rewards != nil && !math.IsNaN(r.rewards[row]) }
@@ -198,8 +200,7 @@ func (r *rows) copySteps() {
 			}
 			r.addReadings(row)
 			// An episode's last action has no readings after it, and is kept for its reward.
-			isLast := row+1 == len(r.actions) || r.begins(row+1)
-			awaiting = !isLast || r.acts(row) && r.pays(row)
+			awaiting = !r.ends(row) || r.acts(row) && r.pays(row)
 			if awaiting {
 				r.addStep(action)
 			}
