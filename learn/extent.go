@@ -1,6 +1,9 @@
 package learn
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // extent is where a column's readings lay in the log that was learned from.
 type extent struct {
@@ -10,6 +13,8 @@ type extent struct {
 	// drifts is whether the last reading, kept within the next one's level, is
 	// nearer to the next one than that level's typical reading is.
 	drifts bool
+	// numbered is whether each level is one whole number, as states are.
+	numbered bool
 }
 
 // interval spans count readings.
@@ -39,6 +44,10 @@ func newExtent(log *Log, column int, q *Quantizer) extent {
 		level.high = max(level.high, x)
 		level.count++
 	}
+
+	e.numbered = !slices.ContainsFunc(e.levels[:len(q.Cuts)+1], func(in interval) bool {
+		return in.count == 0 || in.low != in.high || in.low != math.Trunc(in.low)
+	})
 
 	first, last := int(q.level(-MaxReading)), int(q.level(MaxReading))
 	lowest, highest := e.levels[first], e.levels[last]
@@ -75,7 +84,7 @@ func (in interval) margin(gap float64, t Tolerance) float64 {
 }
 
 // unseen reports whether a reading is unlike any that the model learned from: a
-// new label, or a number far outside the range of the others.
+// new label or state, or a number far outside the range of the others.
 func (d *data) unseen(column int, x float64) bool {
 	q, c := &d.scales[column], &d.log.Columns[column]
 	switch {
@@ -86,6 +95,13 @@ func (d *data) unseen(column int, x float64) bool {
 	case math.IsInf(x, 0):
 		return q.Values[q.level(x)] != x
 	}
-	known := d.extents()[column].known
-	return x < known.low || x > known.high
+	e := &d.extents()[column]
+	if level := int(q.level(x)); e.numbered && len(q.Cuts) > 0 {
+		// Nearer to a cut than to its level's number, it is a state that the log skipped.
+		miss := math.Abs(x - q.Values[level])
+		if level > 0 && x-q.Cuts[level-1] < miss || level < len(q.Cuts) && q.Cuts[level]-x < miss {
+			return true
+		}
+	}
+	return x < e.known.low || x > e.known.high
 }

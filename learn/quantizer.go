@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/reckon/reckon/internal/suggest"
@@ -97,6 +98,9 @@ func byColumn[T any](log *Log, what string, settings map[string]T) (map[int]T, e
 	return indexed, nil
 }
 
+// stateName is that of a column whose whole numbers name things, and measure nothing.
+var stateName = regexp.MustCompile(`(?i)(^|[^a-z])(state|node|tile|room|id)$`)
+
 // findScales returns the quantizer of each column.
 func findScales(log *Log, c Config, maze *mazeLayout) ([]Quantizer, error) {
 	bins, err := byColumn(log, "bins", c.Bins)
@@ -131,7 +135,7 @@ func findScales(log *Log, c Config, maze *mazeLayout) ([]Quantizer, error) {
 		case t != Tolerance{}:
 			q.Cuts = cluster.Within(values, t.Absolute, t.Relative)
 		default:
-			q.Cuts = cluster.States(values, cluster.Find(values), transitions(log, i))
+			q.Cuts = cluster.States(values, cluster.Find(values), stateName.MatchString(column.Name), transitions(log, i))
 		}
 		q.Tolerance = t
 		if q.Values == nil {

@@ -36,12 +36,13 @@ func cycle(t *testing.T, n int, readings ...any) *learn.Log {
 
 func TestUnseenReadingsAreNeverRight(t *testing.T) {
 	for name, c := range map[string]struct{ train, test []any }{
-		"labels":         {[]any{"a", "b"}, []any{"c", "d"}},
-		"larger units":   {[]any{0.4, 2.5, 2.5, 2.5}, []any{40, 250, 250, 250}},
-		"smaller units":  {[]any{40, 40, 40, 250}, []any{0.4, 0.4, 0.4, 2.5}},
-		"a constant":     {[]any{5}, []any{6}},
-		"the next state": {[]any{2, 3, 3, 3}, []any{4}},
-		"infinity":       {[]any{2, 3, 3, 3}, []any{"inf"}},
+		"labels":          {[]any{"a", "b"}, []any{"c", "d"}},
+		"larger units":    {[]any{0.4, 2.5, 2.5, 2.5}, []any{40, 250, 250, 250}},
+		"smaller units":   {[]any{40, 40, 40, 250}, []any{0.4, 0.4, 0.4, 2.5}},
+		"a constant":      {[]any{5}, []any{6}},
+		"the next state":  {[]any{2, 3, 3, 3}, []any{4}},
+		"a skipped state": {[]any{2, 4, 4, 4}, []any{3}},
+		"infinity":        {[]any{2, 3, 3, 3}, []any{"inf"}},
 	} {
 		m := testkit.Must(learn.Fit(t.Context(), cycle(t, 40, c.train...), learn.Config{Learner: "tree"}))
 		s := testkit.Must(m.Score(cycle(t, 20, c.test...)))
@@ -130,6 +131,10 @@ func TestNumberedStatesKeepTheirLevels(t *testing.T) {
 		if n := m.Observations(); n < c.least || n > c.most {
 			t.Errorf("%s: %d levels", name, n)
 		}
+	}
+	jumps := generated(t, learn.Layout{}, "action,next_state", 2000, func(int) string { return fmt.Sprint("go,", r.IntN(100)) })
+	if n := testkit.Must(learn.Fit(t.Context(), jumps, learn.Config{Learner: "bigram"})).Observations(); n != 100 {
+		t.Errorf("states by their name: %d levels", n)
 	}
 }
 

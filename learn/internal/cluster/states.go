@@ -29,15 +29,18 @@ const (
 
 // States returns cuts that make each value a level if the readings are numbered
 // states, and otherwise the cuts given. Readings are states if the same action
-// from the same value tends to lead to the same value, which noise would not do.
-func States(readings, cuts []float64, transitions iter.Seq[Transition]) []float64 {
+// from the same value tends to lead to the same value, which noise would not do,
+// or if they are whole numbers and their column is namedSo.
+func States(readings, cuts []float64, namedSo bool, transitions iter.Seq[Transition]) []float64 {
 	distinct := slices.Compact(slices.Sorted(slices.Values(readings)))
-	if len(distinct) <= len(cuts)+1 || len(distinct) > mostStates || len(readings) < 2*len(distinct) {
+	if len(distinct) <= len(cuts)+1 || len(distinct) > mostStates {
 		return cuts
 	}
 	needed := wholeAgreement
 	if slices.ContainsFunc(distinct, func(x float64) bool { return x != math.Trunc(x) }) {
 		needed = fractionAgreement
+	} else if namedSo {
+		return midpoints(distinct)
 	}
 	// A slow sensor repeats itself too, so only changes count.
 	var exact, coarse []Transition
