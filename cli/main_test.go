@@ -14,11 +14,16 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli"
 	"github.com/reckon/reckon/format/roomfile"
+	"github.com/reckon/reckon/internal/cache"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/world/room"
 )
 
 func TestMain(m *testing.M) {
+	// The commands that tests start, and the binaries that they build, leave the user's cache alone.
+	if os.Getenv(cache.Variable) == "" {
+		testkit.Must(0, os.Setenv(cache.Variable, "off"))
+	}
 	testscript.Main(m, map[string]func(){"reckon": func() { cli.Main() }, "rehearse": rehearse})
 }
 

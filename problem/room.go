@@ -15,6 +15,7 @@ import (
 	"github.com/reckon/reckon/plan/macro"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/room"
+	"github.com/reckon/reckon/world/room/roomplan"
 )
 
 type (
@@ -60,15 +61,12 @@ func (g *gridSize) UnmarshalText(text []byte) error {
 	return nil
 }
 
-type macroSettings struct {
-	Preparation float64 `flag:"preparation" range:"1e-3,1e9" help:"its work before the first step, as a multiple of the default"`
-}
-
 // bumperRooms is the family of rooms whose robot feels only bumps.
 func bumperRooms(rm *room.Room) roomFamily[room.Bump] {
 	withBumper := func(rm *room.Room) roomModel[room.Bump] { return room.Bumper{Room: rm} }
-	prepare := func(ctx context.Context, s *roomSetup[room.Bump], c macroSettings) (roomFactory[room.Bump], error) {
-		policy, err := macro.Solve(ctx, room.NewCourses(rm), macro.Config{Work: c.Preparation, Progress: s.Progress})
+	prepare := func(ctx context.Context, s *roomSetup[room.Bump], c macro.Config) (roomFactory[room.Bump], error) {
+		c.Progress = s.Progress
+		policy, err := macro.Solve(ctx, room.NewCourses(rm), c)
 		return func(m roomModel[room.Bump]) (roomPlanner, error) {
 			return macro.NewPlanner(policy, s.newBelief(m), s.Effort)
 		}, err
@@ -78,7 +76,7 @@ func bumperRooms(rm *room.Room) roomFamily[room.Bump] {
 
 // lidarRooms is the family of rooms whose robot has a lidar.
 func lidarRooms[O any](rm *room.Room, withLidar func(*room.Room) roomModel[O]) roomFamily[O] {
-	pilot := func(*roomSetup[O], roomModel[O]) (roomPlanner, error) { return room.NewPilot(rm), nil }
+	pilot := func(*roomSetup[O], roomModel[O]) (roomPlanner, error) { return roomplan.Pilot(rm), nil }
 	return rooms(rm, withLidar, online("pilot", pilot))
 }
 
@@ -88,9 +86,9 @@ func rooms[O any](
 ) roomFamily[O] {
 	baseline := online("baseline", func(s *roomSetup[O], _ roomModel[O]) (roomPlanner, error) {
 		if s.paper {
-			return room.Baseline{Room: rm, Speed: paperSpeed}, nil
+			return roomplan.Baseline(rm, paperSpeed), nil
 		}
-		return room.Baseline{Room: rm, Speed: rm.Spec().Robot.MaxSpeed / 2}, nil
+		return roomplan.Baseline(rm, rm.Spec().Robot.MaxSpeed/2), nil
 	})
 	return roomFamily[O]{
 		params:   param.Of[roomSettings](),
@@ -123,7 +121,7 @@ func configureRoom[O any](s *roomSetup[O], rm *room.Room, withSensor func(*room.
 	// QMDP expects to know its pose after one more step, so on its own it waits for
 	// that at the first wall.
 	if *cmp.Or(settings.Override, new(s.Planner == "qmdp")) {
-		s.wrap = func(p roomPlanner) roomPlanner { return room.Override{Room: rm, Planner: p, Action: escape} }
+		s.wrap = func(p roomPlanner) roomPlanner { return roomplan.Override(rm, p, escape) }
 	}
 	filter := particle.Config{Particles: cmp.Or(settings.Particles, defaultParticles(rm.Spec())), NoJitter: s.paper}
 	s.newBelief = func(roomModel[O]) reckon.Belief[room.State, room.Action, O] {

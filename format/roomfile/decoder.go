@@ -3,6 +3,7 @@ package roomfile
 import (
 	"fmt"
 
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/world/room"
 )
@@ -38,8 +39,8 @@ func (d *decoder) points(to *[]room.Point) yamlfile.Reader {
 			return d.Expected(key, n, "a list of points such as [[0, 0], [8, 0]]")
 		}
 		d.read += len(n.Content)
-		if d.read > room.MaxPoints {
-			return d.ErrorAt(key, n, "takes the room past its limit of %d points", room.MaxPoints)
+		if d.read > geom.MaxPoints {
+			return d.ErrorAt(key, n, "takes the room past its limit of %d points", geom.MaxPoints)
 		}
 		for _, item := range yamlfile.Items(n) {
 			var p room.Point

@@ -12,6 +12,7 @@ import (
 	"os"
 
 	"github.com/reckon/reckon/format/rosmap"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/world/room"
 )
@@ -52,7 +53,7 @@ func ReadFrom(name string, r io.Reader, open rosmap.Opener) (*room.Room, error) 
 		return nil, err
 	}
 	rm, err := room.New(spec)
-	if fault, ok := errors.AsType[*room.SpecError](err); ok {
+	if fault, ok := errors.AsType[*geom.Fault](err); ok {
 		fault.Key = cmp.Or(d.keys[fault.Key], fault.Key)
 		return nil, fmt.Errorf("%s: %w", f.Where(fault.Key), fault)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/roomfile"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/world/room"
@@ -112,7 +113,7 @@ func TestUnusualButSoundRooms(t *testing.T) {
 		"a goal on an obstacle":      walls + "obstacles: [[[2, 2], [4, 2], [4, 4]]]\ngoals: [[[2, 2], [4, 2]]]",
 		"a slanted goal, to the cm":  "walls: [[0, 0], [9, 0], [0, 7]]\ngoals: [[[3, 4.67], [6, 2.33]]]",
 		"a corridor 1 cm too wide":   "walls: [[0, 0], [30, 0], [30, 1.01], [0, 1.01]]\ngoals: [[[30, 0], [30, 1.01]]]",
-		"the most corners":           circle(room.MaxPoints - 2),
+		"the most corners":           circle(geom.MaxPoints - 2),
 	} {
 		if _, err := read(text); err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -144,7 +145,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{clean + "grid: {x: [0, 5], y: [0, 6]}", "r.yaml:3: grid: it must span the walls"},
 		{"walls: [[0, 0], [1,5, 0], [1, 1]]", "walls: expected a point [x, y] in square brackets, with a point for decimals, but found a list of 3"},
 		{"walls: [(0, 0), (1, 0), (1, 1)]", "in square brackets"},
-		{"walls: [[0, 0], [1e300, 0], [1, 1]]", "is not within 100000 m"},
+		{"walls: [[0, 0], [1e300, 0], [1, 1]]", "is not within 1e+08 m"},
 		{"walls: [[0, 0], [1, 1], [0, 0]]", "at least 3 different points"},
 		{"walls: [[0, 0], [10, 6], [10, 0], [0, 6]]", "r.yaml:1: walls: the sides [0, 0]–[10, 6] and [10, 0]–[0, 6] cross"},
 		{"walls: [[0, 0], [5, 0], [9, 0]]", "cross or overlap"},
@@ -162,7 +163,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{clean + "robot: {radius: 3}", "no space for a robot"},
 		{clean + "obstacles: [[[0, 0], [10, 0], [10, 6], [0, 6]]]", "no space for a robot"},
 		{clean + "start: {region: [[20, 0], [21, 0], [21, 1]]}", "r.yaml:3: start.region: there is no space"},
-		{circle(room.MaxPoints + 1), "limit of 10000 points"},
+		{circle(geom.MaxPoints + 1), "limit of 10000 points"},
 		{clean + "obstacles: [&a [" + strings.Repeat("[1, 1],", 1000) + "]" + strings.Repeat(", *a", 100) + "]", "limit of 10000 points"},
 		{"walls: [&p [" + strings.Repeat("0", 900_000) + ", 1]" + strings.Repeat(", *p", 9000) + "]", "with its aliases written out"},
 		{"walls: &a [*a]", "with its aliases written out"},
@@ -188,7 +189,7 @@ func FuzzRead(f *testing.F) {
 		s := rm.Initial(r)
 		for range 20 {
 			s, _, _ = rm.Move(s, rm.Actions()[r.IntN(len(rm.Actions()))], r)
-			if _, fits := rm.Place(s.X, s.Y, s.Theta); !fits || math.IsNaN(rm.Range(s)+rm.UpperBound(s)) {
+			if _, fits := rm.Place(s.X, s.Y, s.Theta); !fits || math.IsNaN(float64(room.Lidar{Room: rm}.Sense(s, new(reckon.Rand)))+rm.UpperBound(s)) {
 				t.Fatalf("the robot is at %+v", s)
 			}
 		}

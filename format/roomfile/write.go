@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -57,7 +58,7 @@ func Write(w io.Writer, s room.Spec, mapPath string) error {
 	line(s.Start.Region != nil, "  region: %s", list(s.Start.Region))
 	line(s.Start.Heading != d.Start.Heading, "  heading: [%g, %g]", s.Start.Heading[0], s.Start.Heading[1])
 	// room.New fills in the box of the walls, which would pin them if it were written.
-	line(s.Grid != d.Grid && s.Grid != s.Bounds(), "grid: {x: [%g, %g], y: [%g, %g]}",
+	line(s.Grid != d.Grid && s.Grid != geom.BoxOf(s.Walls...), "grid: {x: [%g, %g], y: [%g, %g]}",
 		s.Grid.Min.X, s.Grid.Max.X, s.Grid.Min.Y, s.Grid.Max.Y)
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/yamlfile"
 	"github.com/reckon/reckon/world/room"
 )
@@ -58,7 +59,7 @@ func Read(name string, r io.Reader, open Opener) (*room.Map, error) {
 		ok        bool
 	}{
 		{"image", "the path of the map's picture", path != ""},
-		{"resolution", "the positive side of a cell, in metres", m.Resolution > 0 && m.Resolution <= room.MaxCoordinate},
+		{"resolution", "the positive side of a cell, in metres", m.Resolution > 0 && m.Resolution <= geom.MaxSize},
 		{"origin", "[x, y, yaw], the pose of the picture's lower left corner", finite},
 		{"occupied_thresh", "a number above 0 and at most 1, usually 0.65", p.occupied > 0 && p.occupied <= 1},
 		{"free_thresh", "a number from 0 to occupied_thresh, usually 0.196", p.free >= 0 && p.free <= p.occupied},
@@ -122,7 +123,7 @@ func (p palette) meaning(grey int) room.Occupancy {
 	if p.negate {
 		shade = grey
 	}
-	cell := room.Partial
+	cell := geom.Partial
 	switch occupancy := float32(shade) / 255; {
 	case p.mode == "raw" && grey > 100:
 		return room.Unknown
@@ -134,7 +135,7 @@ func (p palette) meaning(grey int) room.Occupancy {
 		return room.Unknown
 	}
 	if p.mode == "trinary" && shade == unmapped {
-		return room.Unmapped
+		return geom.Unmapped
 	}
 	return cell
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/image/tiff"
 
 	"github.com/reckon/reckon/format/rosmap"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/world/room"
 )
@@ -26,7 +27,7 @@ const (
 	yaml = "image: m.img\nresolution: 0.05\norigin: [-1, 2, 0.5]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
 	pgm  = "P5\n# CREATOR: a saver\n3 2\n255\n\x00\xfe\xcd\x64\xff\x59"
 
-	free, occupied, partial, unknown, unmapped = room.Free, room.Occupied, room.Partial, room.Unknown, room.Unmapped
+	free, occupied, partial, unknown, unmapped = room.Free, room.Occupied, geom.Partial, room.Unknown, geom.Unmapped
 )
 
 func read(text, picture string) (*room.Map, error) {

@@ -6,57 +6,62 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// outcome is where a course leads from a site.
+// outcome is where a course leads from a grid point.
 type outcome struct {
-	sites  [4]int32
-	shares [4]float32 // discounted; all 0 unless it ends in an event
-	reward float32
-	leg    int32 // in which the event came
+	points  [4]int32
+	weights [4]float32 // discounted; all 0 unless it ends in an event
+	reward  float32
+	t       int32 // the macro-action in which the event came
 }
 
-// follow follows a course from one state, and returns the last leg's index. The
-// reward is discounted, and weight is the discount after it, or 0 without an event.
-func (s *searcher[S, A, L]) follow(state S, course []L) (end S, t int, reward, weight float64) {
-	for weight = 1; t < longest; t++ {
-		next, gain, event, done := s.world.Run(state, s.leg(course, t), &s.rand)
-		state, reward, weight = next, reward+weight*gain, weight*discount
-		if s.work.Steps++; event {
+// follow follows a course from one state, and returns the last macro-action's
+// index. The reward is discounted, and weight is the discount after it, or 0
+// without an event.
+func (s *searcher[S, A, M]) follow(state S, course []M) (end S, t int, reward, weight float64) {
+	for weight = 1; t < horizon; t++ {
+		next, gain, event, done := s.world.Run(state, s.macro(course, t), &s.rand)
+		s.work.Steps++
+		state = next
+		reward += weight * gain
+		weight *= discount
+		if event {
 			return state, t, reward, weight
-		} else if done {
+		}
+		if done {
 			return state, t, reward, 0
 		}
 	}
 	return state, t, reward + weight*s.vectors.least, 0
 }
 
-// outcomes follows a course from every site.
-func (s *searcher[S, A, L]) outcomes(course []L) []outcome {
-	list := make([]outcome, s.world.Sites())
+// outcomes follows a course from every grid point.
+func (s *searcher[S, A, M]) outcomes(course []M) []outcome {
+	list := make([]outcome, s.world.GridPoints())
 	for i := range list {
-		end, t, reward, weight := s.follow(s.world.Site(i), course)
+		end, t, reward, weight := s.follow(s.world.GridPoint(i), course)
 		o := &list[i]
-		if o.reward = float32(reward); weight > 0 {
-			o.sites, o.shares = s.world.Around(end)
-			for k := range o.shares {
-				o.shares[k] *= float32(weight)
+		o.reward = float32(reward)
+		if weight > 0 {
+			o.t = int32(t)
+			o.points, o.weights = s.world.Interpolate(end)
+			for k := range o.weights {
+				o.weights[k] *= float32(weight)
 			}
-			o.leg = int32(t)
 		}
 	}
 	return list
 }
 
-// blind returns the vector of taking a course after every event.
-func (s *searcher[S, A, L]) blind(course []L) []float32 {
-	const sweeps = 500
+// blind returns the vector of the blind policy that takes a course after every event.
+func (s *searcher[S, A, M]) blind(course []M) []float32 {
 	outcomes := s.outcomes(course)
 	alpha := make([]float32, len(outcomes))
-	for range sweeps {
+	for range blindSweeps {
 		for i := range outcomes {
 			o := &outcomes[i]
 			value := o.reward
-			for k, site := range o.sites {
-				value += o.shares[k] * alpha[site]
+			for k, point := range o.points {
+				value += o.weights[k] * alpha[point]
 			}
 			alpha[i] = value
 		}
@@ -65,83 +70,98 @@ func (s *searcher[S, A, L]) blind(course []L) []float32 {
 }
 
 // backup is a new vector for a belief.
-type backup[L any] struct {
-	course []L
+type backup[M any] struct {
+	course []M
 	alpha  []float32
-	// value is its value for the belief, and rival the best of the old vectors.
-	value, rivalValue float64
-	rival             int
-	// next is the vector that follows an event in each leg, and mass the event's probability.
-	next [longest]int
-	mass [longest]float64
+	value  float64 // for the belief
+	// rival is the best of the old vectors for the belief.
+	rival      int
+	rivalValue float64
+	// next is the vector that follows an event in each macro-action, and mass is
+	// the probability of stopping there.
+	next [horizon]int
+	mass [horizon]float64
 }
 
 // backUp returns the vector of a course, with the vectors after it that suit b.
-func (s *searcher[S, A, L]) backUp(b []S, course []L) *backup[L] {
-	// Events that b never gives must get a vector too, or the new one would
-	// serve no other belief. So this much of the belief is spread over all sites.
-	const doubt = 0.02
-	u, outcomes := &backup[L]{course: course}, s.outcomes(course)
-	var reached [longest][]int32
+func (s *searcher[S, A, M]) backUp(b []S, course []M) *backup[M] {
+	u := &backup[M]{course: course}
+	outcomes := s.outcomes(course)
+	var reached [horizon][]int32
 	for i := range outcomes {
-		if o := &outcomes[i]; o.shares[0] > 0 {
-			reached[o.leg] = append(reached[o.leg], o.sites[0])
+		if o := &outcomes[i]; o.weights[0] > 0 {
+			reached[o.t] = append(reached[o.t], o.points[0])
 		}
 	}
-	n, moving := float64(len(b)), b
-	for t := range longest {
+	n := float64(len(b))
+	uniform := float32(uniformMass*n) / float32(len(outcomes))
+	moving := b
+	for t := range horizon {
 		before := len(moving)
-		s.step(&s.moving, moving, s.leg(course, t))
-		for _, site := range reached[t] {
-			s.tally.add(int(site), float32(doubt*n)/float32(len(outcomes)))
+		s.advance(&s.moving, moving, s.macro(course, t))
+		moving = s.moving
+		for _, point := range reached[t] {
+			s.events.merge(int(point), uniform)
 		}
-		u.next[t], _ = s.vectors.best(&s.tally)
-		moving, u.mass[t] = s.moving, float64(before-len(s.moving))/n
+		u.next[t], _ = s.vectors.best(&s.events)
+		u.mass[t] = float64(before-len(moving)) / n
 	}
 	u.alpha = make([]float32, len(outcomes))
 	for i := range outcomes {
 		o := &outcomes[i]
 		u.alpha[i] = o.reward
-		for k, site := range o.sites {
-			u.alpha[i] += o.shares[k] * s.vectors.at(u.next[o.leg], site)
+		for k, point := range o.points {
+			u.alpha[i] += o.weights[k] * s.vectors.at(u.next[o.t], point)
 		}
 	}
 	_, u.rival, u.rivalValue = s.rank(b, 0)
-	for i, site := range s.tally.sites {
-		u.value += float64(s.tally.weights[i] * u.alpha[site])
+	for i, point := range s.events.States {
+		u.value += float64(s.events.Weights[i] * u.alpha[point])
 	}
 	return u
 }
 
-// events follows a course from b, and returns as a belief of the given size the
-// states that have an event. Unless pooled, it keeps only those that have it in
-// the same leg as a random one. It returns nil if there are none.
-func (s *searcher[S, A, L]) events(b []S, course []L, size int, pooled bool) []S {
-	type found struct {
-		state     S
-		site, leg int
+// sortKey orders the states of a list by their grid points, and then by index.
+type sortKey int64
+
+func newSortKey(point, index int) sortKey { return sortKey(point)<<32 | sortKey(index) }
+
+func (k sortKey) index() int32 { return int32(k) }
+
+// nextBelief follows a course from b, and returns a belief over the states that
+// have an event. Unless pooled, it keeps only those that have it in the same
+// macro-action as a random one. It returns nil if the trial is to end.
+func (s *searcher[S, A, M]) nextBelief(b []S, course []M, pooled bool) []S {
+	type event struct {
+		state    S
+		point, t int
 	}
-	var list []found
+	var events []event
 	for _, state := range b {
 		if end, t, _, weight := s.follow(state, course); weight > 0 {
-			list = append(list, found{end, s.world.Nearest(end), t})
+			events = append(events, event{end, s.world.Nearest(end), t})
 		}
 	}
-	// A trial ends only if two draws would, since late beliefs are the more varied.
-	if ends := s.rand.IntN(len(b)) >= len(list); ends && s.rand.IntN(len(b)) >= len(list) {
+	// The trial ends only if two states drawn from b both have no event. That
+	// favours late beliefs, which are the more varied.
+	ends := func() bool { return s.rand.IntN(len(b)) >= len(events) }
+	if first := ends(); first && ends() {
 		return nil
 	}
-	leg, order := list[s.rand.IntN(len(list))].leg, make([]int64, 0, len(list))
-	for i, f := range list {
-		if pooled || f.leg == leg {
-			order = append(order, int64(f.site)<<32|int64(i))
+	observed := events[s.rand.IntN(len(events))].t
+	keys := make([]sortKey, 0, len(events))
+	for i, e := range events {
+		if pooled || e.t == observed {
+			keys = append(keys, newSortKey(e.point, i))
 		}
 	}
-	slices.Sort(order)
-	drawn, next := make([]int64, size), make([]S, size)
-	reckon.Distribution[int64]{States: order}.Draw(drawn, &s.rand)
+	slices.Sort(keys)
+	drawn := make([]sortKey, trialParticles)
+	reckon.Distribution[sortKey]{States: keys}.Draw(drawn, &s.rand)
+	next := make([]S, trialParticles)
 	for i, key := range drawn {
-		if next[i] = list[int32(key)].state; i > 0 && drawn[i-1] == key {
+		next[i] = events[key.index()].state
+		if i > 0 && drawn[i-1] == key {
 			next[i] = s.world.Jitter(next[i], &s.rand)
 		}
 	}

@@ -42,28 +42,28 @@ func (c corridor) Run(s, l int, r *reckon.Rand) (int, float64, bool, bool) {
 	return next, reward, bump, done
 }
 
-func (corridor) Onward() int                  { return right }
-func (corridor) Openings() [][]int            { return [][]int{{dig}} }
+func (corridor) DefaultMacro() int            { return right }
+func (corridor) Seeds() [][]int               { return [][]int{{dig}} }
 func (corridor) Split(l int) (int, int, bool) { return l, 0, false }
-func (corridor) Once(a int) int               { return a }
+func (corridor) Primitive(a int) int          { return a }
 func (corridor) Cost() float64                { return 1 }
-func (corridor) Unit() float64                { return 1 }
-func (corridor) Sites() int                   { return cells }
-func (corridor) Site(i int) int               { return i }
-func (corridor) AtSite(s int) bool            { return s == 0 || s == cells-1 }
+func (corridor) RewardScale() float64         { return 1 }
+func (corridor) GridPoints() int              { return cells }
+func (corridor) GridPoint(i int) int          { return i }
+func (corridor) OnGrid(s int) bool            { return s == 0 || s == cells-1 }
 func (corridor) Nearest(s int) int            { return s }
-func (corridor) Around(s int) ([4]int32, [4]float32) {
+func (corridor) Interpolate(s int) ([4]int32, [4]float32) {
 	return [4]int32{int32(s)}, [4]float32{1}
 }
 
-func (corridor) Vary(dst, _ []int, _ int, r *reckon.Rand) []int {
+func (corridor) Mutate(dst, _ []int, _ int, r *reckon.Rand) []int {
 	return append(append(dst, slices.Repeat([]int{2*r.IntN(2) - 1}, r.IntN(2*cells))...), dig)
 }
 
 // coarse takes the corridor's left end for the treasure's cell.
 type coarse struct{ corridor }
 
-func (coarse) Site(i int) int { return cmp.Or(i, treasure) }
+func (coarse) GridPoint(i int) int { return cmp.Or(i, treasure) }
 
 func corridorAgent(t *testing.T, w macro.World[int, int, int], e reckon.Effort) *reckon.BeliefAgent[int, int, bool] {
 	policy := testkit.Must(macro.Solve(t.Context(), w, macro.Config{Work: 0.02}))

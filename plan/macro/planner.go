@@ -6,121 +6,220 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/internal/search"
 )
 
-// online is the effort for a step by default, at a [World.Cost] of 1.
-var online = effort{tries: 200, size: 96}
-
-// Planner acts by a Policy. It is both the belief and the planner of an agent,
-// because each search begins from the course that the last one chose.
-type Planner[S any, A, L comparable, O any] struct {
+// Planner acts by a Policy. It is [reckon.Stateful], because each search begins
+// from the course that the last one chose. It also holds the belief that it was
+// made with, so it can be both arguments of [reckon.NewAgent].
+type Planner[S any, A, M comparable, O any] struct {
 	reckon.Belief[S, A, O]
-	policy   *Policy[S, A, L]
-	effort   reckon.Effort
-	searcher *searcher[S, A, L]
+	policy     *Policy[S, A, M]
+	effort     reckon.Effort
+	repeats    bool // its climb, until the effort is spent
+	sampleSize int  // of a race's first round
+	// There is a climber for each thread. The first also does all that is not shared out.
+	climbers []*climber[S, A, M]
 
-	// The last Plan chose planned, and the one before the last step followed.
-	planned, followed []L
-	flattery          float64 // as the latter found it
-	belief            []S
-	values            []reckon.ActionValue[A]
-	courses           [][]L
+	// current is what the latest Plan found, and previous what the last step followed.
+	current, previous memory[M]
+
+	particles []S
+	values    []reckon.ActionValue[A]
+	courses   [][]M
 }
 
-// NewPlanner returns a planner that tracks b. It searches on one thread, and an
-// iteration is a course that it tries.
-func NewPlanner[S any, A, L comparable, O any](p *Policy[S, A, L], b reckon.Belief[S, A, O], e reckon.Effort) (*Planner[S, A, L, O], error) {
-	if e.Iterations < 0 || e.Budget < 0 {
-		return nil, errors.New("macro: iterations and budget cannot be negative")
+// memory is what one step's search hands to the next.
+type memory[M any] struct {
+	course       []M
+	overestimate float64
+}
+
+func (m memory[M]) cleared() memory[M] { return memory[M]{course: m.course[:0]} }
+
+// climber is a searcher with its own course.
+type climber[S, A any, M comparable] struct {
+	*searcher[S, A, M]
+	course []M
+	score  float64
+}
+
+// NewPlanner returns a planner for an agent with the belief b. An iteration is a
+// course that it tries, and a step of the model is a macro-action. Its choice of a
+// first course is never cut short, and takes some thousands of steps. Within a
+// budget each thread climbs on its own, and the best course wins.
+func NewPlanner[S any, A, M comparable, O any](
+	p *Policy[S, A, M], b reckon.Belief[S, A, O], e reckon.Effort,
+) (*Planner[S, A, M, O], error) {
+	if min(e.Iterations, e.Steps, e.Threads) < 0 || e.Budget < 0 {
+		return nil, errors.New("macro: an effort cannot be negative")
 	}
-	planner := &Planner[S, A, L, O]{Belief: b, policy: p, effort: e, searcher: newSearcher(p.world, &p.vectors)}
-	planner.searcher.weighed = planner.note
+	repeats := e.Budget > 0 || e.Steps > 0 && e.Iterations == 0
+	costScale := math.Sqrt(p.world.Cost())
+	e.Iterations = cmp.Or(e.Iterations, 1+int(stepIterations/costScale))
+	size := 1 + int(stepSample/costScale)
+	if e.Steps > 0 {
+		size = min(size, 1+e.Steps/stepsPerSampled)
+	}
+	threads := 1
+	if e.Budget > 0 {
+		size = min(size, minBudgetSample+int(e.Budget.Seconds()*budgetSamplePerSecond/p.world.Cost()))
+		threads = parallel.Threads(e.Threads)
+	}
+	planner := &Planner[S, A, M, O]{
+		Belief:     b,
+		policy:     p,
+		effort:     e,
+		repeats:    repeats,
+		sampleSize: size,
+		particles:  make([]S, 2*growth*growth*size), // twice the last round's sample
+	}
+	for range threads {
+		s := newSearcher(p.world, &p.vectors)
+		s.stepLimit = (e.Steps + threads - 1) / threads
+		planner.climbers = append(planner.climbers, &climber[S, A, M]{searcher: s})
+	}
+	planner.climbers[0].finished = planner.record
 	return planner, nil
 }
 
-// Reset implements [reckon.Belief].
-func (p *Planner[S, A, L, O]) Reset(r reckon.Rand) {
-	p.Belief.Reset(r)
-	p.planned, p.followed = p.planned[:0], p.followed[:0]
-	p.searcher.flattery, p.flattery = 0, 0
+// Restart implements [reckon.Stateful].
+func (p *Planner[S, A, M, O]) Restart() {
+	p.current, p.previous = p.current.cleared(), p.previous.cleared()
 }
 
-// Update implements [reckon.Belief].
-func (p *Planner[S, A, L, O]) Update(a A, o O) (recovered bool, err error) {
-	if recovered, err = p.Belief.Update(a, o); err == nil {
-		p.planned, p.followed = p.followed[:0], p.planned
-		p.searcher.flattery, p.flattery = 0, p.searcher.flattery
-	}
-	return recovered, err
+// Observe implements [reckon.Stateful]. It does not ask what was observed, which
+// may be nothing: the next belief shows whether the course still fits.
+func (p *Planner[S, A, M, O]) Observe(A, any) {
+	p.current, p.previous = p.previous.cleared(), p.current
 }
+
+// Err implements [reckon.Fallible], for the belief.
+func (p *Planner[S, A, M, O]) Err() error { return reckon.Err(p.Belief) }
 
 // Plan implements [reckon.Planner].
-func (p *Planner[S, A, L, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
-	s, thrift := p.searcher, math.Sqrt(p.policy.world.Cost())
-	e := effort{cmp.Or(p.effort.Iterations, 1+int(float64(online.tries)/thrift)), 1 + int(float64(online.size)/thrift)}
-	if ctx = search.Within(ctx, p.effort.Budget); p.effort.Budget > 0 {
-		// The first choice of a course cannot be cut short, so it must fit with room to spare.
-		e.size = min(e.size, 4+int(p.effort.Budget.Seconds()*1e4/p.policy.world.Cost()))
-	}
-	s.rand, s.work, p.values = d.Rand, reckon.Work{}, p.values[:0]
-	p.belief = slices.Grow(p.belief[:0], growth*growth*2*e.size)[:growth*growth*2*e.size]
-	d.Belief.Draw(p.belief, &s.rand)
+func (p *Planner[S, A, M, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
+	s := p.climbers[0]
+	s.deadline = search.NewDeadline(ctx, p.climbTime())
+	s.rand = d.Rand
+	s.work = reckon.Work{}
+	p.values = p.values[:0]
+	d.Belief.Draw(p.particles, &s.rand)
 
-	// The sites are coarse, so the best vector may promise more than its course
-	// gives. The agent would then stay where it is for ever, one event from that
-	// promise. So such an event is charged the widest gap since the agent came there.
-	known, _, promised := s.rank(p.belief, 16)
-	if s.flattery = 0; slices.ContainsFunc(p.belief, s.world.AtSite) {
-		s.flattery = p.flattery // so the gap grows if that course itself only waits
-		s.flattery = max(p.flattery, promised-s.value(p.belief, known[0]))
+	known, _, promised := s.rank(p.particles, spliceCourses)
+	p.current.overestimate = p.overestimate(known[0], promised)
+	s.overestimate = p.current.overestimate
+
+	start := s.pick(p.particles, p.candidates(d.Step, known), p.sampleSize)
+	course := append(p.current.course[:0], p.climb(d.Rand, start, known)...)
+	course = append(course, s.defaultMacro)
+	if len(d.Open) > 0 {
+		course = p.restrict(course, d.Open)
 	}
-	p.planned = append(p.planned[:0], s.pick(p.belief, p.candidates(d.Step, known), e.size)...)
-	for again := true; again; again = p.effort.Budget > 0 && ctx.Err() == nil {
-		p.planned = s.improve(ctx, p.belief, p.planned, known, e)
-	}
-	if p.planned = append(p.planned, s.onward); len(d.Open) > 0 {
-		p.restrict(d.Open, e.size)
-	}
-	action, _, _ := p.policy.world.Split(p.planned[0])
+	p.current.course = course
+
+	action, _, _ := s.world.Split(course[0])
 	slices.SortStableFunc(p.values, func(a, b reckon.ActionValue[A]) int { return cmp.Compare(b.Value, a.Value) })
-	return reckon.Choice[A]{Action: action, Values: p.values[:min(len(p.values), max(8, len(d.Open)))], Work: s.work}
+	reported := min(len(p.values), max(reportedValues, len(d.Open)))
+	return reckon.Choice[A]{Action: action, Values: p.values[:reported], Work: s.work}
 }
 
-// candidates returns the courses to start from. It does not ask what was
-// observed, which may be nothing: the belief shows which of them fits.
-func (p *Planner[S, A, L, O]) candidates(step int, known [][]L) [][]L {
+// climbTime returns the part of the budget that is for climbing.
+func (p *Planner[S, A, M, O]) climbTime() time.Duration {
+	if len(p.climbers) == 1 {
+		return p.effort.Budget
+	}
+	return max(1, time.Duration(climbShare*float64(p.effort.Budget)))
+}
+
+// overestimate returns by how much the best vector's promised value has exceeded
+// that of its course, at the most, since the agent came to the grid.
+//
+// The grid is coarse, so a vector may promise more than its course gives. An agent
+// could then wait for ever, always one event away from the promise. Charging the
+// excess for each event that does not leave the grid ends that wait.
+func (p *Planner[S, A, M, O]) overestimate(course []M, promised float64) float64 {
+	s := p.climbers[0]
+	if !slices.ContainsFunc(p.particles, s.world.OnGrid) {
+		return 0
+	}
+	s.overestimate = p.previous.overestimate // so the excess grows if the course itself only waits
+	return max(p.previous.overestimate, promised-s.value(p.particles, course))
+}
+
+// candidates returns the courses to start from: the opening, what is left of the
+// previous course, and those of the best vectors.
+func (p *Planner[S, A, M, O]) candidates(step int, known [][]M) [][]M {
 	p.courses = p.courses[:0]
 	if step == 0 {
 		p.courses = append(p.courses, p.policy.opening)
 	}
-	if len(p.followed) > 0 {
-		p.courses = append(p.courses, p.followed[1:])
-		if _, rest, more := p.policy.world.Split(p.followed[0]); more {
-			p.courses = append(p.courses, append([]L{rest}, p.followed[1:]...))
+	if followed := p.previous.course; len(followed) > 0 {
+		p.courses = append(p.courses, followed[1:])
+		if _, rest, more := p.policy.world.Split(followed[0]); more {
+			p.courses = append(p.courses, append([]M{rest}, followed[1:]...))
 		}
 	}
-	p.courses = append(p.courses, known[:min(4, len(known))]...)
+	p.courses = append(p.courses, known[:min(startCourses, len(known))]...)
 	return p.courses
 }
 
-// restrict begins the planned course with the best of the open actions.
-func (p *Planner[S, A, L, O]) restrict(open []A, size int) {
-	p.courses, p.values = p.courses[:0], p.values[:0]
-	for _, a := range open {
-		p.courses = append(p.courses, append([]L{p.policy.world.Once(a)}, p.planned[1:]...))
+// climb improves a course once, or until the effort is spent. The result is valid
+// until the next call.
+func (p *Planner[S, A, M, O]) climb(r reckon.Rand, start []M, known [][]M) []M {
+	first, others := p.climbers[0], p.climbers[1:]
+	improve := func(c *climber[S, A, M]) {
+		c.course = append(c.course[:0], start...)
+		for again := true; again; again = p.repeats && !c.stopped() {
+			c.course = c.improve(p.particles, c.course, known, p.effort.Iterations, p.sampleSize)
+		}
 	}
-	p.planned = p.searcher.pick(p.belief, p.courses, size)
+	if len(others) == 0 {
+		improve(first)
+		return first.course
+	}
+	for i, c := range others {
+		c.rand = r.Fork(uint64(i))
+		c.work = reckon.Work{}
+		c.deadline = first.deadline
+		c.overestimate = first.overestimate
+	}
+	parallel.For(len(p.climbers), len(p.climbers), func(_, i int) {
+		c := p.climbers[i]
+		improve(c)
+		c.rand = r // the same sample and noise for all
+		c.sample(p.particles, p.sampleSize)
+		c.score = c.value(c.samples[rounds-1], c.course)
+	})
+	for _, c := range others {
+		first.work.Add(c.work)
+	}
+	best := slices.MaxFunc(p.climbers, func(a, b *climber[S, A, M]) int { return cmp.Compare(a.score, b.score) })
+	p.record(best.course, best.score)
+	return best.course
 }
 
-// note keeps the best value of each first action.
-func (p *Planner[S, A, L, O]) note(course []L, value float64) {
-	action, _, _ := p.policy.world.Split(p.searcher.leg(course, 0))
+// restrict begins a course with the best of the open actions.
+func (p *Planner[S, A, M, O]) restrict(course []M, open []A) []M {
+	p.courses = p.courses[:0]
+	p.values = p.values[:0]
+	for _, a := range open {
+		p.courses = append(p.courses, append([]M{p.policy.world.Primitive(a)}, course[1:]...))
+	}
+	return p.climbers[0].pick(p.particles, p.courses, p.sampleSize)
+}
+
+// record keeps the best value of each first action.
+func (p *Planner[S, A, M, O]) record(course []M, value float64) {
+	action, _, _ := p.policy.world.Split(p.climbers[0].macro(course, 0))
 	for i := range p.values {
 		if v := &p.values[i]; v.Action == action {
-			v.Value, v.Visits = max(v.Value, value), v.Visits+1
+			v.Value = max(v.Value, value)
+			v.Visits++
 			return
 		}
 	}

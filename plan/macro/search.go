@@ -1,7 +1,6 @@
 package macro
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -9,59 +8,68 @@ import (
 	"github.com/reckon/reckon/internal/search"
 )
 
-// A course is raced against the best so far on samples of growing size, and
-// most lose on the first.
-const (
-	heats  = 3
-	growth = 6 // of the sample, from one heat to the next
-)
-
 // searcher is one thread's search for courses. A belief is a list of equally
-// likely states. Lists in the order of their sites give better samples.
-type searcher[S, A any, L comparable] struct {
-	world   World[S, A, L]
-	vectors *vectors[L]
-	onward  L
-	unit    float64
-	rand    reckon.Rand
-	work    reckon.Work
+// likely states. Lists in the order of their grid points give better samples.
+type searcher[S, A any, M comparable] struct {
+	world        World[S, A, M]
+	vectors      *vectors[M]
+	defaultMacro M
+	rewardScale  float64
+	rand         reckon.Rand
+	work         reckon.Work
+	deadline     search.Deadline
+	stepLimit    int // 0 is none
+	// overestimate is charged for an event that leads from the grid to the grid.
+	overestimate float64
+	// finished, if set, is told of each whole course that runs the last round.
+	finished func(course []M, value float64)
 
-	tally   tally
-	moving  []S
-	samples [heats][]S
-	flight  [][]S // the states that are still under way before each leg
-	tried   []L
-	seeds   [][]L
-	// flattery is charged for an event that leads from site to site.
-	flattery float64
-	// weighed, if set, is told of each whole course that runs the last heat.
-	weighed func(course []L, value float64)
-	_       search.Padding
+	events    gridBelief
+	moving    []S
+	samples   [rounds][]S
+	survivors [horizon][]S // the states that are still under way before each macro-action
+	candidate []M
+	ranked    [][]M
+	_         search.Padding
 }
 
-func newSearcher[S, A any, L comparable](w World[S, A, L], v *vectors[L]) *searcher[S, A, L] {
-	return &searcher[S, A, L]{world: w, vectors: v, onward: w.Onward(), unit: w.Unit(), tally: newTally(w.Sites()), flight: make([][]S, longest)}
+func newSearcher[S, A any, M comparable](w World[S, A, M], v *vectors[M]) *searcher[S, A, M] {
+	return &searcher[S, A, M]{
+		world:        w,
+		vectors:      v,
+		defaultMacro: w.DefaultMacro(),
+		rewardScale:  w.RewardScale(),
+		events:       newGridBelief(w.GridPoints()),
+	}
 }
 
-func (s *searcher[S, A, L]) leg(course []L, t int) L {
+// stopped reports whether the search is out of time or steps.
+func (s *searcher[S, A, M]) stopped() bool {
+	return s.stepLimit > 0 && s.work.Steps >= s.stepLimit || s.deadline.Passed()
+}
+
+// macro returns a course's t'th macro-action.
+func (s *searcher[S, A, M]) macro(course []M, t int) M {
 	if t < len(course) {
 		return course[t]
 	}
-	return s.onward
+	return s.defaultMacro
 }
 
-// step follows a leg from each state. It puts those that are still under way
-// in *dst, which may be b, and tallies those that had an event.
-func (s *searcher[S, A, L]) step(dst *[]S, b []S, l L) (reward float64) {
-	s.tally.clear()
+// advance runs a macro-action from each state of b, and returns the sum of the
+// rewards. It puts the states that are still under way in *dst, which may be b,
+// and those that had an event in s.events.
+func (s *searcher[S, A, M]) advance(dst *[]S, b []S, m M) (reward float64) {
+	s.events.Clear()
 	s.work.Steps += len(b)
 	rest := (*dst)[:0]
 	for i := range b {
-		next, gain, event, done := s.world.Run(b[i], l, &s.rand)
-		if reward += gain; event {
-			s.tally.add(s.world.Nearest(next), 1)
-			if s.flattery > 0 && s.world.AtSite(b[i]) {
-				reward -= s.flattery
+		next, gain, event, done := s.world.Run(b[i], m, &s.rand)
+		reward += gain
+		if event {
+			s.events.merge(s.world.Nearest(next), 1)
+			if s.overestimate > 0 && s.world.OnGrid(b[i]) {
+				reward -= s.overestimate
 			}
 		} else if !done {
 			rest = append(rest, next)
@@ -71,54 +79,60 @@ func (s *searcher[S, A, L]) step(dst *[]S, b []S, l L) (reward float64) {
 	return reward
 }
 
-// value returns the mean return of a course, if the best vector follows each event.
-func (s *searcher[S, A, L]) value(b []S, course []L) float64 {
-	n, total, weight := float64(len(b)), 0.0, 1.0
-	for t := 0; t < longest && len(b) > 0; t++ {
-		reward := s.step(&s.moving, b, s.leg(course, t))
-		_, later := s.vectors.best(&s.tally)
-		b, total, weight = s.moving, total+weight*(reward+discount*later), weight*discount
+// value returns Q(b, course): the mean return, if the best vector follows each event.
+func (s *searcher[S, A, M]) value(b []S, course []M) float64 {
+	n := float64(len(b))
+	total, weight := 0.0, 1.0
+	for t := 0; t < horizon && len(b) > 0; t++ {
+		reward := s.advance(&s.moving, b, s.macro(course, t))
+		_, later := s.vectors.best(&s.events)
+		total += weight * (reward + discount*later)
+		weight *= discount
+		b = s.moving
 	}
 	return (total + weight*s.vectors.least*float64(len(b))) / n
 }
 
 // rank returns the courses of the best n vectors for b, and the index and the
-// value of the first. It leaves b in the tally.
-func (s *searcher[S, A, L]) rank(b []S, n int) (courses [][]L, first int, value float64) {
-	s.tally.clear()
+// value of the first. It leaves b's grid points in s.events.
+func (s *searcher[S, A, M]) rank(b []S, n int) (courses [][]M, first int, value float64) {
+	s.events.Clear()
 	for i := range b {
-		s.tally.add(s.world.Nearest(b[i]), 1/float32(len(b)))
+		s.events.merge(s.world.Nearest(b[i]), 1/float32(len(b)))
 	}
-	first, value = s.vectors.best(&s.tally)
-	scores := s.tally.scores[:len(s.vectors.courses)]
-	s.seeds = s.seeds[:0]
+	first, value = s.vectors.best(&s.events)
+	scores := s.events.scores[:len(s.vectors.courses)]
+	s.ranked = s.ranked[:0]
 	for range min(n, len(scores)) {
 		k := slices.Index(scores, slices.Max(scores))
-		s.seeds, scores[k] = append(s.seeds, s.vectors.courses[k]), -math.MaxFloat32
+		s.ranked = append(s.ranked, s.vectors.courses[k])
+		scores[k] = -math.MaxFloat32
 	}
-	return s.seeds, first, value
+	return s.ranked, first, value
 }
 
-// sample draws the states for each heat.
-func (s *searcher[S, A, L]) sample(b []S, size int) {
-	for heat := range s.samples {
-		n := min(size, len(b))
-		s.samples[heat], size = slices.Grow(s.samples[heat][:0], n)[:n], size*growth
-		reckon.Distribution[S]{States: b}.Draw(s.samples[heat], &s.rand)
+// sample draws the states for each round of a race, starting at a size.
+func (s *searcher[S, A, M]) sample(b []S, size int) {
+	for round := range s.samples {
+		s.samples[round] = resized(s.samples[round], min(size, len(b)))
+		reckon.Distribution[S]{States: b}.Draw(s.samples[round], &s.rand)
+		size *= growth
 	}
 }
+
+func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
 // pick returns the best of some courses for b.
-func (s *searcher[S, A, L]) pick(b []S, courses [][]L, size int) (best []L) {
+func (s *searcher[S, A, M]) pick(b []S, courses [][]M, size int) (best []M) {
 	s.sample(b, size)
 	top := math.Inf(-1)
 	for i, course := range courses {
-		if slices.ContainsFunc(courses[:i], func(c []L) bool { return slices.Equal(c, course) }) {
+		if slices.ContainsFunc(courses[:i], func(c []M) bool { return slices.Equal(c, course) }) {
 			continue
 		}
-		value := s.value(s.samples[heats-1], course)
-		if s.weighed != nil {
-			s.weighed(course, value)
+		value := s.value(s.samples[rounds-1], course)
+		if s.finished != nil {
+			s.finished(course, value)
 		}
 		if value > top || i == 0 {
 			best, top = course, value
@@ -127,86 +141,90 @@ func (s *searcher[S, A, L]) pick(b []S, courses [][]L, size int) (best []L) {
 	return best
 }
 
-// effort is how hard a search tries.
-type effort struct {
-	// tries is the number of changes. Each leg's share is that of the states that reach it.
-	tries int
-	// size is that of the first heat.
-	size int
-}
-
-// improve changes a course in place, from its last leg to its first. A change
-// to a late leg needs only the states that get that far, and can use many of
-// them. It tries the ends of the others too.
-func (s *searcher[S, A, L]) improve(ctx context.Context, b []S, course []L, others [][]L, e effort) []L {
-	s.flight[0] = append(s.flight[0][:0], b...)
-	last, reached := 0, len(b)
-	for ; last+1 < longest*2/3; last++ {
-		if s.step(&s.flight[last+1], s.flight[last], s.leg(course, last)); len(s.flight[last+1]) <= max(e.size, len(b)/64) {
+// improve changes a course in place, from its last macro-action to its first. A
+// change to a late one needs only the states that get that far, and can use many
+// of them. Each gets a share of the iterations like its share of the states. Races
+// start on samples of the given size, and splices take the ends of the others.
+func (s *searcher[S, A, M]) improve(b []S, course []M, others [][]M, iterations, size int) []M {
+	s.survivors[0] = append(s.survivors[0][:0], b...)
+	total := len(b)
+	last := 0
+	for ; last+1 < maxChangedDepth; last++ {
+		s.advance(&s.survivors[last+1], s.survivors[last], s.macro(course, last))
+		n := len(s.survivors[last+1])
+		if n <= max(size, len(b)/rareShare) {
 			break
 		}
-		reached += len(s.flight[last+1])
+		total += n
 	}
 	for len(course) <= last {
-		course = append(course, s.onward)
+		course = append(course, s.defaultMacro)
 	}
-	for t := last; t >= 0 && ctx.Err() == nil; t-- {
-		tries := int(float64(e.tries)*float64(len(s.flight[t]))/float64(reached) + s.rand.Float64())
-		if tries > 0 {
-			s.sample(s.flight[t], e.size)
-			course = s.climb(ctx, course, t, others, tries)
+	for t := last; t >= 0 && !s.stopped(); t-- {
+		share := float64(iterations) * float64(len(s.survivors[t])) / float64(total)
+		if tries := int(share + s.rand.Float64()); tries > 0 {
+			s.sample(s.survivors[t], size)
+			course = s.climb(course, t, others, tries)
 		}
 	}
-	return course[:min(len(course), longest)]
+	return course[:min(len(course), horizon)]
 }
 
-// climb changes a course from its t'th leg on, to suit the samples.
-func (s *searcher[S, A, L]) climb(ctx context.Context, course []L, t int, others [][]L, tries int) []L {
-	const (
-		// The least gain, in units, that is worth a change. It keeps idle legs from piling up.
-		worthwhile = 0.003
-		// What the first heat asks on top of that, since its small sample flatters.
-		handicap = 0.03
-		// The share of changes that take over the end of another course.
-		splices = 0.35
-	)
-	var record, times [heats]float64
-	known := 0 // heats that the best has run
-	for ; tries > 0 && ctx.Err() == nil; tries-- {
+// incumbent has the best course's values in the rounds that it has run so far.
+type incumbent struct {
+	values [rounds]float64
+	rounds int
+}
+
+// climb changes a course from its t'th macro-action on, to suit the samples.
+func (s *searcher[S, A, M]) climb(course []M, t int, others [][]M, tries int) []M {
+	var best incumbent
+	for ; tries > 0 && !s.stopped(); tries-- {
 		s.work.Iterations++
-		if len(others) > 0 && s.rand.Float64() < splices {
-			other := others[s.rand.IntN(len(others))]
-			if s.rand.IntN(2) == 0 {
-				other = s.vectors.courses[s.rand.IntN(len(s.vectors.courses))]
-			}
-			s.tried = append(s.tried[:0], other[min(len(other), max(0, t+s.rand.IntN(3)-1)):]...)
-		} else {
-			sample := s.samples[heats-1]
-			s.tried = s.world.Vary(s.tried[:0], course[t:], sample[s.rand.IntN(len(sample))], &s.rand)
-		}
-		if slices.Equal(s.tried, course[t:]) {
-			continue
-		}
-		heat := 0
-		for ; heat < heats; heat++ {
-			if heat == known {
-				record[heat], known = s.value(s.samples[heat], course[t:]), known+1
-			}
-			times[heat] = s.value(s.samples[heat], s.tried)
-			need := record[heat] + worthwhile*s.unit
-			if heat == 0 {
-				need += handicap * s.unit
-			}
-			if heat == heats-1 && t == 0 && s.weighed != nil {
-				s.weighed(s.tried, times[heat])
-			}
-			if !(times[heat] > need) {
-				break
-			}
-		}
-		if heat == heats {
-			course, record = append(course[:t], s.tried...), times
+		s.propose(course, t, others)
+		if !slices.Equal(s.candidate, course[t:]) && s.race(course, t, &best) {
+			course = append(course[:t], s.candidate...)
 		}
 	}
 	return course
+}
+
+// propose makes s.candidate another end for a course, from its t'th macro-action on.
+func (s *searcher[S, A, M]) propose(course []M, t int, others [][]M) {
+	if len(others) == 0 || s.rand.Float64() >= spliceShare {
+		sample := s.samples[rounds-1]
+		s.candidate = s.world.Mutate(s.candidate[:0], course[t:], sample[s.rand.IntN(len(sample))], &s.rand)
+		return
+	}
+	other := others[s.rand.IntN(len(others))]
+	if s.rand.IntN(2) == 0 {
+		other = s.vectors.courses[s.rand.IntN(len(s.vectors.courses))]
+	}
+	cut := max(0, t+s.rand.IntN(3)-1) // at t, or one to either side
+	s.candidate = append(s.candidate[:0], other[min(len(other), cut):]...)
+}
+
+// race reports whether s.candidate beats a course's end in every round. If so, it
+// is the new incumbent.
+func (s *searcher[S, A, M]) race(course []M, t int, best *incumbent) bool {
+	var values [rounds]float64
+	for round := range rounds {
+		if round == best.rounds {
+			best.values[round] = s.value(s.samples[round], course[t:])
+			best.rounds++
+		}
+		values[round] = s.value(s.samples[round], s.candidate)
+		if round == rounds-1 && t == 0 && s.finished != nil {
+			s.finished(s.candidate, values[round])
+		}
+		need := best.values[round] + minGain*s.rewardScale
+		if round == 0 {
+			need += firstRoundMargin * s.rewardScale
+		}
+		if !(values[round] > need) {
+			return false
+		}
+	}
+	best.values = values
+	return true
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -111,7 +112,7 @@ func (m *Map) fromGrid(from *room.Map) error {
 		for column := max(left, 0); column < min(from.Columns, right+3*merged); column++ {
 			cell := &m.cells[(row-bottom)/merged*m.columns+(column-left)/merged]
 			switch kind := from.Cells[row*from.Columns+column]; {
-			case kind == room.Occupied, kind == room.Partial:
+			case kind == room.Occupied, kind == geom.Partial:
 				*cell = room.Occupied
 			case kind == room.Free && *cell != room.Occupied:
 				*cell = room.Free

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/world/room"
 )
@@ -33,7 +34,7 @@ func TestAgreesWithTheOriginalSimulator(t *testing.T) {
 			next, bump, reward, done := m.Step(s, room.Action{V: v["v"], Omega: v["omega"]}, nil)
 			for column, got := range map[string]float64{
 				"next_x": next.X, "next_y": next.Y, "next_theta": next.Theta, "reward": reward, "bump": float64(bump),
-				"status": map[room.Contact]float64{room.Goal: 1, room.Stairs: -1}[next.Contact], "lidar_range": m.Range(next),
+				"status": map[room.Contact]float64{geom.Goal: 1, geom.Stairs: -1}[next.Contact], "lidar_range": m.Range(next),
 			} {
 				testkit.Near(t, fmt.Sprintf("%s line %d: %s", name, i+2, column), got, v[column], 1e-7)
 			}

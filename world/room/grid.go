@@ -5,13 +5,15 @@ import (
 	"math"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/room/internal/robot"
 )
 
 // MaxGridPoints is the most that X·Y·Theta may be in a GridSpec.
 const MaxGridPoints = 4_000_000
 
-// GridSpec describes a Grid. The zero value suits the room.
+// GridSpec describes a room's grid. The zero value suits the room.
 type GridSpec struct {
 	// X, Y and Theta count the points along each axis, both ends included. So
 	// the headings -π and π are both counted, though they make one state.
@@ -27,22 +29,24 @@ type GridSpec struct {
 	Nearest bool
 }
 
-// Grid is a room as a tabular model, with a bumper and without motion noise.
-// It is a [tabular.Abstraction]. Only points on the floor become states; the
-// last two states are the goal and the stairs.
-type Grid struct {
-	room     *Room
-	spec     GridSpec
-	model    *tabular.Model
-	origin   Point
-	spacing  Point
-	headings int
-	sites    []State    // a state is a site with a heading
-	siteAt   [][2]int32 // for each point, its site when Clear and at a Wall; -1 for none
+// grid is a room as a tabular model. A state is a position with a heading.
+type grid struct {
+	room      *Room
+	spec      GridSpec
+	model     *tabular.Model
+	origin    Point
+	spacing   Point
+	headings  int
+	positions []State
+	// positionAt has each point's position when Clear and when at a Wall, or none.
+	positionAt [][2]int32
 }
 
-// NewGrid tabulates a room.
-func NewGrid(rm *Room, spec GridSpec) (*Grid, error) {
+const none = -1
+
+// NewGrid tabulates a room, with a bumper and without motion noise. Only points
+// on the floor become states; the last two states are the goal and the stairs.
+func NewGrid(rm *Room, spec GridSpec) (tabular.Abstraction[State, Action], error) {
 	if len(spec.Actions) == 0 {
 		spec.Actions = rm.actions
 	}
@@ -53,58 +57,70 @@ func NewGrid(rm *Room, spec GridSpec) (*Grid, error) {
 		return nil, fmt.Errorf("a %d×%d×%d grid is not possible: it needs at least 2 points each way, and at most %d in all",
 			spec.X, spec.Y, spec.Theta, MaxGridPoints)
 	}
-	size := rm.spec.Grid.size()
-	g := &Grid{
-		room: rm.WithNoise(Action{}), spec: spec, origin: rm.spec.Grid.Min, headings: spec.Theta - 1,
-		spacing: Point{size.X / float64(spec.X-1), size.Y / float64(spec.Y-1)},
+	size := rm.spec.Grid.Size()
+	g := &grid{
+		room:     rm.WithNoise(Action{}),
+		spec:     spec,
+		origin:   rm.spec.Grid.Min,
+		spacing:  Point{X: size.X / float64(spec.X-1), Y: size.Y / float64(spec.Y-1)},
+		headings: spec.Theta - 1,
 	}
-	g.placeSites()
-	live := len(g.sites) * g.headings
-	if live == 0 {
+	g.placePositions()
+	if g.poses() == 0 {
 		return nil, fmt.Errorf("no point of a %d×%d grid is near the floor: use more", spec.X, spec.Y)
 	}
 	var err error
 	g.model, err = tabular.New(tabular.Spec{
-		States:       tabular.Set{Len: live + 2},
+		States:       tabular.Set{Len: g.poses() + 2},
 		Actions:      tabular.Set{Len: len(spec.Actions)},
 		Observations: tabular.Named("released", "pressed"),
 		Discount:     rm.Discount(),
 		Start:        g.start,
 		Transition:   g.transition,
-		Observation:  func(_, next int, o *tabular.Outcomes) { o.Add(int(feel(g.State(next))), 1) },
-		Terminal:     func(s int) bool { return s >= live },
+		Observation:  func(_, next int, o *tabular.Outcomes) { o.Add(int(feel(g.contact(next))), 1) },
+		Terminal:     func(s int) bool { return s >= g.poses() },
 	})
-	return g, err
+	if err != nil {
+		return nil, err
+	}
+	return g, nil
 }
 
 // gridSize returns a size that resolves the robot's moves, unless that would
 // take more than a few thousand positions.
 func (rm *Room) gridSize() (x, y, theta int) {
-	const mostSites, mostPoints = 2500, 100_000
-	size, a := rm.spec.Grid.size(), rm.actions[2]
-	side := min(a.V*rm.spec.DT/4, math.Sqrt(rm.Area())/20)
-	side = max(side, math.Sqrt(rm.Area()/mostSites), math.Sqrt(size.X*size.Y/(mostPoints/4)), max(size.X, size.Y)/(mostPoints/20))
-	headings := clamp(math.Round(2*math.Pi/(a.Omega*rm.spec.DT/2)), 16, 36)
+	size := rm.spec.Grid.Size()
+	area := rm.layout.Anywhere.Area
+	side := max(
+		min(rm.stride()/pointsPerStep, math.Sqrt(area)/pointsPerWidth),
+		math.Sqrt(area/maxFloorPositions),
+		math.Sqrt(size.X*size.Y/maxBoxPositions),
+		max(size.X, size.Y)/maxSidePositions,
+	)
+	halfTurn := rm.actions[left].Omega * rm.spec.DT / 2
+	headings := geom.Clamp(math.Round(2*math.Pi/halfTurn), minHeadings, maxHeadings)
 	return int(size.X/side) + 2, int(size.Y/side) + 2, int(headings) + 1
 }
 
-// placeSites gives each point near the floor the positions that stand for it.
-func (g *Grid) placeSites() {
-	rm, within := g.room, g.spacing.norm()
+// placePositions gives each point near the floor the positions that stand for it.
+func (g *grid) placePositions() {
+	floor, radius := g.room.layout.Floor, g.room.layout.Radius
+	within := g.spacing.Norm()
 	if g.spec.Nearest {
 		within /= 2
 	}
-	g.siteAt = make([][2]int32, g.spec.X*g.spec.Y)
-	for i := range g.siteAt {
-		g.siteAt[i] = [2]int32{-1, -1}
+	g.positionAt = make([][2]int32, g.spec.X*g.spec.Y)
+	for i := range g.positionAt {
+		g.positionAt[i] = [2]int32{none, none}
 		add := func(p Point, contact Contact) {
-			g.siteAt[i][contact] = int32(len(g.sites))
-			g.sites = append(g.sites, State{X: p.X, Y: p.Y, Contact: contact})
+			g.positionAt[i][contact] = int32(len(g.positions))
+			g.positions = append(g.positions, State{X: p.X, Y: p.Y, Contact: contact})
 		}
-		p := g.point(i%g.spec.X, i/g.spec.X)
-		edge, near := rm.againstWall(p, within)
+		p := g.origin.Add(Point{X: float64(i%g.spec.X) * g.spacing.X, Y: float64(i/g.spec.X) * g.spacing.Y})
+		edge, found := floor.AgainstWall(p, radius)
+		near := found && edge.Distance(p) <= within
 		switch {
-		case rm.floor.fits(p, rm.spec.Robot.Radius):
+		case floor.Fits(p, radius):
 			add(p, Clear)
 		case near:
 			add(edge, Clear)
@@ -115,106 +131,109 @@ func (g *Grid) placeSites() {
 	}
 }
 
-// againstWall returns a position near p at which the robot touches a wall, if
-// it finds one within the given distance.
-func (rm *Room) againstWall(p Point, within float64) (Point, bool) {
-	f, radius, q := rm.floor, rm.spec.Robot.Radius, p
-	for range 8 { // in a corner, each wall pushes the robot into the other
-		w, distance := f.nearest(q, f.reach)
-		if w == nil {
-			break
-		}
-		foot, away := w.closest(q), w.left()
-		if distance > touch && f.inside(q) {
-			away = q.sub(foot).scale(1 / distance)
-		}
-		if q = foot.add(away.scale(radius)); f.fits(q, radius) {
-			return q, q.distance(p) <= within
-		}
-	}
-	return p, false
-}
-
-func (g *Grid) point(column, row int) Point {
-	return g.origin.add(Point{float64(column) * g.spacing.X, float64(row) * g.spacing.Y})
-}
+// poses returns the number of states that are not terminal.
+func (g *grid) poses() int { return len(g.positions) * g.headings }
 
 // coordinates returns s's pose in units of the grid.
-func (g *Grid) coordinates(s State) (x, y, heading float64) {
-	x = clamp((s.X-g.origin.X)/g.spacing.X, 0, float64(g.spec.X-1))
-	y = clamp((s.Y-g.origin.Y)/g.spacing.Y, 0, float64(g.spec.Y-1))
+func (g *grid) coordinates(s State) (x, y, heading float64) {
+	x = geom.Clamp((s.X-g.origin.X)/g.spacing.X, 0, float64(g.spec.X-1))
+	y = geom.Clamp((s.Y-g.origin.Y)/g.spacing.Y, 0, float64(g.spec.Y-1))
 	return x, y, (s.Theta + math.Pi) * (float64(g.headings) / (2 * math.Pi))
 }
 
-// site returns the site of a point that best matches a contact, or -1.
-func (g *Grid) site(column, row int, contact Contact) int {
-	sites := g.siteAt[row*g.spec.X+column]
-	return int(max(sites[Clear], sites[contact&1]))
+// position returns that of a point which best matches Clear or Wall, or none.
+func (g *grid) position(column, row int, contact Contact) int {
+	twins := g.positionAt[row*g.spec.X+column]
+	return int(max(twins[Clear], twins[contact%2]))
 }
 
-func (g *Grid) index(site, heading int) int {
+func (g *grid) index(position, heading int) int {
 	if heading >= g.headings {
 		heading -= g.headings
 	}
-	return site*g.headings + heading
+	return position*g.headings + heading
 }
 
-// Model implements [tabular.Abstraction].
-func (g *Grid) Model() *tabular.Model { return g.model }
+func (g *grid) Model() *tabular.Model { return g.model }
 
-// State returns the pose that tabular state i stands for. The two terminal
-// states have a Contact only.
-func (g *Grid) State(i int) State {
-	if over := i - len(g.sites)*g.headings; over >= 0 {
-		return State{Contact: Goal + Contact(over)}
+// contact returns that of tabular state i.
+func (g *grid) contact(i int) Contact {
+	if terminal := i - g.poses(); terminal >= 0 {
+		return geom.Goal + Contact(terminal)
 	}
-	site := uint32(i) / uint32(g.headings)
-	s := g.sites[site]
-	s.Theta = wrap(2*math.Pi*float64(i-int(site)*g.headings)/float64(g.headings) - math.Pi)
+	return g.positions[uint32(i)/uint32(g.headings)].Contact
+}
+
+// state returns the pose that tabular state i stands for. The two terminal
+// states have a Contact only.
+func (g *grid) state(i int) State {
+	if i >= g.poses() {
+		return State{Contact: g.contact(i)}
+	}
+	position := uint32(i) / uint32(g.headings) // the narrow division is quicker
+	heading := i - int(position)*g.headings
+	s := g.positions[position]
+	s.Theta = geom.Wrap(2*math.Pi*float64(heading)/float64(g.headings) - math.Pi)
 	return s
 }
 
-// StateIndex implements [tabular.Abstraction].
-func (g *Grid) StateIndex(s State) int {
+func (g *grid) StateIndex(s State) int {
 	if s.Contact > Wall {
-		return len(g.sites)*g.headings + int(s.Contact&1)
+		if g.room.AtGoal(s) {
+			return g.poses()
+		}
+		return g.poses() + 1
 	}
 	x, y, heading := g.coordinates(s)
 	column, row := int(x+0.5), int(y+0.5)
-	site := g.site(column, row, s.Contact)
-	// In a sharp corner the nearest point may have no site, so look around it.
-	for ring, least := 1, math.Inf(1); site < 0; ring *= 2 {
+	position := g.position(column, row, s.Contact)
+	if position == none {
+		position = g.searchAround(column, row, s)
+	}
+	return g.index(position, int(heading+0.5))
+}
+
+// searchAround returns the position nearest to s when its own point has none,
+// as in a sharp corner.
+func (g *grid) searchAround(column, row int, s State) int {
+	nearest, least := none, math.Inf(1)
+	for ring := 1; nearest == none; ring *= 2 {
 		for r := max(0, row-ring); r <= min(row+ring, g.spec.Y-1); r++ {
 			for c := max(0, column-ring); c <= min(column+ring, g.spec.X-1); c++ {
-				if i := g.site(c, r, s.Contact); i >= 0 && g.sites[i].position().distance(s.position()) < least {
-					site, least = i, g.sites[i].position().distance(s.position())
+				i := g.position(c, r, s.Contact)
+				if i == none {
+					continue
+				}
+				if d := g.positions[i].Position().Distance(s.Position()); d < least {
+					nearest, least = i, d
 				}
 			}
 		}
 	}
-	return g.index(site, int(heading+0.5))
+	return nearest
 }
 
-// ActionIndex implements [tabular.Abstraction].
-func (g *Grid) ActionIndex(a Action) int { return g.room.closest(a, g.spec.Actions) }
+func (g *grid) ActionIndex(a Action) int {
+	limits := g.room.spec.Robot
+	return robot.Closest(a, g.spec.Actions, limits.MaxSpeed, limits.MaxTurnRate)
+}
 
-// Action implements [tabular.Abstraction].
-func (g *Grid) Action(i int) Action { return g.spec.Actions[i] }
+func (g *grid) Action(i int) Action { return g.spec.Actions[i] }
 
 // start rounds a fixed sample of the room's start states.
-func (g *Grid) start(states *tabular.Outcomes) {
-	counts, r := make([]int32, len(g.sites)*g.headings), reckon.NewRand(0)
-	const samples = 1 << 16
-	for range samples {
+func (g *grid) start(states *tabular.Outcomes) {
+	counts := make([]int32, g.poses())
+	r := reckon.NewRand(0)
+	for range startSamples {
 		counts[g.StateIndex(g.room.Initial(&r))]++
 	}
 	for i, n := range counts {
-		states.Add(i, float64(n)/samples)
+		states.Add(i, float64(n)/startSamples)
 	}
 }
 
-func (g *Grid) transition(i, a int, next *tabular.Outcomes) float64 {
-	s, reward, done := g.room.Move(g.State(i), g.spec.Actions[a], nil)
+func (g *grid) transition(i, a int, next *tabular.Outcomes) float64 {
+	s, reward, done := g.room.Move(g.state(i), g.spec.Actions[a], nil)
 	if g.spec.Nearest && s.Contact != Clear {
 		reward -= g.room.spec.Rewards.Bump
 	}
@@ -224,41 +243,35 @@ func (g *Grid) transition(i, a int, next *tabular.Outcomes) float64 {
 	return reward
 }
 
-// interpolate shares s out among the states around it, if it has any.
-func (g *Grid) interpolate(s State, states *tabular.Outcomes) bool {
-	const negligible = 0.02 // a share that is not worth a table entry
+// interpolate shares s out among the states around it, trilinearly. It reports
+// whether there are any.
+func (g *grid) interpolate(s State, states *tabular.Outcomes) bool {
 	x, y, heading := g.coordinates(s)
 	column, row := min(int(x), g.spec.X-2), min(int(y), g.spec.Y-2)
 	x, y = x-float64(column), y-float64(row)
 
-	sites, shares, total := [4]int{}, [4]float64{(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y}, 0.0
-	for k := range sites {
-		sites[k] = int(g.siteAt[(row+k/2)*g.spec.X+column+k%2][s.Contact])
-		if sites[k] < 0 || shares[k] < negligible || !g.room.sees(s.position(), g.sites[sites[k]].position()) {
+	var corners [4]int
+	shares := [4]float64{(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y}
+	total := 0.0
+	for k := range corners {
+		i := int(g.positionAt[(row+k/2)*g.spec.X+column+k%2][s.Contact])
+		if i == none || shares[k] < negligibleShare || !g.room.layout.Sees(s.Position(), g.positions[i].Position()) {
 			shares[k] = 0
 		}
+		corners[k] = i
 		total += shares[k]
 	}
 	if total == 0 {
 		return false
 	}
-	below, turn := int(heading), heading-math.Floor(heading)
-	if rounded := math.Round(turn); math.Abs(turn-rounded) < negligible {
+	below := int(heading)
+	turn := heading - math.Floor(heading)
+	if rounded := math.Round(turn); math.Abs(turn-rounded) < negligibleShare {
 		turn = rounded
 	}
-	for k, site := range sites {
-		states.Add(g.index(site, below), shares[k]/total*(1-turn))
-		states.Add(g.index(site, below+1), shares[k]/total*turn)
+	for k, position := range corners {
+		states.Add(g.index(position, below), shares[k]/total*(1-turn))
+		states.Add(g.index(position, below+1), shares[k]/total*turn)
 	}
 	return true
-}
-
-// sees reports whether no wall lies between two points on the floor.
-func (rm *Room) sees(p, q Point) bool {
-	distance := p.distance(q)
-	if distance < 2*rm.spec.Robot.Radius {
-		return true // discs at both fit, and they overlap
-	}
-	_, contact := rm.floor.sweep(p, q.sub(p).scale(1/distance), distance, 0)
-	return contact == Clear
 }

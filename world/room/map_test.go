@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/world/room"
 )
@@ -99,15 +100,15 @@ func TestZones(t *testing.T) {
 		y, v, reward float64
 		contact      room.Contact
 	}{
-		{2, 6, 9.9, room.InGoal},
+		{2, 6, 9.9, geom.InGoal},
 		{2, 10, -0.1, room.Clear}, // through the goal
 		{5, 3, -0.1, room.Clear},
-		{5, 10, -10.1, room.InStairs},
+		{5, 10, -10.1, geom.InStairs},
 		{7, 10, -0.1, room.Clear},
-		{8.4, 10, -10.1, room.InStairs},
+		{8.4, 10, -10.1, geom.InStairs},
 	} {
 		s, o, reward, done := m.Step(room.State{X: 2, Y: c.y}, room.Action{V: c.v}, nil)
-		if s.Contact != c.contact || o != room.Released || math.Abs(reward-c.reward) > 1e-9 || done != (c.contact != room.Clear) || m.AtGoal(s) != (c.contact == room.InGoal) {
+		if s.Contact != c.contact || o != room.Released || math.Abs(reward-c.reward) > 1e-9 || done != (c.contact != room.Clear) || m.AtGoal(s) != (c.contact == geom.InGoal) {
 			t.Errorf("%+v: got %+v, %v, %v, %v", c, s, o, reward, done)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/world/room"
 )
@@ -46,7 +47,7 @@ func randomRoom(t *testing.T, r *reckon.Rand) (rm *room.Room, square bool) {
 	}
 	spec.Goals, spec.Stairs = [][]room.Point{spec.Walls[:3]}, [][]room.Point{spec.Walls[len(spec.Walls)-2:]}
 	rm, err := room.New(spec)
-	if fault, ok := errors.AsType[*room.SpecError](err); ok && fault.Key == "goals" {
+	if fault, ok := errors.AsType[*geom.Fault](err); ok && fault.Key == "goals" {
 		t.Skip("the goal is at the bottom of a narrow spike")
 	}
 	if err != nil {
@@ -158,13 +159,14 @@ func checkMove(t *testing.T, rm *room.Room, s room.State, a room.Action) (next r
 		fail("it did not follow its heading")
 	}
 	atStairs, atGoal := lineDistance(next.X, next.Y, false, spec.Stairs...) < radius+slack, lineDistance(next.X, next.Y, false, spec.Goals...) < radius+slack
-	if next.Contact == room.Stairs && !atStairs || next.Contact == room.Goal && !atGoal || done != (next.Contact > room.Wall) {
+	if next.Contact == geom.Stairs && !atStairs || next.Contact == geom.Goal && !atGoal || done != (next.Contact > room.Wall) {
 		fail("it ended without touching the goal or the stairs")
 	}
 	if !done && touching && min(lineDistance(next.X, next.Y, false, spec.Stairs...), lineDistance(next.X, next.Y, false, spec.Goals...)) < radius+1e-11 {
 		fail("it touches the goal or the stairs, and goes on")
 	}
-	if swept, contact := rm.Sweep(room.State{X: s.X, Y: s.Y, Theta: next.Theta}, want); want > 0 && (math.Abs(swept-gone) > 10*slack || contact != next.Contact) {
+	swept, contact := rm.Layout().Floor.Sweep(s.Position(), geom.Direction(next.Theta), want, radius)
+	if want > 0 && (math.Abs(swept-gone) > 10*slack || contact != next.Contact) {
 		fail("the shortcut differs from the sweep")
 	}
 	if math.Abs(rm.Range(next)-rayLength(spec, next)) > 10*slack {
@@ -209,7 +211,7 @@ func TestGridStatesFitInARandomRoom(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 20 {
-			s := g.State(g.StateIndex(rm.Scatter(r)))
+			s := room.GridState(g, g.StateIndex(rm.Scatter(r)))
 			if clearance(rm.Spec(), s.X, s.Y) < rm.Spec().Robot.Radius-1e-7 {
 				t.Fatalf("the robot does not fit at %+v", s)
 			}

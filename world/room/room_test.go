@@ -1,12 +1,12 @@
 package room_test
 
 import (
-	"context"
 	"math"
 	"testing"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/roomfile"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/reckontest"
 	"github.com/reckon/reckon/solve"
@@ -42,11 +42,11 @@ func TestWorkedMoves(t *testing.T) {
 		{"run off its end", -14, -4.5, math.Pi, 4, 0, -16, -4.5, -0.1, room.Clear},
 		{"leave", 0, 4.5, -math.Pi / 2, 2, 0, 0, 3.5, -0.1, room.Clear},
 		{"inner corner", -17, -3, -math.Pi / 4, 10, 0, -15 - math.Sqrt2/4, -5 + math.Sqrt2/4, -1.1, room.Wall},
-		{"goal", 12, 0, 0, 10, 0, 14.5, 0, 8.9, room.Goal},
-		{"along a wall to the goal", 12, 4.5, 0, 10, 0, 14.5, 4.5, 9.9, room.Goal},
-		{"stairs", 12, -3, -math.Pi / 2, 10, 0, 12, -4.5, -11.1, room.Stairs},
+		{"goal", 12, 0, 0, 10, 0, 14.5, 0, 8.9, geom.Goal},
+		{"along a wall to the goal", 12, 4.5, 0, 10, 0, 14.5, 4.5, 9.9, geom.Goal},
+		{"stairs", 12, -3, -math.Pi / 2, 10, 0, 12, -4.5, -11.1, geom.Stairs},
 		{"beside the stairs", 9.9, -3, -math.Pi / 2, 10, 0, 9.9, -4.5, -1.1, room.Wall},
-		{"goal and stairs at once", 13.5, -3.5, -math.Pi / 4, 10, 0, 14.5, -4.5, -11.1, room.Stairs},
+		{"goal and stairs at once", 13.5, -3.5, -math.Pi / 4, 10, 0, 14.5, -4.5, -11.1, geom.Stairs},
 	} {
 		next, bump, reward, done := m.Step(place(m.Room, c.x, c.y, c.theta), room.Action{V: c.v, Omega: c.omega}, nil)
 		if math.Hypot(next.X-c.wantX, next.Y-c.wantY) > 1e-9 || math.Abs(reward-c.wantReward) > 1e-9 || next.Contact != c.contact ||
@@ -92,7 +92,7 @@ func TestStartsAreUniform(t *testing.T) {
 	testkit.Near(t, "the share in the leg", leg/n, 9*14.5/area, 0.005)
 	testkit.Near(t, "the share by the top wall", rim/n, 39*0.1/area, 0.001)
 	testkit.Near(t, "the share heading up and left", left/n, 0.25, 0.005)
-	testkit.Near(t, "the area", rm.Area(), area, 0.01*area)
+	testkit.Near(t, "the area", rm.Layout().Anywhere.Area, area, 0.01*area)
 }
 
 func TestStartRegion(t *testing.T) {
@@ -114,7 +114,7 @@ func TestLidarNoise(t *testing.T) {
 	for i := range n {
 		o := m.Sense(s, r)
 		sum, squares = sum+float64(o-10), squares+float64((o-10)*(o-10))
-		integral += m.SenseLikelihood(s, room.Range(20*float64(i)/n)) * 20 / n
+		integral += m.SenseLikelihood(s, room.Range(20*(float64(i)+0.5)/n)) * 20 / n
 		if ratio := m.Coarsen(o) / o; ratio < 0.84 || ratio > 1.19 {
 			t.Fatalf("%v is in the class of %v", o, m.Coarsen(o))
 		}
@@ -141,8 +141,8 @@ func TestThePapersGridLosesBumpsAndSmallTurns(t *testing.T) {
 	g := testkit.Must(room.NewGrid(rm, room.GridSpec{X: 100, Y: 100, Theta: 20, Nearest: true, Actions: []room.Action{{V: 3, Omega: 0.25}}}))
 	s := g.StateIndex(place(rm, 0, 4, math.Pi/2))
 	next, o, reward, _ := g.Model().Step(s, 0, nil)
-	if g.State(next).Theta != g.State(s).Theta || room.Bump(o) != room.Released || math.Abs(reward+0.1) > 1e-9 {
-		t.Errorf("%+v leads to %+v, with reading %d and reward %v", g.State(s), g.State(next), o, reward)
+	if room.GridState(g, next).Theta != room.GridState(g, s).Theta || room.Bump(o) != room.Released || math.Abs(reward+0.1) > 1e-9 {
+		t.Errorf("%+v leads to %+v, with reading %d and reward %v", room.GridState(g, s), room.GridState(g, next), o, reward)
 	}
 }
 
@@ -156,36 +156,6 @@ func TestGridDoesNotLeakThroughAThinWall(t *testing.T) {
 	values := testkit.Must(solve.QMDP(t.Context(), g.Model(), solve.Config{})).Values
 	if shut, open := values[g.StateIndex(place(rm, 6, 5, 0))], values[g.StateIndex(place(rm, 12, 5, 0))]; shut > -1.9 || open < 8 {
 		t.Errorf("the value is %v behind the wall and %v before it", shut, open)
-	}
-}
-
-type fixed room.Action
-
-func (f fixed) Plan(context.Context, reckon.Decision[room.State, room.Action]) reckon.Choice[room.Action] {
-	return reckon.Choice[room.Action]{Action: room.Action(f)}
-}
-
-func TestHandMadePolicies(t *testing.T) {
-	rm := builtin("room1").Room
-	baseline, override := room.Baseline{Room: rm, Speed: 5}, room.Override{Room: rm, Planner: fixed{V: 1}, Action: room.Action{V: 5, Omega: -3}}
-	for i, c := range []struct {
-		planner reckon.Planner[room.State, room.Action]
-		states  []room.State
-		step    int
-		open    []room.Action
-		want    room.Action
-	}{
-		{baseline, []room.State{{Y: 1, Theta: 0.5}, {Y: -1, Theta: 0.1}}, 15, nil, room.Action{V: 5, Omega: -0.3}},
-		{baseline, []room.State{{Theta: 3}, {Theta: -3.1}}, 0, nil, room.Action{V: 5, Omega: -1}},
-		{baseline, []room.State{{}}, 36, nil, room.Action{V: 5, Omega: 1}},
-		{baseline, []room.State{{}}, 40, []room.Action{{V: 5, Omega: 1}, {V: 4}}, room.Action{V: 4}},
-		{override, []room.State{{}}, 0, nil, room.Action{V: 1}},
-		{override, []room.State{{Contact: room.Wall}}, 0, nil, room.Action{V: 5, Omega: -3}},
-	} {
-		d := reckon.Decision[room.State, room.Action]{Belief: reckon.Distribution[room.State]{States: c.states}, Step: c.step, Open: c.open}
-		if got := c.planner.Plan(t.Context(), d).Action; got.V != c.want.V || math.Abs(got.Omega-c.want.Omega) > 1e-9 {
-			t.Errorf("case %d: got %+v, want %+v", i, got, c.want)
-		}
 	}
 }
 

@@ -1,24 +1,15 @@
 package room
 
 import (
-	"fmt"
 	"math"
-	"slices"
-	"strings"
-)
 
-// Limits on a Spec.
-const (
-	// MaxPoints is the most points in all its polygons and stretches together.
-	MaxPoints = 10_000
-	// MaxCoordinate bounds every coordinate, in metres, and every other number.
-	MaxCoordinate = 1e5
-	// smallest is the least radius, speed, turn rate and time step.
-	smallest = 1e-3
+	"github.com/reckon/reckon/internal/geom"
+	"github.com/reckon/reckon/world/room/internal/robot"
 )
 
 // Spec describes a room, in metres, seconds and radians. Start from
-// [DefaultSpec]; docs/rooms.md explains each field under its room-file key.
+// [DefaultSpec]; docs/rooms.md explains each field under its room-file key, and
+// gives the limits.
 type Spec struct {
 	// Walls is a simple polygon, in either direction.
 	Walls []Point
@@ -39,7 +30,8 @@ type Spec struct {
 	Lidar   Beams
 	DT      float64
 	Rewards Rewards
-	// Discount is for planners. Episodes are scored without it.
+	// Discount is for planners; episodes are scored without it. If it is 0, it
+	// follows from the floor's size and the robot's speed.
 	Discount float64
 	// Noise is the most that is added to or taken from each part of an action,
 	// uniformly, before it is clamped.
@@ -48,7 +40,7 @@ type Spec struct {
 	// share of that part after it is clamped.
 	Slip  float64
 	Start Start
-	// Grid is the box that a [Grid] spans. The zero Box is that of the walls.
+	// Grid is the box that [NewGrid] spans. The zero Box is that of the walls.
 	Grid Box
 }
 
@@ -63,6 +55,21 @@ const (
 	BumperSensor Sensor = "bumper"
 	LidarSensor  Sensor = "lidar"
 )
+
+// Beams describes a lidar. Each beam measures the distance from the robot's
+// centre to a wall.
+type Beams struct {
+	Count int
+	// Field is the angle that they span. If that is a whole turn, the first
+	// points ahead; otherwise the first is the rightmost and the last the
+	// leftmost. They follow anticlockwise, evenly spaced.
+	Field float64
+	// Noise is the deviation of a reading as a share of the distance. The noise
+	// is normal, and cut off at 0.
+	Noise float64
+	// MaxRange, unless 0, is what a beam reads if the wall is farther.
+	MaxRange float64
+}
 
 // Rewards are added up for each step.
 type Rewards struct {
@@ -83,98 +90,77 @@ type Start struct {
 // DefaultSpec returns the paper's robot and rules, with no walls yet.
 func DefaultSpec() Spec {
 	return Spec{
-		Robot:    Robot{Radius: 0.5, MaxSpeed: 10, MaxTurnRate: 1},
-		Sensor:   BumperSensor,
-		Lidar:    Beams{Count: 1, Field: 2 * math.Pi, Noise: 0.1},
-		DT:       0.5,
-		Rewards:  Rewards{Step: -0.1, Bump: -1, Goal: 10, Stairs: -10},
-		Discount: 0.95,
-		Start:    Start{Heading: [2]float64{-math.Pi, math.Pi}},
+		Robot:   Robot{Radius: 0.5, MaxSpeed: 10, MaxTurnRate: 1},
+		Sensor:  BumperSensor,
+		Lidar:   Beams{Count: 1, Field: 2 * math.Pi, Noise: 0.1},
+		DT:      0.5,
+		Rewards: Rewards{Step: -0.1, Bump: -1, Goal: 10, Stairs: -10},
+		Start:   Start{Heading: [2]float64{-math.Pi, math.Pi}},
 	}
 }
 
-// SpecError says what is wrong with a Spec.
-type SpecError struct {
-	// Key is the part at fault as a room file names it, such as "robot.radius"
-	// or "goals[2]", counting from 1.
-	Key    string
-	Reason string
-}
-
-func (e *SpecError) Error() string { return strings.TrimPrefix(e.Key+": "+e.Reason, ": ") }
-
-func faultf(key, format string, args ...any) error {
-	return &SpecError{key, fmt.Sprintf(format, args...)}
-}
-
-func nth(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i+1) }
-
-// corners returns the points that were given for zones.
-func corners(zones []Zone) (points []Point) {
-	for _, z := range zones {
-		if points = append(points, z.Polygon...); z.Polygon == nil {
-			points = append(points, z.Centre)
-		}
+func (s *Spec) plan() geom.Plan {
+	return geom.Plan{
+		Walls: s.Walls, Obstacles: s.Obstacles, Map: s.Map,
+		Goals: s.Goals, GoalZones: s.GoalZones,
+		Stairs: s.Stairs, StairZones: s.StairZones,
+		StartRegion: s.Start.Region,
+		Radius:      s.Robot.Radius,
 	}
-	return points
 }
 
 // checkNumbers checks all that needs no geometry.
 func (s *Spec) checkNumbers() error {
-	const most = MaxCoordinate
+	const (
+		least, most = geom.MinLength, 1e5
+		mostReward  = 1e20             // sums of such still fit the planners' float32
+		wholeTurn   = 2*math.Pi + 0.02 // as in 6.3
+	)
 	for _, n := range []struct {
 		key              string
 		value, low, high float64
 	}{
-		{"robot.radius", s.Robot.Radius, smallest, most},
-		{"robot.max_speed", s.Robot.MaxSpeed, smallest, most},
-		{"robot.max_turn_rate", s.Robot.MaxTurnRate, smallest, most},
-		{"dt", s.DT, smallest, most},
-		{"rewards.step", s.Rewards.Step, -most, most},
-		{"rewards.bump", s.Rewards.Bump, -most, most},
-		{"rewards.goal", s.Rewards.Goal, -most, most},
-		{"rewards.stairs", s.Rewards.Stairs, -most, most},
-		{"discount", s.Discount, 0, 0.9999},
+		{"robot.radius", s.Robot.Radius, least, most},
+		{"robot.max_speed", s.Robot.MaxSpeed, least, most},
+		{"robot.max_turn_rate", s.Robot.MaxTurnRate, least, most},
+		{"dt", s.DT, least, most},
+		{"rewards.step", s.Rewards.Step, -mostReward, mostReward},
+		{"rewards.bump", s.Rewards.Bump, -mostReward, mostReward},
+		{"rewards.goal", s.Rewards.Goal, -mostReward, mostReward},
+		{"rewards.stairs", s.Rewards.Stairs, -mostReward, mostReward},
+		{"discount", s.Discount, 0, maxDiscount},
 		{"noise.speed", s.Noise.V, 0, most},
 		{"noise.turn_rate", s.Noise.Omega, 0, most},
 		{"noise.relative", s.Slip, 0, 1},
-		{"lidar.beams", float64(s.Lidar.Count), 1, MaxBeams},
-		{"lidar.field_of_view", s.Lidar.Field, 0, 2*math.Pi + 0.02},
-		{"lidar.noise", s.Lidar.Noise, smallest, 1},
+		{"lidar.beams", float64(s.Lidar.Count), 1, robot.MaxBeams},
+		{"lidar.field_of_view", s.Lidar.Field, 0, wholeTurn},
+		{"lidar.noise", s.Lidar.Noise, least, 1},
 		{"lidar.max_range", s.Lidar.MaxRange, 0, most},
 		{"start.heading", s.Start.Heading[0], -2 * math.Pi, 2 * math.Pi},
-		{"start.heading", s.Start.Heading[1], s.Start.Heading[0], s.Start.Heading[0] + 2*math.Pi + 0.02},
+		{"start.heading", s.Start.Heading[1], s.Start.Heading[0], s.Start.Heading[0] + wholeTurn},
 	} {
 		if !(n.value >= n.low && n.value <= n.high) {
-			return faultf(n.key, "is %g, but must be from %.6g to %.6g", n.value, n.low, n.high)
+			return geom.Faultf(n.key, "is %g, but must be from %.6g to %.6g", n.value, n.low, n.high)
 		}
 	}
 	if s.Sensor != BumperSensor && s.Sensor != LidarSensor {
-		return faultf("sensor", "is %q, but must be %s or %s", s.Sensor, BumperSensor, LidarSensor)
+		return geom.Faultf("sensor", "is %q, but must be %s or %s", s.Sensor, BumperSensor, LidarSensor)
 	}
-	if len(s.GoalZones)+len(s.StairZones) > MaxZones {
-		return faultf("goals", "a room can have at most %d zones", MaxZones)
-	}
-	total := 0
-	for _, part := range []struct {
-		key    string
-		points []Point
-	}{
-		{"walls", s.Walls},
-		{"obstacles", slices.Concat(s.Obstacles...)},
-		{"goals", append(slices.Concat(s.Goals...), corners(s.GoalZones)...)},
-		{"stairs", append(slices.Concat(s.Stairs...), corners(s.StairZones)...)},
-		{"start.region", s.Start.Region},
-		{"grid", []Point{s.Grid.Min, s.Grid.Max}},
-	} {
-		if total += len(part.points); total > MaxPoints+2 {
-			return faultf(part.key, "takes the room past its limit of %d points", MaxPoints)
-		}
-		for _, p := range part.points {
-			if !(math.Abs(p.X) <= most && math.Abs(p.Y) <= most) {
-				return faultf(part.key, "%v is not within %g m of the origin", p, most)
-			}
-		}
+	if reach := s.Lidar.MaxRange; s.Sensor == LidarSensor && reach > 0 && reach <= s.Robot.Radius {
+		return geom.Faultf("lidar.max_range", "is %g, so no beam leaves a robot of radius %g m; it counts from the centre",
+			reach, s.Robot.Radius)
 	}
 	return nil
+}
+
+// fitGrid checks the grid's box against that of the walls, or fills it in.
+func (s *Spec) fitGrid(walls Box) error {
+	if s.Grid == (Box{}) {
+		s.Grid = walls
+		return nil
+	}
+	if !s.Grid.Contains(walls.Min) || !s.Grid.Contains(walls.Max) {
+		return geom.Faultf("grid", "it must span the walls, from %v to %v", walls.Min, walls.Max)
+	}
+	return geom.CheckSize("grid", s.Grid)
 }

@@ -15,6 +15,7 @@ import (
 	"strconv"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/internal/suggest"
 )
 
@@ -94,7 +95,7 @@ var keys = map[string][]string{
 
 // answer checks the whole of a request before it changes anything.
 func (s *session[A, O]) answer(ctx context.Context, line []byte) (any, error) {
-	request, err := ParseObject(line, `{"op":"act"}`)
+	request, err := jsonobject.Parse(line, `{"op":"act"}`)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +121,7 @@ func (s *session[A, O]) answer(ctx context.Context, line []byte) (any, error) {
 	}
 }
 
-func (s *session[A, O]) reset(request Object) (any, error) {
+func (s *session[A, O]) reset(request jsonobject.Object) (any, error) {
 	r := s.seeds.Fork(s.resets)
 	if request.Has("seed") {
 		seed, err := strconv.ParseUint(string(bytes.TrimPrefix(request["seed"], []byte("-"))), 10, 64)
@@ -137,7 +138,7 @@ func (s *session[A, O]) reset(request Object) (any, error) {
 	return acknowledgement{OK: true}, nil
 }
 
-func (s *session[A, O]) act(ctx context.Context, request Object) (any, error) {
+func (s *session[A, O]) act(ctx context.Context, request jsonobject.Object) (any, error) {
 	const mostActions = 1000
 	var listed []json.RawMessage
 	if err := request.Get("actions", "a list", &listed); err != nil {
@@ -160,7 +161,7 @@ func (s *session[A, O]) act(ctx context.Context, request Object) (any, error) {
 	return map[string]any{"action": s.codec.EncodeAction(a)}, nil
 }
 
-func (s *session[A, O]) action(request Object) (a A, err error) {
+func (s *session[A, O]) action(request jsonobject.Object) (a A, err error) {
 	if !request.Has("action") {
 		return a, errors.New(`"action" is missing`)
 	}
@@ -170,7 +171,7 @@ func (s *session[A, O]) action(request Object) (a A, err error) {
 	return a, err
 }
 
-func (s *session[A, O]) observe(request Object) (any, error) {
+func (s *session[A, O]) observe(request jsonobject.Object) (any, error) {
 	if request["observation"] == nil {
 		return nil, errors.New(`"observation" is missing; send null if there was no reading`)
 	}
@@ -195,7 +196,7 @@ func (s *session[A, O]) observe(request Object) (any, error) {
 	return acknowledgement{OK: true, Recovered: s.agent.Stats().Recoveries > before}, err
 }
 
-func (s *session[A, O]) predict(request Object) (any, error) {
+func (s *session[A, O]) predict(request jsonobject.Object) (any, error) {
 	a, err := s.action(request)
 	if err != nil {
 		return nil, err

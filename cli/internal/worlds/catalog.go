@@ -82,9 +82,9 @@ func Of[S, A, O any](m reckon.Model[S, A, O]) Simulation {
 	case *maze.Maze:
 		return mazeWorld(m)
 	case room.Bumper:
-		return roomWorld(m, m.Room, bumperCodec{})
+		return roomWorld(m, m.Room, jsonCodec[room.Action, room.Bump]{})
 	case room.Lidar:
-		return roomWorld(m, m.Room, lidarCodec{})
+		return roomWorld(m, m.Room, jsonCodec[room.Action, room.Range]{})
 	case room.Scanner:
 		return roomWorld(m, m.Room, scanCodec{beams: m.Spec().Lidar.Count})
 	}

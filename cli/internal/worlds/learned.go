@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/cli/internal/protocol"
+	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/problem"
 )
@@ -131,7 +132,7 @@ func (c logCodec) DecodeAction(raw json.RawMessage) (name string, err error) {
 		raw = bytes.Join(bytes.Fields(raw), nil)
 	}
 	switch {
-	case raw[0] == '{' || raw[0] == '[' && !isNumbers || protocol.IsNull(raw):
+	case raw[0] == '{' || raw[0] == '[' && !isNumbers || jsonobject.IsNull(raw):
 		return "", fmt.Errorf("expected the name of an action, not %.40s", raw)
 	case json.Unmarshal(raw, &name) == nil:
 		delete(c, name)

@@ -1,6 +1,7 @@
 package worlds
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/protocol"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -50,6 +52,20 @@ func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room,
 	})
 }
 
+// scanCodec takes only the scans of a room's own lidar.
+type scanCodec struct {
+	jsonCodec[room.Action, room.Scan]
+	beams int
+}
+
+func (c scanCodec) DecodeObservation(raw json.RawMessage) (room.Scan, error) {
+	scan, err := c.jsonCodec.DecodeObservation(raw)
+	if err != nil {
+		return scan, err
+	}
+	return scan, scan.CheckBeams(c.beams)
+}
+
 // roomRenderer shows a belief as a sample of poses.
 type roomRenderer struct {
 	scene  trace.Scene
@@ -81,9 +97,12 @@ func roomFacts(rm *room.Room) []Fact {
 		{"obstacles", len(spec.Obstacles)},
 		{"goals", len(spec.Goals) + len(spec.GoalZones)},
 		{"stairs", len(spec.Stairs) + len(spec.StairZones)},
-		{"free_area", rm.Area()},
-		{"sensor", spec.Sensor},
+		{"free_area", rm.Layout().Anywhere.Area},
 	}...)
+	if cutOff := rm.Layout().CutOff; cutOff > 0 {
+		facts = append(facts, Fact{"area_walled_off_from_goals", cutOff})
+	}
+	facts = append(facts, Fact{"sensor", spec.Sensor})
 	if spec.Sensor == room.LidarSensor {
 		facts = append(facts, Fact{"beams", spec.Lidar.Count})
 	}
@@ -92,25 +111,26 @@ func roomFacts(rm *room.Room) []Fact {
 		{"max_speed", spec.Robot.MaxSpeed},
 		{"max_turn_rate", spec.Robot.MaxTurnRate},
 		{"dt", spec.DT},
-		{"discount", spec.Discount},
+		{"discount", rm.Discount()},
+		{"episode_steps", rm.EpisodeSteps()},
 	}...)
 }
 
 // MapFacts summarises an occupancy map.
 func MapFacts(m *room.Map) []Fact {
-	var n [room.Unmapped + 1]int
+	var n [geom.Unmapped + 1]int
 	for _, cell := range m.Cells {
 		n[cell]++
 	}
 	facts := []Fact{
 		{"columns", m.Columns}, {"rows", m.Rows}, {"resolution", m.Resolution},
-		{"free_cells", n[room.Free]}, {"occupied_cells", n[room.Occupied]}, {"unknown_cells", n[room.Unknown] + n[room.Unmapped]},
+		{"free_cells", n[room.Free]}, {"occupied_cells", n[room.Occupied]}, {"unknown_cells", n[room.Unknown] + n[geom.Unmapped]},
 	}
-	if n[room.Partial] > 0 {
-		facts = append(facts, Fact{"partly_occupied_cells", n[room.Partial]})
+	if n[geom.Partial] > 0 {
+		facts = append(facts, Fact{"partly_occupied_cells", n[geom.Partial]})
 	}
-	if n[room.Unmapped] > 0 {
-		facts = append(facts, Fact{"note", fmt.Sprintf("%d cells have ROS's grey for unmapped space, 205, and count as unknown; that overrides the file's thresholds", n[room.Unmapped])})
+	if n[geom.Unmapped] > 0 {
+		facts = append(facts, Fact{"note", fmt.Sprintf("%d cells have ROS's grey for unmapped space, 205, and count as unknown; that overrides the file's thresholds", n[geom.Unmapped])})
 	}
 	return facts
 }

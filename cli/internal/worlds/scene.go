@@ -2,6 +2,7 @@ package worlds
 
 import (
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -38,7 +39,7 @@ func fromMarks(m trace.Marks) (stretches [][]room.Point, zones []room.Zone) {
 }
 
 func roomScene(spec room.Spec) trace.Scene {
-	box := spec.Bounds()
+	box := geom.BoxOf(spec.Walls...)
 	return trace.Scene{Kind: trace.Room, Box: [2]trace.Point(toLine([]room.Point{box.Min, box.Max})), Radius: spec.Robot.Radius, Plan: trace.Plan{
 		Floor:     toLine(spec.Walls),
 		Obstacles: mapped(spec.Obstacles, toLine),

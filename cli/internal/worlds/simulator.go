@@ -9,7 +9,7 @@ import (
 	"reflect"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/protocol"
+	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/reckontest"
 )
 
@@ -51,7 +51,7 @@ func decode[T any](raw json.RawMessage) (T, error) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.DisallowUnknownFields()
-	if protocol.IsNull(raw) || decoder.Decode(&value) != nil {
+	if jsonobject.IsNull(raw) || decoder.Decode(&value) != nil {
 		return value, fmt.Errorf("expected the JSON of a %v, not %.40s", reflect.TypeFor[T](), raw)
 	}
 	return value, nil

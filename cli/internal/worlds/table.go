@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/cli/internal/protocol"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/tabular"
 )
@@ -92,7 +92,7 @@ func (c nameCodec) DecodeObservation(raw json.RawMessage) (int, error) {
 	if c.visible.Len == 1 {
 		return memberOrMissing(c.observations, raw)
 	}
-	parts, err := protocol.ParseObject(raw, "")
+	parts, err := jsonobject.Parse(raw, "")
 	if err != nil {
 		o, err := memberOrMissing(c.observations, raw)
 		plain := err == nil && c.observations.Len > 1
@@ -107,7 +107,7 @@ func (c nameCodec) DecodeObservation(raw json.RawMessage) (int, error) {
 }
 
 func memberOrMissing(set tabular.Set, raw json.RawMessage) (int, error) {
-	if raw == nil || protocol.IsNull(raw) {
+	if raw == nil || jsonobject.IsNull(raw) {
 		return tabular.Missing, nil
 	}
 	return member(set, raw)

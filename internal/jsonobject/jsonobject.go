@@ -1,10 +1,12 @@
-package protocol
+// Package jsonobject reads the JSON objects that users' programs send.
+package jsonobject
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/reckon/reckon/internal/suggest"
@@ -14,17 +16,32 @@ import (
 // types. A key that is null counts as absent.
 type Object map[string]json.RawMessage
 
-// ParseObject parses data. example shows the sender what was expected.
-func ParseObject(data []byte, example string) (Object, error) {
+// Parse parses data. example shows the sender what was expected. A bare NaN,
+// Infinity or -Infinity, as Python writes them, becomes that string.
+func Parse(data []byte, example string) (Object, error) {
 	var o Object
 	err := json.Unmarshal(data, &o)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("not valid JSON at byte %d: %w; send one object a line, such as %s", syntax.Offset, err, example)
+		err = json.Unmarshal(stringOrNonFinite.ReplaceAllFunc(data, quote), &o)
+		if err != nil {
+			return nil, fmt.Errorf("not valid JSON at byte %d: %w; send one object a line, such as %s",
+				syntax.Offset, syntax, example)
+		}
 	}
 	if err != nil || o == nil {
 		return nil, fmt.Errorf("expected an object such as %s, not %.40s", example, data)
 	}
 	return o, nil
+}
+
+// stringOrNonFinite matches strings too, so as to pass over what is in them.
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+func quote(token []byte) []byte {
+	if token[0] == '"' {
+		return token
+	}
+	return fmt.Appendf(nil, "%q", token)
 }
 
 // Keys returns o's keys in order, so that an error always names the same one.
