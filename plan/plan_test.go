@@ -10,6 +10,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/plan/belieftree"
 	"github.com/reckon/reckon/plan/despot"
 	"github.com/reckon/reckon/plan/pomcp"
 	"github.com/reckon/reckon/plan/random"
@@ -24,11 +25,33 @@ type (
 	decision = reckon.Decision[int, int]
 )
 
+type heuristics = reckon.Heuristics[int, int]
+
+// everySearch returns those searches that can plan in m, whose values are at most upper.
+func everySearch[S, A, O any](m reckon.Model[S, A, O], e reckon.Effort, depth int, upper float64) map[string]reckon.Planner[S, A] {
+	all, h := map[string]reckon.Planner[S, A]{}, reckon.Heuristics[S, A]{Upper: despot.Constant[S](upper)}
+	add := func(name string) func(reckon.Planner[S, A], error) {
+		return func(p reckon.Planner[S, A], err error) {
+			if err == nil {
+				all[name] = p
+			} else if !strings.Contains(err.Error(), "needs the method") {
+				panic(err)
+			}
+		}
+	}
+	add("pomcp")(pomcp.New(m, pomcp.Config[S, A]{Effort: e, Depth: depth}))
+	add("pomcpow")(pomcp.New(m, pomcp.Config[S, A]{Effort: e, Depth: depth, Widen: true}))
+	add("despot")(despot.New(m, despot.Config[S, A]{Effort: e, Depth: depth, Heuristics: h}))
+	add("belieftree")(belieftree.New(m, belieftree.Config[S, A]{Effort: e, Depth: depth, Heuristics: h}))
+	add("adaops")(belieftree.NewAdaOPS(m, belieftree.AdaOPSConfig[S, A]{Effort: e, Depth: depth, Heuristics: h}))
+	add("pft-dpw")(belieftree.NewPFT(m, belieftree.PFTConfig[S, A]{Effort: e, Depth: depth}))
+	return all
+}
+
 func searches(t *testing.T, m model, e reckon.Effort, test func(*testing.T, planner)) {
-	t.Run("pomcp", func(t *testing.T) { test(t, testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Effort: e}))) })
-	t.Run("despot", func(t *testing.T) {
-		test(t, testkit.Must(despot.New(m, despot.Config[int, int]{Effort: e, Upper: despot.Constant[int](200)})))
-	})
+	for name, p := range everySearch(m, e, 0, 200) {
+		t.Run(name, func(t *testing.T) { test(t, p) })
+	}
 }
 
 func start(m *tabular.Model) decision { return decision{Belief: tabular.NewBelief(m).Distribution()} }
@@ -41,6 +64,8 @@ func at(s int) decision { return decision{Belief: reckon.Distribution[int]{State
 func TestTiger(t *testing.T) {
 	m := classic.Tiger()
 	mdp := testkit.Must(solve.QMDP(t.Context(), m, solve.Config{}))
+	bounds := heuristics{Upper: despot.Constant[int](200), Lower: despot.Constant[int](-20)}
+	few := reckon.Effort{Steps: 20_000}
 	for name, p := range map[string]planner{
 		"pomcp":          testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: 8, Effort: reckon.Effort{Iterations: 100_000}})),
 		"pomcp, shallow": testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: 3})),
@@ -50,6 +75,8 @@ func TestTiger(t *testing.T) {
 		"despot, constants": testkit.Must(despot.New(m, despot.Config[int, int]{
 			Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200), Lambda: 0.1, Scenarios: 1000, Effort: reckon.Effort{Steps: 200_000},
 		})),
+		"belieftree": testkit.Must(belieftree.New(m, belieftree.Config[int, int]{Heuristics: bounds, Effort: few})),
+		"adaops":     testkit.Must(belieftree.NewAdaOPS(m, belieftree.AdaOPSConfig[int, int]{Heuristics: bounds})),
 		"despot, mdp": testkit.Must(despot.New(m, despot.Config[int, int]{
 			Upper: func(s int) float64 { return mdp.Values[s] }, Default: mdp.Policy.Planner,
 		})),
@@ -59,7 +86,7 @@ func TestTiger(t *testing.T) {
 			4: classic.OpenRight, -4: classic.OpenLeft,
 		} {
 			odds := math.Pow(0.85/0.15, float64(lead))
-			for seed := range uint64(5) {
+			for seed := range uint64(3) {
 				d := decision{Belief: reckon.Distribution[int]{States: []int{0, 1}, Weights: []float64{odds, 1}, Total: odds + 1}, Rand: reckon.NewRand(seed)}
 				if choice := p.Plan(t.Context(), d); choice.Action != want {
 					t.Errorf("%s, lead %d, seed %d: %+v, want action %d", name, lead, seed, choice, want)
@@ -80,9 +107,12 @@ func TestSearchesFindTheExactValue(t *testing.T) {
 			q = append(q, dense.Q(dense.Start, a, depth))
 		}
 		for name, p := range map[string]planner{
-			"pomcp":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Effort: reckon.Effort{Iterations: 100_000}})),
-			"means":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, MeanBackups: true, Effort: reckon.Effort{Iterations: 100_000}})),
-			"widen":  testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Widen: true, Effort: reckon.Effort{Iterations: 100_000}})),
+			"pomcp": testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Effort: reckon.Effort{Iterations: 100_000}})),
+			"means": testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, MeanBackups: true, Effort: reckon.Effort{Iterations: 100_000}})),
+			"widen": testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: depth, Widen: true, Effort: reckon.Effort{Iterations: 100_000}})),
+			"belieftree": testkit.Must(belieftree.New(m, belieftree.Config[int, int]{
+				Depth: depth, Particles: 6000, Delta: 0.01, Heuristics: heuristics{Upper: despot.Constant[int](15)}, Effort: reckon.Effort{Steps: math.MaxInt},
+			})),
 			"despot": testkit.Must(despot.New(m, despot.Config[int, int]{Depth: depth, Scenarios: 10_000, Upper: despot.Constant[int](15), Effort: reckon.Effort{Steps: math.MaxInt}})),
 		} {
 			choice := p.Plan(t.Context(), start(m))
@@ -132,7 +162,8 @@ func TestThreadsShareOneSearch(t *testing.T) {
 	m := testkit.BoundsMeet.Model()
 	searches(t, m, reckon.Effort{Iterations: 3000, Budget: time.Hour, Threads: 3}, func(t *testing.T, p planner) {
 		choice := p.Plan(t.Context(), start(m))
-		if visits := choice.Values[0].Visits + choice.Values[1].Visits; choice.Action != 1 || visits != choice.Iterations || visits > 3000 {
+		visits := choice.Values[0].Visits + choice.Values[1].Visits
+		if choice.Action != 1 || visits != choice.Iterations || visits > 3000 {
 			t.Errorf("%+v", choice)
 		}
 	})

@@ -54,20 +54,27 @@ func (b *bound) parse(text string, names ...string) error {
 func prepareDESPOT[S, A, O any](ctx context.Context, s *Setup[S, A, O], c despotSettings[S, A]) (Factory[S, A, O], error) {
 	c.Effort = s.Effort
 	c.Actions = s.actions
-	lower := cmp.Or(c.LowerBound.name, "mdp")
-	upper := cmp.Or(c.UpperBound.name, "mdp")
+	lower, upper := c.LowerBound.name, c.UpperBound.name
 	var mdp solvedMDP[S, A]
-	if upper == "mdp" || lower != "constant" && lower != "rollout" {
-		var err error
-		if mdp, err = s.solveMDP(ctx); err != nil {
-			return nil, err
-		}
+	var err error
+	if s.derive == nil {
+		lower, upper = cmp.Or(lower, "mdp"), cmp.Or(upper, "mdp")
+	} else if lower == "" || upper == "" {
+		c.Heuristics, err = s.derive(ctx)
+	}
+	if err == nil && (upper == "mdp" || slices.Contains([]string{"mdp", "mode", "blind"}, lower)) {
+		mdp, err = s.solveMDP(ctx)
+	}
+	if err != nil {
+		return nil, err
 	}
 	switch lower {
 	case "constant":
 		c.Lower = despot.Constant[S](c.LowerBound.constant)
 	case "mdp":
 		c.Default = mdp.qmdp
+	case "rollout":
+		c.Heuristics.Lower, c.Heuristics.NewBeliefValue = nil, nil
 	case "mode":
 		c.Default = mdp.modePolicy()
 	case "blind":
@@ -80,6 +87,8 @@ func prepareDESPOT[S, A, O any](ctx context.Context, s *Setup[S, A, O], c despot
 	switch upper {
 	case "constant":
 		c.Upper = despot.Constant[S](c.UpperBound.constant)
+	case "model":
+		c.Heuristics.Upper = nil
 	case "mdp":
 		c.Upper = tabular.LiftValues(mdp.Values, mdp.abstraction)
 	}

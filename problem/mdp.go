@@ -27,6 +27,23 @@ func (s *Setup[S, A, O]) solveMDP(ctx context.Context) (solvedMDP[S, A], error) 
 	return solvedMDP[S, A]{mdp, abstraction}, err
 }
 
+// Heuristics returns the bounds and leaf values that a search can use: those derived
+// from a simulator, or else the values of the tabular form's MDP and best blind policy.
+func (s *Setup[S, A, O]) Heuristics(ctx context.Context) (h reckon.Heuristics[S, A], err error) {
+	if s.derive != nil {
+		return s.derive(ctx)
+	}
+	mdp, err := s.solveMDP(ctx)
+	if err != nil {
+		return h, err
+	}
+	blind, err := solve.Blind(ctx, mdp.abstraction.Model())
+	h.Upper = tabular.LiftValues(mdp.Values, mdp.abstraction)
+	h.Lower = tabular.LiftValues(blind, mdp.abstraction)
+	h.Value = h.Upper
+	return h, err
+}
+
 func (m solvedMDP[S, A]) qmdp() reckon.Planner[S, A] {
 	return tabular.Lift(m.Policy.Planner(), m.abstraction)
 }

@@ -88,6 +88,9 @@ type Setup[S, A, O any] struct {
 	wrap    func(reckon.Planner[S, A]) reckon.Planner[S, A] // around each thread's planner
 	paper   bool                                            // whether to search as the room paper's solvers do
 
+	// derive works out the heuristics of a model that has no tabular form to solve.
+	derive func(context.Context) (reckon.Heuristics[S, A], error)
+
 	// horizon is the number of steps that the planner's policy was solved for, or 0.
 	horizon int
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/param"
+	"github.com/reckon/reckon/plan/belieftree"
 	"github.com/reckon/reckon/plan/forward"
 	"github.com/reckon/reckon/plan/pomcp"
 	"github.com/reckon/reckon/plan/random"
@@ -20,6 +21,9 @@ func commonPlanners[S, A, O any]() []Planner[S, A, O] {
 		NewPlanner("pomcp", preparePOMCP[S, A, O]),
 		NewPlanner("pomcpow", preparePOMCPOW[S, A, O]),
 		NewPlanner("despot", prepareDESPOT[S, A, O]),
+		NewPlanner("belieftree", prepareBeliefTree[S, A, O]),
+		NewPlanner("adaops", prepareAdaOPS[S, A, O]),
+		NewPlanner("pft-dpw", preparePFT[S, A, O]),
 	}
 }
 
@@ -68,14 +72,14 @@ type pomcpSettings[S, A any] struct {
 	Discrete bool `flag:"discrete" help:"search the room's grid, not the continuous room"`
 }
 
-func preparePOMCPOW[S, A, O any](_ context.Context, s *Setup[S, A, O], c pomcp.Config[S, A]) (Factory[S, A, O], error) {
+func preparePOMCPOW[S, A, O any](ctx context.Context, s *Setup[S, A, O], c pomcp.Config[S, A]) (Factory[S, A, O], error) {
 	c.Widen = true
-	return pomcpFactory(s, c), nil
+	return pomcpFactory(ctx, s, c)
 }
 
 func preparePOMCP[S, A, O any](ctx context.Context, s *Setup[S, A, O], c pomcpSettings[S, A]) (Factory[S, A, O], error) {
 	if !c.Discrete {
-		return pomcpFactory(s, c.Config), nil
+		return pomcpFactory(ctx, s, c.Config)
 	}
 	abstraction, err := s.Abstraction(ctx)
 	if err != nil {
@@ -92,9 +96,30 @@ func preparePOMCP[S, A, O any](ctx context.Context, s *Setup[S, A, O], c pomcpSe
 	}, err
 }
 
-func pomcpFactory[S, A, O any](s *Setup[S, A, O], c pomcp.Config[S, A]) Factory[S, A, O] {
+func pomcpFactory[S, A, O any](ctx context.Context, s *Setup[S, A, O], c pomcp.Config[S, A]) (_ Factory[S, A, O], err error) {
 	c.Effort = s.Effort
 	c.Actions = s.actions
 	c.MeanBackups = s.paper
-	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return pomcp.New(m, c) }
+	if s.derive != nil && !c.RandomRollouts {
+		c.Heuristics, err = s.derive(ctx)
+	}
+	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return pomcp.New(m, c) }, err
+}
+
+func prepareBeliefTree[S, A, O any](ctx context.Context, s *Setup[S, A, O], c belieftree.Config[S, A]) (_ Factory[S, A, O], err error) {
+	c.Effort, c.Actions = s.Effort, s.actions
+	c.Heuristics, err = s.Heuristics(ctx)
+	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.New(m, c) }, err
+}
+
+func prepareAdaOPS[S, A, O any](ctx context.Context, s *Setup[S, A, O], c belieftree.AdaOPSConfig[S, A]) (_ Factory[S, A, O], err error) {
+	c.Effort, c.Actions = s.Effort, s.actions
+	c.Heuristics, err = s.Heuristics(ctx)
+	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.NewAdaOPS(m, c) }, err
+}
+
+func preparePFT[S, A, O any](ctx context.Context, s *Setup[S, A, O], c belieftree.PFTConfig[S, A]) (_ Factory[S, A, O], err error) {
+	c.Effort, c.Actions = s.Effort, s.actions
+	c.Heuristics, err = s.Heuristics(ctx)
+	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.NewPFT(m, c) }, err
 }

@@ -22,8 +22,7 @@ func simulators[S, A, O any]() family[S, A, O] {
 		planners: []Planner[S, A, O]{NewPlanner(auto, preparePOMCP[S, A, O])},
 		configure: func(s *Setup[S, A, O]) error {
 			settings, err := param.Decode[filterSettings](s.Settings)
-			s.preset("lower", "rollout")
-			s.preset("upper", "model")
+			s.derive = func(context.Context) (reckon.Heuristics[S, A], error) { return reckon.Heuristics[S, A]{}, nil }
 			s.newBelief = func(m reckon.Model[S, A, O]) reckon.Belief[S, A, O] {
 				return particle.New(m, particle.Config{Particles: settings.Particles})
 			}

@@ -41,6 +41,14 @@ func For[T any]() func(T) uint64 {
 	}
 }
 
+// Quick reports whether T's fingerprint needs no reflection, which may lead far:
+// through a pointer to all of a model, say.
+func Quick[T any]() bool {
+	t := reflect.TypeFor[T]()
+	_, plain := layout(nil, t, 0, 0)
+	return plain || t.Implements(keyer)
+}
+
 // combine adds a word to a hash. It is SplitMix64's output function, and so one
 // to one in each argument.
 func combine(hash, word uint64) uint64 {

@@ -20,7 +20,8 @@ func (a *Arena[T]) Reset(longest int) {
 	if shift := uint8(max(10, bits.Len(uint(4*longest)))); shift > a.shift {
 		a.chunks, a.shift = nil, shift
 	}
-	a.next = 1
+	a.next = 0
+	a.Alloc(1)
 }
 
 // Alloc returns the index of n adjacent elements, which hold stale values.
