@@ -7,13 +7,11 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/reckon/reckon/internal/cell"
 	"github.com/reckon/reckon/learn/steps"
 )
 
@@ -89,7 +87,7 @@ func (t *Table) addRecord(r record, s *sample, h header) error {
 	case len(r.cells) < width:
 		return faultf(r.line, "this row has %d cells, but the others have %d; complete it or delete it, or begin a comment with #",
 			len(r.cells), width)
-	case len(t.lines) == 0 && h.names != nil && isUnits(r.cells):
+	case len(t.lines) == 0 && h.names != nil && s.isUnits(r):
 		t.skipped.leaveOut(r.line, "units")
 		return nil
 	}
@@ -114,21 +112,4 @@ func checkUTF8(line int, cells []string) error {
 		}
 	}
 	return nil
-}
-
-// isUnits reports whether a row gives the columns' units, such as s, -, [cm].
-func isUnits(cells []string) bool {
-	units, others := 0, 0
-	for _, text := range cells {
-		switch bare := strings.Trim(text, "[]()"); {
-		case cell.Missing(bare):
-		case unit.MatchString(bare) && (len(bare) > 1 || bare != text):
-			units++
-		case len(bare) == 1 && unit.MatchString(bare): // alone, s or m may be an action
-			others++
-		default:
-			return false
-		}
-	}
-	return units > 0 || others != 1
 }

@@ -62,6 +62,8 @@ func TestWhatToolsExport(t *testing.T) {
 		{name: "Arduino's plotter", text: "action:cw,range:0.4|action:ccw,range:1.2|action:cw,range:2.5", want: plain},
 		{name: "units in cells", text: "action,range|cw,0.4 m|ccw,1.2 m|cw,2.5m", want: plain},
 		{name: "a row of units", text: "time,action,range|[s],,[m]|1,cw,0.4|2,ccw,1.2|3,cw,2.5", want: plain},
+		{name: "an action like a unit", text: "action,x|in,|out,3|in,2", want: "action,x|in,|out,3|in,2"},
+		{name: "Unicode forms", text: "action,x|zur\u00fcck,a b|zuru\u0308ck,a\u00a0b", want: "action,x|zur\u00fcck,a b|zur\u00fcck,a b"},
 		{name: "rostopic", text: "%time,field.header.seq,field.header.stamp,field.header.frame_id,field.action,range|" +
 			"1798000000100000000,5,0,base,cw,0.4|1798000000200000000,6,0,base,ccw,1.2|1798000000300000000,7,0,base,cw,2.5", want: plain},
 		{name: "a ROS 2 stamp", text: "sec,nanosec,action,range|9,900,cw,0.4|10,100,ccw,1.2|10,50,cw,2.5", want: plain},
@@ -87,6 +89,8 @@ func TestWhatToolsExport(t *testing.T) {
 		{name: "topics in turn, said to be after", text: "x,action|2,|,a|3,|,b|4,", want: "action,x|,2|a,3|b,4",
 			layout: learn.Layout{ActionAfter: true}},
 		{name: "a stream of commands", text: "action,x|a,|b,|,2|c,|a,|,3", want: "action,x|b,2|a,3"},
+		{name: "a Twist's unused fields", text: "v,vy,x|1,0,|2,0,|,,5|3,0,|1,0,|,,6|2,0,|3,0,|,,5|1,0,|2,0,|,,6",
+			want: "action,x|2,5|1,6|3,5|2,6", layout: learn.Layout{Action: "v"}},
 		{name: "a topic for each wheel", text: "l,r,x|1,,|,2,|,,5|3,,|,4,|,,6", want: `action,x|"[1,2]",5|"[3,4]",6`,
 			layout: learn.Layout{Action: "l,r"}},
 		{name: "one sensor apart", text: "action,x,y|a,2,|,,3|b,4,|,,5|a,2,|,,3|b,4,|,,5", want: "action,x,y|a,2,3|b,4,5|a,2,3|b,4,5"},

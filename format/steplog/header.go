@@ -73,10 +73,13 @@ func (s *sample) header() header {
 	if first < 0 {
 		return header{}
 	}
+	if len(s.rows) == 1 && !slices.ContainsFunc(top[0].cells, cell.IsValue) {
+		return headerAt(top[0])
+	}
 	if s.looksLikeNames(top[first]) {
 		// A title may fill its row too, so the header is the last such row.
 		last := first
-		for i := first + 1; i < len(top) && !isUnits(top[i].cells); i++ {
+		for i := first + 1; i < len(top) && !s.isUnits(top[i]); i++ {
 			if s.looksLikeNames(top[i]) && s.full(top[i]) {
 				last = i
 			} else if s.full(top[i]) {
@@ -193,6 +196,19 @@ func countsColumns(cells []string) bool {
 	}
 	for i, text := range cells {
 		if text != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// isUnits reports whether a row gives the columns' units, such as s, -, [cm].
+// A word that recurs below is no unit: in and s may be actions.
+func (s *sample) isUnits(r record) bool {
+	i := slices.IndexFunc(s.rows, func(row record) bool { return row.line == r.line })
+	for column, text := range r.cells {
+		bare := strings.Trim(text, "[]()")
+		if !cell.Missing(bare) && (i < 0 || !unit.MatchString(bare) || s.recursBelow(i, column)) {
 			return false
 		}
 	}

@@ -2,6 +2,8 @@ package steplog
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/reckon/reckon/learn/steps"
 )
@@ -43,6 +45,30 @@ func (r *rows) areMessages() bool {
 		}
 	}
 	return bareReadings > 0 && 2*bareActions > actions && 100*bareReadings >= bareActions
+}
+
+// dropCommandFields leaves out the columns that never change and come only with
+// an action, as the unused fields of a ROS Twist do. They would pass for its readings.
+func (r *rows) dropCommandFields() {
+	var dropped []string
+	r.sensors = slices.DeleteFunc(r.sensors, func(s sensor) bool {
+		last := math.NaN()
+		for row := range r.actions {
+			x := s.at(row)
+			if math.IsNaN(x) {
+				continue
+			}
+			if !r.acts(row) || x != last && !math.IsNaN(last) {
+				return false
+			}
+			last = x
+		}
+		dropped = append(dropped, s.Name)
+		return true
+	})
+	if dropped != nil {
+		r.report.notef("what comes only with an action and never changes is left out: %.200s", strings.Join(dropped, ", "))
+	}
 }
 
 // joinMessages makes a step of each action, with the last reading of each sensor,

@@ -90,7 +90,7 @@ func records(r io.Reader, separator rune) iter.Seq2[record, error] {
 		case err != nil:
 			yield(rec, err)
 		case open:
-			yield(rec, faultf(rec.line, "a cell runs on to the next line; is a closing quote missing?"))
+			yield(rec, faultf(rec.line, "a cell runs on to the next line; close its quote, or take the line break out"))
 		}
 	}
 }

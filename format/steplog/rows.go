@@ -41,6 +41,10 @@ func (t *Table) log(l steps.Layout, report *Report) (*steps.Log, error) {
 	if r.rewards, err = t.rewards(roles.reward); err != nil {
 		return nil, err
 	}
+	messages := r.areMessages()
+	if messages && l.Columns == nil {
+		r.dropCommandFields()
+	}
 	log := r.log
 	log.Layout.Header = columnNames(t.columns)
 	log.Layout.Labelled = nil
@@ -53,7 +57,7 @@ func (t *Table) log(l steps.Layout, report *Report) (*steps.Log, error) {
 	log.Layout.Columns = log.ColumnNames() // other logs are then read alike, whatever theirs look like
 
 	action := strings.Join(columnNames(roles.action), ",")
-	if r.areMessages() {
+	if messages {
 		report.notef("actions and readings are on rows of their own, so each action (%s) is paired with the last readings before the next", action)
 		r.joinMessages()
 	} else {

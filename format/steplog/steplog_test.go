@@ -172,16 +172,18 @@ func TestCellsThatSeldomRecur(t *testing.T) {
 	}
 }
 
-// Whatever is read has a reading for each column and step, and can be written.
+// Whatever is read is a valid log with a usable step, and can be written.
 func FuzzRead(f *testing.F) {
 	f.Add(clean, false)
 	f.Add("title\r\n\r\nt;action;x;reward;episode\r\n1;a;0,5;1;1\r\n2;;\"b\";0;2\r\n", true)
+	f.Add("# action,r,done\n#ff0000,\"[1\n2]\",0\n#ff0000,(inf, 2),1\n", false)
+	f.Add("__time,/cmd,/a,reward\n1,0.5,,\n2,,3 cm,\n3,,,1\n", true)
 	f.Fuzz(func(t *testing.T, text string, after bool) {
 		log, _, err := steplog.Read("log", strings.NewReader(text), learn.Layout{ActionAfter: after})
 		if err != nil {
 			return
 		}
-		if err := steplog.Write(io.Discard, log); err != nil || log.Len() == 0 || len(log.Readings) != log.Len()*len(log.Columns) {
+		if err := steplog.Write(io.Discard, log); err != nil || log.Usable() == 0 || log.Validate() != nil {
 			t.Fatalf("%v: %+v", err, log)
 		}
 	})

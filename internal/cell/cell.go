@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Value is what a cell says, if it is a number or a word for true or false.
@@ -150,9 +152,9 @@ func Canonical(text string) string {
 }
 
 // Key returns what is the same in two names of one action or label, whatever
-// their letter case and the spelling of their numbers and lists.
+// their letter case, spacing, Unicode form and spelling of numbers and lists.
 func Key(name string) string {
-	name = strings.ToLower(strings.TrimSpace(name))
+	name = strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
 	items, ok := List(name)
 	if !ok {
 		return Canonical(name)
