@@ -99,8 +99,8 @@ func (t *Table) actionColumn(c *column, l steps.Layout, report *Report) (names [
 		bins = steps.NewBins(bins.Column, bins.Cuts, values)
 	case isFirstLog && continuous(values):
 		bins = steps.NewBins(c.name, nil, values)
-		report.notef("the action %s is continuous, so its values are grouped round %.200s; to cut them elsewhere, add --bins %[1]s=CUT,...",
-			c.name, strings.Trim(fmt.Sprint(bins.Values), "[]"))
+		report.notef("the action %s is continuous, so its values are grouped round %.200s; "+
+			"to cut them elsewhere, add --bins %[1]s=CUT,...", c.name, strings.Trim(fmt.Sprint(bins.Values), "[]"))
 	}
 	for i := range c.ends {
 		text := c.cell(i)

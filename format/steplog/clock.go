@@ -11,8 +11,9 @@ import (
 
 // These match a column's name as words returns it.
 var (
-	// stampName is a part of a time stamp or of a ROS message's header, whatever its values.
-	stampName = regexp.MustCompile(`(^| )(header (seq|frame id)|stamp|timestamp|nsecs?|nanosecs?|tv [un]?sec|time (m|u|micro)secs?)( |$)`)
+	// stampName is a time step, or a part of a time stamp or of a ROS header, whatever its values.
+	stampName = regexp.MustCompile(`^(dt|delta t(ime)?)$|(^| )(header (seq|frame id)|stamp|timestamp|scan time|time increment|` +
+		`nsecs?|nanosecs?|tv [un]?sec|time (m|u|micro)secs?)( |$)`)
 	// timeName is a time if it rises. An echo's time does not.
 	timeName = regexp.MustCompile(`(^| )(t|ts|time|date|datetime|clock|elapsed|uptime|millis|micros|m?secs?|seconds|ms)` +
 		`( (m?s|us|µs|ns|secs?|seconds))?$`)

@@ -57,7 +57,8 @@ func readTable(name string, r io.Reader, l steps.Layout) (*Table, error) {
 		}
 	}
 	if len(t.lines) == 0 {
-		return nil, errors.New("it has no rows of data; a log has an action and its readings on each line, such as forward,true,64.1")
+		return nil, errors.New("it has no rows of data; " +
+			"a log has an action and its readings on each line, such as forward,true,64.1")
 	}
 	first, last := t.columns[0], len(t.lines)-1
 	if summary.MatchString(first.at(last)) && slices.Index(first.rows, first.rows[last]) == last {

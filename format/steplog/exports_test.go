@@ -67,6 +67,7 @@ func TestWhatToolsExport(t *testing.T) {
 		{name: "rostopic", text: "%time,field.header.seq,field.header.stamp,field.header.frame_id,field.action,range|" +
 			"1798000000100000000,5,0,base,cw,0.4|1798000000200000000,6,0,base,ccw,1.2|1798000000300000000,7,0,base,cw,2.5", want: plain},
 		{name: "a ROS 2 stamp", text: "sec,nanosec,action,range|9,900,cw,0.4|10,100,ccw,1.2|10,50,cw,2.5", want: plain},
+		{name: "time steps", text: "dt,field.scan_time,action,range|0.11,0.2,cw,0.4|0.09,0.21,ccw,1.2|0.1,0.19,cw,2.5", want: plain},
 		{name: "a wall clock", text: "hour,minute,second,ms,action,range|9,59,58,700,cw,0.4|9,59,59,20,ccw,1.2|10,0,0,5,cw,2.5", want: plain},
 		{name: "an echo's time", text: "action,echo_time|a,5|a,3|a,6|a,2", want: "action,echo_time|a,5|a,3|a,6|a,2"},
 
@@ -94,6 +95,8 @@ func TestWhatToolsExport(t *testing.T) {
 		{name: "a topic for each wheel", text: "l,r,x|1,,|,2,|,,5|3,,|,4,|,,6", want: `action,x|"[1,2]",5|"[3,4]",6`,
 			layout: learn.Layout{Action: "l,r"}},
 		{name: "one sensor apart", text: "action,x,y|a,2,|,,3|b,4,|,,5|a,2,|,,3|b,4,|,,5", want: "action,x,y|a,2,3|b,4,5|a,2,3|b,4,5"},
+		{name: "a role's name on a sensor", text: "action,/reward/data|a,2", want: "action,/reward/data|a,2",
+			layout: learn.Layout{Columns: []string{"/reward/data"}}},
 		{name: "other topics' rows", text: "action,x,y|a,2,|,,3|b,4,", want: "action,x|a,2|b,4", layout: learn.Layout{Columns: []string{"x"}}},
 	} {
 		got, _, err := rewrite(lines(c.text), c.layout)

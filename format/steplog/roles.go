@@ -27,7 +27,7 @@ type roles struct {
 	reward, episode *column
 }
 
-// has reports whether a column, or the list that it is an item of, has a role.
+// has reports whether a column has a role.
 func (r roles) has(c *column) bool {
 	return c == r.reward || c == r.episode || slices.Contains(r.action, c)
 }
@@ -103,8 +103,9 @@ func (t *Table) findAll(role, given string, l steps.Layout) ([]*column, error) {
 	return c.leaves(), err
 }
 
-// role returns the column that a user gave, or else the first with a usual name, or nil.
-func (t *Table) role(role, given string, usual []string) (*column, error) {
+// role returns the column that a user gave, or else the first with a usual name
+// that is not listed as a sensor, or nil.
+func (t *Table) role(role, given string, usual []string, l steps.Layout) (*column, error) {
 	if given != "" {
 		return t.find(role, given)
 	}
@@ -114,8 +115,14 @@ func (t *Table) role(role, given string, usual []string) (*column, error) {
 		return strings.ToLower(name[strings.LastIndexAny(name, "/.")+1:])
 	}
 	for _, simplify := range []func(string) string{words, lastPart} {
+		simplified := map[*column]string{}
+		for _, c := range t.columns {
+			simplified[c] = simplify(c.name)
+		}
 		for _, name := range usual {
-			matches := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return simplify(c.name) != name })
+			matches := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool {
+				return simplified[c] != name || steps.Find(l.Columns, c.name) >= 0
+			})
 			if len(matches) > 1 {
 				return nil, fmt.Errorf("%s could be any of %.200s; choose one with --%s",
 					role, strings.Join(columnNames(matches), ", "), usual[0])
@@ -129,15 +136,15 @@ func (t *Table) role(role, given string, usual []string) (*column, error) {
 }
 
 func (t *Table) findRoles(l steps.Layout) (r roles, err error) {
-	if r.reward, err = t.role("the reward", l.Reward, rewardNames); err != nil {
+	if r.reward, err = t.role("the reward", l.Reward, rewardNames, l); err != nil {
 		return r, err
 	}
-	if r.episode, err = t.role("the episode", l.Episode, episodeNames); err != nil {
+	if r.episode, err = t.role("the episode", l.Episode, episodeNames, l); err != nil {
 		return r, err
 	}
 	names := strings.Split(l.Action, ",")
 	if l.Action == "" || steps.Find(columnNames(t.columns), l.Action) >= 0 {
-		c, err := t.role("the action", l.Action, actionNames)
+		c, err := t.role("the action", l.Action, actionNames, l)
 		if err == nil && c == nil {
 			c, err = t.guessAction(r)
 		}

@@ -58,11 +58,13 @@ func (t *Table) log(l steps.Layout, report *Report) (*steps.Log, error) {
 
 	action := strings.Join(columnNames(roles.action), ",")
 	if messages {
-		report.notef("actions and readings are on rows of their own, so each action (%s) is paired with the last readings before the next", action)
+		report.notef("actions and readings are on rows of their own, "+
+			"so each action (%s) is paired with the last readings before the next", action)
 		r.joinMessages()
 	} else {
 		if !l.ActionAfter && t.place(roles.action[0]) > t.place(r.sensors[len(r.sensors)-1].source) {
-			report.notef("each row's action (%s) is taken to come before its readings; if it came after them, add --action-after", action)
+			report.notef("each row's action (%s) is taken to come before its readings; "+
+				"if it came after them, add --action-after", action)
 		}
 		r.copySteps()
 	}

@@ -52,7 +52,8 @@ func (t *Table) findSensors(columns []*column, r roles, episodes []int, report *
 		}
 	}
 	if len(clocks) == 1 {
-		report.notef("the column %s looks like a time or a row number, so it is left out; to keep it, list it in --columns", clocks[0])
+		report.notef("the column %s looks like a time or a row number, so it is left out; "+
+			"to keep it, list it in --columns", clocks[0])
 	} else if len(clocks) > 1 {
 		report.notef("the columns %.300s look like times or row numbers, so they are left out; to keep any, list it in --columns",
 			strings.Join(clocks, ", "))

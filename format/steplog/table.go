@@ -130,11 +130,13 @@ func (t *Table) splitLists(c *column) error {
 		items, ok := cell.List(c.cell(i))
 		switch {
 		case !ok && length > 0 && 2*len(c.ends) > len(c.rows) && i > 1:
-			return faultf(t.lineOf(c, i), "the column %s has %.40q among lists of numbers; correct it, or leave the cell empty", c.name, c.cell(i))
+			return faultf(t.lineOf(c, i), "the column %s has %.40q among lists of numbers; "+
+				"correct it, or leave the cell empty", c.name, c.cell(i))
 		case !ok:
 			return nil
 		case slices.Contains(items, "..."):
-			return faultf(t.lineOf(c, i), "the column %s has a list that was shortened with ...; save it whole, as with tolist()", c.name)
+			return faultf(t.lineOf(c, i), "the column %s has a list that was shortened with ...; "+
+				"save it whole, as with tolist()", c.name)
 		case length == 0:
 			length = len(items)
 		case len(items) != length && len(items) > 0 && uneven < 0:
@@ -143,7 +145,8 @@ func (t *Table) splitLists(c *column) error {
 	}
 	switch {
 	case uneven >= 0 && 2*len(c.ends) > len(c.rows):
-		return faultf(t.lineOf(c, uneven), "the lists in the column %s have %d items, but this one has not; pad it with nan, or leave the column out of --columns", c.name, length)
+		return faultf(t.lineOf(c, uneven), "the lists in the column %s have %d items, but this one has not; "+
+			"pad it with nan, or leave the column out of --columns", c.name, length)
 	case uneven >= 0 || length == 0:
 		return nil
 	case length > maxWidth || length*len(c.rows) > steps.MaxCells:

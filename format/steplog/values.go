@@ -53,7 +53,8 @@ func (t *Table) commonUnit(c *column) (common string, err error) {
 		}
 	}
 	if other >= 0 {
-		return "", faultf(t.lineOf(c, other), "the column %s has %.40q among numbers in %s; write all in one unit", c.name, c.cell(other), common)
+		return "", faultf(t.lineOf(c, other), "the column %s has %.40q among numbers in %s; "+
+			"write all in one unit", c.name, c.cell(other), common)
 	}
 	return common, nil
 }
@@ -97,8 +98,8 @@ func (t *Table) interpret(c *column) (sensor, error) {
 			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among true and false; correct it, or leave the cell empty",
 				c.name, c.cell(i))
 		case isWord[i] || math.Abs(x) > steps.MaxReading && !math.IsInf(x, 0):
-			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among numbers; write it without a unit, or leave the cell empty",
-				c.name, c.cell(i))
+			return s, faultf(t.lineOf(c, i), "the column %s has %.40q among numbers; "+
+				"write it without a unit, or leave the cell empty", c.name, c.cell(i))
 		case notTruth:
 			s.Kind = steps.Number
 		}

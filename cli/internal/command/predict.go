@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -77,6 +78,9 @@ func noteMismatches(cmd *cobra.Command, name string, model *learn.Model, log *le
 	)
 	var notes []string
 	learned := model.Log()
+	if log.Len() >= manySteps && contains(learned, log) {
+		notes = append(notes, "the model learned from these very steps, which flatters it; score it on another log")
+	}
 	for _, action := range log.ActionNames {
 		if learned.FindAction(action) < 0 {
 			notes = append(notes, fmt.Sprintf("the model never saw the action %q, so it cannot predict it", action))
@@ -93,7 +97,8 @@ func noteMismatches(cmd *cobra.Command, name string, model *learn.Model, log *le
 				"and count as wrong; are the units the same?", c.Unseen, column.Name, span(learned.Values(i))))
 		case c.Levels == 0:
 			notes = append(notes, fmt.Sprintf("the column %s has no readings, so it is not scored", column.Name))
-		case c.Levels == 1 && column.Kind == learn.Number && score.Steps >= manySteps && len(model.Scales()[i].Values) >= manyLevels:
+		case c.Levels == 1 && column.Kind == learn.Number && score.Steps >= manySteps &&
+			len(model.Scales()[i].Values) >= manyLevels:
 			notes = append(notes, fmt.Sprintf("all readings of %s fall in one of the model's levels, which flatters its accuracy; "+
 				"are the units the same?", column.Name))
 		}
@@ -106,6 +111,21 @@ func noteMismatches(cmd *cobra.Command, name string, model *learn.Model, log *le
 	}
 }
 
+// contains reports whether the steps of part are in whole, from the start of one of its episodes.
+func contains(whole, part *learn.Log) bool {
+	part, err := whole.Align(part)
+	if err != nil {
+		return false
+	}
+	same := func(x, y float64) bool { return cmp.Compare(x, y) == 0 } // NaN equals NaN
+	return slices.ContainsFunc(append([]int{0}, whole.Episodes...), func(start int) bool {
+		end := start + part.Len()
+		return end <= whole.Len() && slices.Equal(whole.Actions[start:end], part.Actions) &&
+			slices.EqualFunc(whole.Slice(start, end).Readings, part.Readings, same)
+	})
+}
+
+// span describes the range of some readings, if there are any.
 func span(values []float64) string {
 	if len(values) == 0 {
 		return ""
