@@ -103,12 +103,20 @@ func (g *BeliefAgent[S, A, O]) Predict(a A) (O, float64) { return g.ready().Pred
 func (g *BeliefAgent[S, A, O]) Belief() Distribution[S] { return g.ready().Distribution() }
 
 // Choice returns the planner's answer to the latest Act, valid until the next.
-func (g *BeliefAgent[S, A, O]) Choice() Choice[A] { return g.choice }
+// If it is asked before the agent is told anything more, the Values are those of Explain.
+func (g *BeliefAgent[S, A, O]) Choice() Choice[A] {
+	if g.choice.Explain != nil {
+		g.choice.Values = g.choice.Explain()
+		g.choice.Explain = nil
+	}
+	return g.choice
+}
 
 // Stats implements [Reporter].
 func (g *BeliefAgent[S, A, O]) Stats() Stats { return g.stats }
 
 func (g *BeliefAgent[S, A, O]) count(recovered bool, err error) error {
+	g.choice.Explain = nil // the belief that it would look at is gone
 	if recovered {
 		g.stats.Recoveries++
 	}

@@ -40,6 +40,9 @@ type Choice[A any] struct {
 	// Values holds what the planner thought of each action that it weighed. It
 	// is valid until the next Plan.
 	Values []ActionValue[A]
+	// Explain, if set, works out fuller Values than the choice needed, for showing.
+	// It is valid until the belief changes or the next Plan.
+	Explain func() []ActionValue[A]
 	Work
 }
 

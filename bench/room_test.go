@@ -17,6 +17,7 @@ import (
 	"github.com/reckon/reckon/plan/despot"
 	"github.com/reckon/reckon/plan/pomcp"
 	"github.com/reckon/reckon/solve"
+	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -129,12 +130,15 @@ func BenchmarkQMDP(b *testing.B) {
 	for _, omega := range []float64{-0.5, -0.25, 0, 0.25, 0.5} {
 		grid.Actions = append(grid.Actions, action{V: 3, Omega: omega})
 	}
-	var mdp *solve.MDP
+	var mdp solve.Result
+	const residual = 1e-3
+	sweeps, discount := 0, rm.Discount()
+	options := solve.Options{Precision: residual * discount / (1 - discount), Progress: func(solve.Bounds, func() *tabular.Policy) { sweeps++ }}
 	for b.Loop() {
-		mdp = testkit.Must(solve.QMDP(b.Context(), testkit.Must(room.NewGrid(rm, grid)).Model(), solve.Config{Residual: 1e-3, Sweeps: 100}))
+		mdp = testkit.Must(solve.QMDP(b.Context(), testkit.Must(room.NewGrid(rm, grid)).Model(), options))
 	}
 	b.ReportMetric(float64(len(mdp.Values)), "states")
-	b.ReportMetric(float64(mdp.Sweeps), "sweeps")
+	b.ReportMetric(float64(sweeps)/float64(b.N), "sweeps")
 }
 
 func onThreads(b *testing.B, name string, run func(b *testing.B, threads int)) {

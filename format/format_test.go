@@ -48,7 +48,7 @@ func copies(t *testing.T, m *tabular.Model) (models []*tabular.Model) {
 		var file bytes.Buffer
 		if err := formats[suffix].write(&file, m); err == nil {
 			models = append(models, testkit.Must(formats[suffix].read("copy", &file)))
-		} else if !errors.Is(err, pomdp.ErrVisibleStart) || len(m.Roots()) == 1 {
+		} else if !errors.Is(err, pomdp.ErrVisibleStart) || len(m.Tables().Roots()) == 1 {
 			t.Error(err)
 		}
 	}
@@ -149,7 +149,7 @@ func testPolicy(t *testing.T, p *tabular.Policy, m *tabular.Model, want float64)
 		t.Fatal(err)
 	}
 	total := 0.0
-	for _, root := range m.Roots() {
+	for _, root := range m.Tables().Roots() {
 		_, value := p.Evaluator().Best(root.Belief.Distribution(nil))
 		total += root.P * value
 	}

@@ -50,7 +50,7 @@ func (e errand) run(tb testing.TB, first, seeds uint64) (success, detour, qmdp e
 			e.change(log)
 		}
 		table := testkit.Must(maze.NewTable(m))
-		policy := testkit.Must(solve.QMDP(tb.Context(), table.Model(), solve.Config{Residual: 1e-12})).Policy
+		policy := testkit.Must(solve.QMDP(tb.Context(), table.Model(), solve.Options{Precision: 1e-10})).Policy
 		for i, agent := range []mazelog.Agent{
 			mazelog.Adapt(testkit.Must(learn.NewAgent(log, e.config, learn.Conduct{}))),
 			reckon.NewAgent(maze.NewBelief(m), tabular.Lift(policy.Planner(), table)),

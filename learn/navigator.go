@@ -197,7 +197,7 @@ func (n *navigator) plan(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	mdp, err := solve.QMDP(ctx, table, solve.Config{Residual: 1e-9})
+	mdp, err := solve.QMDP(ctx, table, solve.Options{Threads: 1, Precision: 1e-9 / (1 - discount)})
 	if err != nil {
 		return
 	}

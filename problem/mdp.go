@@ -10,7 +10,7 @@ import (
 
 // solvedMDP is a model's tabular form, solved as if its state could be seen.
 type solvedMDP[S, A any] struct {
-	*solve.MDP
+	solve.Result
 	abstraction tabular.Abstraction[S, A]
 }
 
@@ -19,11 +19,12 @@ func (s *Setup[S, A, O]) solveMDP(ctx context.Context) (solvedMDP[S, A], error) 
 	if err != nil {
 		return solvedMDP[S, A]{}, err
 	}
-	config := solve.Config{Progress: func(int, float64) { s.Progress() }}
-	if s.paper {
-		config.Sweeps = paperSweeps
+	table := abstraction.Model()
+	options := solve.Options{Threads: s.Threads, Progress: func(solve.Bounds, func() *tabular.Policy) { s.Progress() }}
+	if discount := table.Discount(); s.paper && discount < 1 {
+		options.Precision = paperResidual * discount / (1 - discount)
 	}
-	mdp, err := solve.QMDP(ctx, abstraction.Model(), config)
+	mdp, err := solve.QMDP(ctx, table, options)
 	return solvedMDP[S, A]{mdp, abstraction}, err
 }
 

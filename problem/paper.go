@@ -12,7 +12,7 @@ import (
 const (
 	paperSpeed     = 5
 	paperQMDPSpeed = 3
-	paperSweeps    = 100
+	paperResidual  = 1e-3
 	// paperDESPOTSteps is the model steps of ARDESPOT.jl's default second.
 	paperDESPOTSteps = 2_900_000
 )

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/policy"
+	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -20,15 +21,19 @@ type openedPolicy[S, A any] struct {
 }
 
 func (s *Setup[S, A, O]) openPolicy(ctx context.Context, path string) (opened openedPolicy[S, A], err error) {
-	if opened.policy, err = policy.Open(path, s.Open); err != nil {
+	saved, err := policy.Open(path, s.Open)
+	if err != nil {
 		return opened, err
 	}
-	if opened.abstraction, err = s.Abstraction(ctx); err != nil {
+	opened.abstraction, err = s.Abstraction(ctx)
+	if err != nil {
 		return opened, err
 	}
-	if err := opened.policy.Check(opened.abstraction.Model()); err != nil {
-		return opened, fmt.Errorf("%s is for another model: %w", path, err)
+	opened.policy, err = solve.Restore(ctx, opened.abstraction.Model(), saved)
+	if err != nil {
+		return opened, fmt.Errorf("%s: %w", path, err)
 	}
+	s.horizon = saved.Horizon()
 	return opened, nil
 }
 

@@ -56,6 +56,9 @@ func prepareOffline(ctx context.Context, s *tableSetup, _ struct{}) (Factory[int
 	if errors.Is(err, solve.ErrEndless) {
 		return prepareDESPOT(ctx, s, despotSettings[int, int]{})
 	}
+	if result.Stopped == solve.OutOfMemory {
+		s.Note("SARSOP ran short of memory, so its policy is weaker than on a machine with more")
+	}
 	return func(reckon.Model[int, int, int]) (reckon.Planner[int, int], error) {
 		return result.Policy.Planner(), nil
 	}, err

@@ -5,8 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/reckon/reckon/internal/kernel"
 	"github.com/reckon/reckon/internal/parallel"
+	"github.com/reckon/reckon/internal/sparse"
+	"github.com/reckon/reckon/internal/tile"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -18,34 +19,42 @@ type alpha struct {
 
 // lowerBound is the best of a set of alpha vectors for each visible value.
 type lowerBound struct {
-	shelves []shelf[alpha]
+	scale  float64 // of the values in the stores
+	stores []tileStore[alpha]
 	// fallback has a vector for each visible value that is never pruned.
 	fallback []*alpha
-	writing  []sync.Mutex // for each shelf
+	writing  []sync.Mutex // for each store
 	size     atomic.Int64
 
 	sync.Mutex // for free
 	free       []*alpha
 }
 
-// floor is the lower bound at one belief, as of a serial number.
-type floor struct {
+// lowerCache is the lower bound at one belief, as of a serial number.
+type lowerCache struct {
 	lower  float64
 	vector *alpha
 	seen   uint32
 }
 
 func newLowerBound(p *problem, blind [][]float64) *lowerBound {
-	l := &lowerBound{shelves: make([]shelf[alpha], p.visible), fallback: make([]*alpha, p.visible), writing: make([]sync.Mutex, p.visible)}
-	for x := range l.shelves {
-		l.shelves[x].rows = p.hidden
+	l := &lowerBound{
+		scale:    p.singleScale(),
+		stores:   make([]tileStore[alpha], p.visible),
+		fallback: make([]*alpha, p.visible),
+		writing:  make([]sync.Mutex, p.visible),
+	}
+	for x := range l.stores {
+		l.stores[x].rows = p.hidden
 		best := math.Inf(-1)
 		for a, values := range blind {
-			v, sum := &alpha{Vector: tabular.Vector{Action: a, Visible: x, Values: values[x*p.hidden:][:p.hidden]}}, 0.0
+			v := &alpha{Vector: tabular.Vector{Action: a, Visible: x, Values: values[p.first(x):][:p.hidden]}}
+			l.add(v)
+			sum := 0.0
 			for _, value := range v.Values {
 				sum += value
 			}
-			if l.add(v); sum > best {
+			if sum > best {
 				l.fallback[x], best = v, sum
 			}
 		}
@@ -54,99 +63,110 @@ func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 }
 
 // blank returns a vector of n stale values.
-func (l *lowerBound) blank(n int) (v *alpha) {
+func (l *lowerBound) blank(n int) *alpha {
 	l.Lock()
-	if last := len(l.free) - 1; last >= 0 {
-		v, l.free = l.free[last], l.free[:last]
+	defer l.Unlock()
+	last := len(l.free) - 1
+	if last < 0 {
+		return &alpha{Vector: tabular.Vector{Values: make([]float64, n)}}
 	}
-	if l.Unlock(); v == nil {
-		v = &alpha{Vector: tabular.Vector{Values: make([]float64, n)}}
-	}
+	v := l.free[last]
+	l.free = l.free[:last]
 	return v
 }
 
 func (l *lowerBound) add(v *alpha) {
 	acquire(&l.writing[v.Visible])
 	defer l.writing[v.Visible].Unlock()
-	shelf := &l.shelves[v.Visible]
-	shelf.add(v, shelf.last.Load()+1, v.Values, 1)
+	store := &l.stores[v.Visible]
+	store.add(v, store.last.Load()+1, v.Values, l.scale)
 	l.size.Add(1)
 }
 
-// raise brings f up to date, looking only at the vectors that it has not seen.
-func (w *worker) raise(f *floor, x int, b tabular.Row) {
-	shelf := &w.lower.shelves[x]
-	serial := shelf.last.Load()
-	if serial <= f.seen {
+// raise brings c up to date, looking only at the vectors that it has not seen.
+func (w *worker) raise(c *lowerCache, x int, b sparse.Row) {
+	const notDenormal = 1e-20
+	store := &w.lower.stores[x]
+	serial := store.last.Load()
+	if serial <= c.seen {
 		return
 	}
 	first, n := w.first(x), len(b.Index)
-	rows, weights := w.rows[:padded(n)], w.weights[:padded(n)]
+	belief := tile.Belief{States: w.rows[:n], Weights: w.weights[:n]}
 	for k, s := range b.Index {
-		rows[k], weights[k] = s-first, float32(b.P[k]+1e-20)
+		belief.States[k] = s - first
+		belief.Weights[k] = float32(b.P[k] + notDenormal)
 	}
-	clear(rows[n:])
-	clear(weights[n:])
+	belief.Pad()
 	var best *alpha
 	top := float32(math.Inf(-1))
-	for tile, lanes := range shelf.since(f.seen) {
-		w.work += 10 + int64(n)/2
-		kernel.Dots(tile.rows, rows, weights, lanes, &w.lanes)
+	for page, lanes := range store.since(c.seen) {
+		w.work += workPerTile + int64(n)/2
+		page.tile.Dots(&belief, lanes, &w.lanes)
 		for lane := lanes - 1; lane >= 0; lane-- {
 			if w.lanes[lane] > top {
-				best, top = tile.items[lane], w.lanes[lane]
+				best, top = page.items[lane], w.lanes[lane]
 			}
 		}
 	}
-	if f.seen = serial; f.vector == nil || float64(top) > f.lower-1e-5*math.Abs(f.lower) {
-		f.offer(best, b, first)
+	c.seen = serial
+	if c.vector == nil || float64(top) > w.lower.scale*(c.lower-singleError*math.Abs(c.lower)) {
+		c.offer(best, b, first)
 	}
 }
 
 // offer takes v if it is better at b.
-func (f *floor) offer(v *alpha, b tabular.Row, first int32) {
-	if v != nil && v != f.vector {
-		if value := dot(b, first, v.Values); f.vector == nil || value > f.lower {
-			f.lower, f.vector = value, v
-		}
+func (c *lowerCache) offer(v *alpha, b sparse.Row, first int32) {
+	if v == nil || v == c.vector {
+		return
+	}
+	if value := dot(b, first, v.Values); c.vector == nil || value > c.lower {
+		c.lower, c.vector = value, v
 	}
 }
 
-func padded(n int) int { return (n + kernel.Unroll - 1) / kernel.Unroll * kernel.Unroll }
+// future is what arriving in a state is worth, in the backup of some number.
+type future struct {
+	value  float64
+	backup int
+}
 
-// backUp returns the vector of the plan that takes a, and then follows the
-// best vector of each of its edges.
-func (w *worker) backUp(x, a int, edges []edge) *alpha {
-	v, first := w.lower.blank(w.hidden), x*w.hidden
+// backUpVector is the point-based backup. It returns the vector of the plan that
+// takes a, and then follows the best vector of each of its edges.
+func (w *worker) backUpVector(x, a int, edges []edge) *alpha {
+	v := w.lower.blank(w.hidden)
 	v.Action, v.Visible = a, x
-	w.epoch++
-	w.work += 20 * int64(w.hidden)
-	loaded := span{1, 0} // the states that w.follow is for
+	w.backups++
+	w.work += workPerVectorValue * int64(w.hidden)
+	action, first := &w.tables.Actions[a], int(w.first(x))
+	var from, to int32 // the states that w.follow is for
 	for y := range v.Values {
-		row, future := w.Transition(first+y, a), 0.0
+		row, expected := action.Transition.Row(first+y), 0.0
 		for k, next := range row.Index {
 			known := &w.futures[next]
-			if known.epoch != w.epoch {
-				if at := float64(next); at < loaded.least || at > loaded.most {
-					loaded = w.load(int(next)/w.hidden, edges)
+			if known.backup != w.backups {
+				if next < from || next >= to {
+					nextX := int(next) / w.hidden
+					w.chooseSuccessors(nextX, edges)
+					from, to = w.first(nextX), w.first(nextX+1)
 				}
-				observations, value := w.Observation(a, int(next)), 0.0
+				observations, value := action.Observation.Row(int(next)), 0.0
 				for j, o := range observations.Index {
-					value += observations.P[j] * w.follow[o][next-int32(loaded.least)]
+					value += observations.P[j] * w.follow[o][next-from]
 				}
-				known.value, known.epoch = value, w.epoch
+				*known = future{value, w.backups}
 			}
-			future += row.P[k] * known.value
+			expected += row.P[k] * known.value
 		}
-		v.Values[y] = w.Reward(first+y, a) + w.Discount()*future
+		v.Values[y] = action.Reward[first+y] + w.tables.Discount*expected
 	}
 	return v
 }
 
-// load sets the vector to follow after each observation with the visible value
-// x, and returns the span of x's states. What the belief rules out may follow
-// any vector; the likeliest edge's is a good guess.
-func (w *worker) load(x int, edges []edge) span {
+// chooseSuccessors sets the vector to follow after each observation with the
+// visible value x. What the belief rules out may follow any vector; the
+// likeliest edge's is a good guess.
+func (w *worker) chooseSuccessors(x int, edges []edge) {
 	guess, most := w.lower.fallback[x], 0.0
 	for i := range edges {
 		if e := &edges[i]; int(e.visible) == x && e.p > most {
@@ -161,14 +181,13 @@ func (w *worker) load(x int, edges []edge) span {
 			w.follow[e.observation] = e.vector.Values
 		}
 	}
-	return span{float64(w.first(x)), float64(w.first(x+1) - 1)}
 }
 
 // vectors returns the lower bound as a policy's vectors, which share its memory.
 func (l *lowerBound) vectors() (vectors []tabular.Vector) {
-	for x := range l.shelves {
-		for tile, lanes := range l.shelves[x].since(0) {
-			for _, v := range tile.items[:lanes] {
+	for x := range l.stores {
+		for page, lanes := range l.stores[x].since(0) {
+			for _, v := range page.items[:lanes] {
 				vectors = append(vectors, v.Vector)
 			}
 		}
@@ -178,16 +197,21 @@ func (l *lowerBound) vectors() (vectors []tabular.Vector) {
 
 // prune drops the vectors that are not marked as used, and clears the marks.
 func (l *lowerBound) prune(threads int) {
-	parallel.For(threads, len(l.shelves), func(_, x int) {
-		l.shelves[x].keep(func(v *alpha) bool {
+	parallel.For(threads, len(l.stores), func(_, x int) {
+		l.stores[x].keep(func(v *alpha) bool {
 			keep := v.used.Swap(false) || v == l.fallback[x]
 			if !keep {
-				l.size.Add(-1)
-				l.Lock()
-				l.free = append(l.free, v)
-				l.Unlock()
+				l.release(v)
 			}
 			return keep
 		})
 	})
+}
+
+// release keeps a vector's memory for a later one.
+func (l *lowerBound) release(v *alpha) {
+	l.size.Add(-1)
+	l.Lock()
+	defer l.Unlock()
+	l.free = append(l.free, v)
 }

@@ -1,64 +1,79 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/reckon/reckon/internal/parallel"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
 // PBVI follows Pineau, Gordon and Thrun, "Point-based value iteration: An
-// anytime algorithm for POMDPs". It backs up a set of beliefs until their
+// anytime algorithm for POMDPs" (2003). It backs up a set of beliefs until their
 // values settle, and then adds each one's successor that is farthest from the
 // set. It backs up the upper bound too, but is not guided by it.
 func PBVI(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
-	p, err := endless(ctx, "pbvi", m, o)
-	if err != nil {
-		return Result{}, err
+	return pointBased("pbvi", m).run(ctx, m, o, func(ctx context.Context, p *problem) Result {
+		g := newGraph(ctx, p)
+		for grown := true; grown && g.open(ctx); {
+			g.passes(ctx, roughPasses)
+			grown = g.expand(ctx, cmp.Or(p.Points, defaultPoints))
+		}
+		g.passes(ctx, math.MaxInt)
+		return g.result(ctx)
+	})
+}
+
+// open reports whether PBVI is to go on.
+func (g *graph) open(ctx context.Context) bool {
+	var work int64
+	for _, w := range g.workers {
+		work += w.work
 	}
-	g := newGraph(ctx, p)
-	open := func() bool { return ctx.Err() == nil && g.bounds().Gap() > p.Precision }
-	for grown := true; open(); {
-		// While the set still grows, a rough pass will do.
-		const rough = 20
+	return ctx.Err() == nil && !g.converged(g.bounds()) && !g.spent(work)
+}
+
+// passes backs up all nodes, newest first, until no bound moves or it has done so most times.
+func (g *graph) passes(ctx context.Context, most int) {
+	for pass := 0; pass < most && g.open(ctx); pass++ {
 		var moved atomic.Bool
-		moved.Store(true)
-		for i := 0; moved.Swap(false) && open() && (i < rough || !grown); i++ {
-			parallel.For(p.Threads, len(g.nodes), func(worker, i int) {
-				if ctx.Err() == nil && g.workers[worker].update(g.nodes[len(g.nodes)-1-i], true) {
-					moved.Store(true)
-				}
-			})
-			if g.untidy() {
-				g.tidy(ctx)
+		parallel.For(g.Threads, len(g.nodes), func(worker, i int) {
+			if ctx.Err() == nil && g.workers[worker].backUp(g.nodes[len(g.nodes)-1-i], true) {
+				moved.Store(true)
 			}
-			p.report(g.bounds(), g.snapshot)
+		})
+		if g.needsPruning() {
+			g.prune(ctx)
 		}
-		if !grown {
-			break
+		g.report(g.bounds(), g.snapshot)
+		if !moved.Load() {
+			return
 		}
-		before := len(g.nodes)
-		for _, n := range slices.Clone(g.nodes) {
-			if len(g.nodes) < p.Points && ctx.Err() == nil {
-				g.workers[0].addFarthest(n)
-			}
-		}
-		grown = len(g.nodes) > before
 	}
-	g.tidy(ctx)
-	return p.result(ctx, g.bounds(), g.snapshot()), nil
+}
+
+// expand adds a successor of each node, up to most nodes in all, and reports whether it added any.
+func (g *graph) expand(ctx context.Context, most int) (grown bool) {
+	parents := slices.Clone(g.nodes)
+	for _, n := range parents {
+		if len(g.nodes) < most && ctx.Err() == nil {
+			g.workers[0].addFarthest(n)
+		}
+	}
+	return len(g.nodes) > len(parents)
 }
 
 // addFarthest adds the successor of n that is farthest from all nodes.
 func (w *worker) addFarthest(n *node) {
-	action, edge, farthest := -1, 0, 1e-9
+	action, edge, farthest := -1, 0, sameBelief
 	for a := range n.arms {
 		for i, b := range w.evaluate(n, a) {
 			if e := &n.arms[a].edges[i]; e.child == nil {
-				e.child, _ = w.find(b.Belief)
+				e.child = w.find(b.Belief, hashBelief(b.Belief))
 			}
 			nearest := math.Inf(1)
 			for k := len(w.nodes) - 1; k >= 0 && nearest > farthest; k-- {
@@ -75,7 +90,7 @@ func (w *worker) addFarthest(n *node) {
 }
 
 // distance returns the total variation distance between two beliefs.
-func distance(a, b tabular.Row) float64 {
+func distance(a, b sparse.Row) float64 {
 	shared := 0.0
 	for i, j := 0, 0; i < len(a.Index) && j < len(b.Index); {
 		switch {
@@ -84,7 +99,9 @@ func distance(a, b tabular.Row) float64 {
 		case a.Index[i] > b.Index[j]:
 			j++
 		default:
-			shared, i, j = shared+min(a.P[i], b.P[j]), i+1, j+1
+			shared += min(a.P[i], b.P[j])
+			i++
+			j++
 		}
 	}
 	return 1 - shared

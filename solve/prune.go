@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// plan is an alpha vector of the exact solver.
-type plan struct {
+// candidate is an alpha vector of the exact solver.
+type candidate struct {
 	action  int
 	values  []float64
 	witness []float64 // a belief at which it is best
@@ -18,37 +18,45 @@ type plan struct {
 // pruner removes the vectors that are best nowhere, by Lark's filter.
 type pruner struct {
 	tolerance float64
-	// The simplex method's scratch memory.
-	tableau, belief, mixture []float64
-	basis                    []int
+	simplex
 }
 
-// prune returns the plans that are needed, and the most value that is lost at
-// any belief without the rest. It reorders plans. If ctx ends, the result is void.
-func (p *pruner) prune(ctx context.Context, plans []plan) (kept []plan, lost float64) {
-	for len(plans) > 0 && ctx.Err() == nil {
-		last := len(plans) - 1
-		v := plans[last].values
-		if slices.ContainsFunc(kept, func(k plan) bool { return dominates(k.values, v) }) {
-			plans = plans[:last]
+// prune returns the candidates that are needed, and the most value that is lost at
+// any belief without the rest. It reorders them. If ctx ends, the result is void.
+func (p *pruner) prune(ctx context.Context, open []candidate) (kept []candidate, lost float64) {
+	for len(open) > 0 && ctx.Err() == nil {
+		last := len(open) - 1
+		v := open[last].values
+		if slices.ContainsFunc(kept, func(k candidate) bool { return dominates(k.values, v) }) {
+			open = open[:last]
 			continue
 		}
 		margin, witness := p.margin(v, kept)
 		if margin <= p.tolerance {
-			plans, lost = plans[:last], max(lost, margin)
+			lost = max(lost, margin)
+			open = open[:last]
 			continue
 		}
-		best, top := last, math.Inf(-1)
-		for i, other := range plans {
-			if value := floats.Dot(other.values, witness); value > top || value == top && slices.Compare(other.values, plans[best].values) > 0 {
-				best, top = i, value
-			}
-		}
-		plans[best].witness = slices.Clone(witness)
-		kept = append(kept, plans[best])
-		plans[best], plans = plans[last], plans[:last]
+		best := bestAt(witness, open)
+		open[best].witness = slices.Clone(witness)
+		kept = append(kept, open[best])
+		open[best] = open[last]
+		open = open[:last]
 	}
 	return kept, lost
+}
+
+// bestAt returns the best candidate at a belief. Of equals it takes the
+// lexicographically greatest, which is sure to be needed.
+func bestAt(belief []float64, candidates []candidate) int {
+	best, top := len(candidates)-1, math.Inf(-1)
+	for i, c := range candidates {
+		value := floats.Dot(c.values, belief)
+		if value > top || value == top && slices.Compare(c.values, candidates[best].values) > 0 {
+			best, top = i, value
+		}
+	}
+	return best
 }
 
 func dominates(a, b []float64) bool {
@@ -60,84 +68,134 @@ func dominates(a, b []float64) bool {
 	return true
 }
 
-// margin returns the most by which v beats all others at one belief, and that
-// belief, which lasts until the next call.
+// simplex solves the matrix game between a state and a rival vector, by the
+// simplex method on a condensed tableau. Unlike gonum's, it reuses its memory
+// over millions of small games, and its rounding errs on one side only.
 //
-// This is a matrix game between a state and a rival vector, solved by the
-// simplex method on a condensed tableau. The margin is read from the rivals'
+// The tableau has a row for each state and then the costs, and a column for each
+// rival and then the right-hand side. The variables are the rivals, and then the
+// states' slacks.
+type simplex struct {
+	rows, columns   int
+	tableau         []float64
+	basis           []int // the variable of each column, and then that of each row
+	belief, mixture []float64
+	work            int64
+}
+
+// The simplex method's tolerances, in a game whose payoffs lie from 1 to 3.
+const (
+	leastPivot        = 1e-13
+	leastGain         = 1e-15
+	pivotsPerVariable = 20 // more would mean that it cycles
+)
+
+func (x *simplex) row(i int) []float64 { return x.tableau[i*(x.columns+1):][:x.columns+1] }
+
+// margin returns the most by which v beats all rivals at one belief, and that
+// belief, which lasts until the next call. The margin is read from the rivals'
 // mixture, so rounding in the tableau can only make it too large.
-func (p *pruner) margin(v []float64, others []plan) (margin float64, witness []float64) {
-	rows, columns := len(v), len(others)
-	p.belief = append(p.belief[:0], make([]float64, rows)...)
-	if columns == 0 {
-		floats.AddConst(1/float64(rows), p.belief)
-		return math.Inf(1), p.belief
+func (x *simplex) margin(v []float64, rivals []candidate) (margin float64, witness []float64) {
+	x.belief = append(x.belief[:0], make([]float64, len(v))...)
+	if len(rivals) == 0 {
+		floats.AddConst(1/float64(len(v)), x.belief)
+		return math.Inf(1), x.belief
 	}
-	width, scale := columns+1, math.SmallestNonzeroFloat64
-	p.tableau = slices.Grow(p.tableau[:0], (rows+1)*width)[:(rows+1)*width]
-	row := func(i int) []float64 { return p.tableau[i*width:][:width] }
-	for j, other := range others {
-		for s, value := range other.values {
-			p.tableau[s*width+j] = v[s] - value
-			scale = max(scale, math.Abs(v[s]-value))
-		}
-	}
-	for s := range rows {
-		r := row(s)
-		for j := range columns {
-			r[j] = r[j]/scale + 2
-		}
-		r[columns] = 1
-	}
-	// The variables are the rivals, and then the states' slacks. basis names
-	// that of each column, and then that of each row.
-	costs := row(rows)
-	p.basis = p.basis[:0]
-	for j := range columns + rows {
-		p.basis, costs[min(j, columns)] = append(p.basis, j), -1
-	}
-	for range 20 * (rows + columns) {
-		in, out := floats.MinIdx(costs[:columns]), -1
-		for s := range rows {
-			if r := row(s); r[in] > 1e-13 && (out < 0 || r[columns]*row(out)[in] < row(out)[columns]*r[in]) {
-				out = s
-			}
-		}
-		if costs[in] > -1e-15 || out < 0 {
+	scale := x.fill(v, rivals)
+	for range pivotsPerVariable * (x.rows + x.columns) {
+		if !x.pivot() {
 			break
 		}
-		pivot, inverse := row(out), 1/row(out)[in]
-		pivot[in] = 1
-		floats.Scale(inverse, pivot)
-		for s := range rows + 1 {
-			if r := row(s); s != out {
-				factor := r[in]
-				r[in] = 0
-				floats.AddScaled(r, -factor, pivot)
-			}
-		}
-		p.basis[in], p.basis[columns+out] = p.basis[columns+out], p.basis[in]
 	}
-
-	p.mixture = append(p.mixture[:0], make([]float64, rows)...)
-	total := 0.0
-	for i, variable := range p.basis {
-		if i < columns && variable >= columns {
-			p.belief[variable-columns] = max(costs[i], 0)
-		} else if i >= columns && variable < columns {
-			share := max(row(i - columns)[columns], 0)
-			floats.AddScaled(p.mixture, share, others[variable].values)
-			total += share
-		}
-	}
-	floats.AddConst(1e-300, p.belief)
-	floats.Scale(1/floats.Sum(p.belief), p.belief)
+	total := x.readStrategies(rivals)
 	if !(total > 0) {
-		return scale, p.belief
+		return scale, x.belief
 	}
 	margin = math.Inf(-1)
 	for s, value := range v {
-		margin = max(margin, value-p.mixture[s]/total)
+		margin = max(margin, value-x.mixture[s]/total)
 	}
-	return margin, p.belief
+	return margin, x.belief
+}
+
+// fill sets up the game, and returns the largest difference between v and a rival.
+func (x *simplex) fill(v []float64, rivals []candidate) (scale float64) {
+	x.rows, x.columns = len(v), len(rivals)
+	width := x.columns + 1
+	size := (x.rows + 1) * width
+	x.tableau = slices.Grow(x.tableau[:0], size)[:size]
+	scale = math.SmallestNonzeroFloat64
+	for j, rival := range rivals {
+		for s, value := range rival.values {
+			x.tableau[s*width+j] = v[s] - value
+			scale = max(scale, math.Abs(v[s]-value))
+		}
+	}
+	for s := range x.rows {
+		row := x.row(s)
+		for j := range x.columns {
+			row[j] = row[j]/scale + 2
+		}
+		row[x.columns] = 1
+	}
+	costs := x.row(x.rows)
+	for j := range costs {
+		costs[j] = -1
+	}
+	x.basis = x.basis[:0]
+	for variable := range x.columns + x.rows {
+		x.basis = append(x.basis, variable)
+	}
+	return scale
+}
+
+// pivot takes one step, and reports whether there was one to take.
+func (x *simplex) pivot() bool {
+	costs, side := x.row(x.rows), x.columns
+	in, out := floats.MinIdx(costs[:side]), -1
+	for s := range x.rows {
+		row := x.row(s)
+		if row[in] > leastPivot && (out < 0 || row[side]*x.row(out)[in] < x.row(out)[side]*row[in]) {
+			out = s
+		}
+	}
+	x.work += int64(len(x.tableau))
+	if costs[in] > -leastGain || out < 0 {
+		return false
+	}
+	pivotRow := x.row(out)
+	inverse := 1 / pivotRow[in]
+	pivotRow[in] = 1
+	floats.Scale(inverse, pivotRow)
+	for s := range x.rows + 1 {
+		if s == out {
+			continue
+		}
+		row := x.row(s)
+		factor := row[in]
+		row[in] = 0
+		floats.AddScaled(row, -factor, pivotRow)
+	}
+	x.basis[in], x.basis[x.columns+out] = x.basis[x.columns+out], x.basis[in]
+	return true
+}
+
+// readStrategies sets the belief, and the weighted sum of the rivals, and returns their total weight.
+func (x *simplex) readStrategies(rivals []candidate) (total float64) {
+	const trace = 1e-300 // keeps the belief's sum from being 0
+	x.mixture = append(x.mixture[:0], make([]float64, x.rows)...)
+	costs := x.row(x.rows)
+	for i, variable := range x.basis {
+		isColumn, isRival := i < x.columns, variable < x.columns
+		if isColumn && !isRival {
+			x.belief[variable-x.columns] = max(costs[i], 0)
+		} else if !isColumn && isRival {
+			weight := max(x.row(i - x.columns)[x.columns], 0)
+			floats.AddScaled(x.mixture, weight, rivals[variable].values)
+			total += weight
+		}
+	}
+	floats.AddConst(trace, x.belief)
+	floats.Scale(1/floats.Sum(x.belief), x.belief)
+	return total
 }

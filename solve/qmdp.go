@@ -3,111 +3,131 @@ package solve
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
+	"slices"
 
+	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/tabular"
 )
 
-// Config says when value iteration stops. A zero field takes its default.
-type Config struct {
-	// Residual is the largest change in a sweep that counts as converged; 1e-3
-	// by default.
-	Residual float64
-	// Sweeps is the most sweeps over the states; 10,000 by default.
-	Sweeps int
-	// Progress, if set, is called after each sweep.
-	Progress func(sweep int, residual float64)
-}
-
-// MDP is the solution of a model as if its state could be seen.
-type MDP struct {
-	// Policy has a vector for each action, with its Q-values.
-	Policy *tabular.Policy
-	// Values has each state's value. With a discount below 1 it is an upper
-	// bound, also on the POMDP's value, however early the iteration stopped.
-	Values []float64
-	// Sweeps were made, and the last changed no value by more than Residual.
-	Sweeps   int
-	Residual float64
-}
-
-// QMDP solves m as an MDP by Gauss-Seidel value iteration. When ctx ends it
-// returns what it has.
+// QMDP solves m by value iteration as if its state could be seen, as in Littman,
+// Cassandra and Kaelbling, "Learning policies for partially observable
+// environments: Scaling up" (1995). The policy has a vector for each action, with
+// its Q-values. It assumes that all doubt vanishes after one step, so it never
+// acts to learn.
 //
-// Acting on the result assumes that all doubt vanishes after one step, so
-// QMDP is quick and never acts to learn where it is.
-func QMDP(ctx context.Context, m *tabular.Model, c Config) (*MDP, error) {
-	if c.Sweeps < 0 || !(c.Residual >= 0) {
-		return nil, errors.New("qmdp: sweeps and residual cannot be negative")
-	}
-	c.Residual, c.Sweeps = cmp.Or(c.Residual, 1e-3), cmp.Or(c.Sweeps, 10_000)
-	states, actions, _ := m.Sets()
-	mdp := &MDP{Values: make([]float64, states.Len)}
-	for converged := false; !converged && mdp.Sweeps < c.Sweeps; {
-		// Turning round each time spreads news both ways through the numbering.
-		mdp.Residual = sweep(m, mdp.Values, mdp.Sweeps%2 == 1)
-		mdp.Sweeps++
-		if c.Progress != nil {
-			c.Progress(mdp.Sweeps, mdp.Residual)
-		}
-		converged = mdp.Residual < c.Residual || ctx.Err() != nil
-	}
-
-	q, rise := make([][]float64, actions.Len), 0.0
-	for a := range q {
-		q[a] = backups(m, a, mdp.Values)
-		for s, v := range mdp.Values {
-			rise = max(rise, q[a][s]-v)
-		}
-	}
-	// If no backup raises a value by more than rise, all further backups
-	// together raise none by more than rise/(1-γ).
-	if g := m.Discount(); g < 1 {
-		for s := range mdp.Values {
-			if !m.Terminal(s) {
-				mdp.Values[s] += rise / (1 - g)
-			}
-		}
-	}
-	var err error
-	mdp.Policy, err = policyOf(m, q)
-	return mdp, err
+// Precision is that of the values. The lower bound is -Inf unless the whole state
+// is visible; [Blind] gives one. Unlike the other solvers, QMDP takes a model whose
+// values need not be finite, with infinite bounds, and limits its Work by default.
+func QMDP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
+	// The vectors take 8 bytes a pair, and a planner's copy of them as many.
+	return method{name: "qmdp", bytesPerPair: 16, takesEndless: true}.run(ctx, m, o, qmdp)
 }
 
-// backups returns the value of taking a in each state, given the next states' values.
-func backups(m *tabular.Model, a int, values []float64) []float64 {
-	q := make([]float64, len(values))
-	m.Backups(0, a, values, q)
+func qmdp(ctx context.Context, p *problem) Result {
+	workPerSweep := int64(p.states * p.actions)
+	p.Work = cmp.Or(p.Work, max(qmdpSweeps*workPerSweep, qmdpWork))
+	it := p.newIteration(p.Actions())
+	var rest span
+	var bounds Bounds
+	raised := func() []float64 {
+		if p.endless() {
+			return it.values
+		}
+		return p.shift(slices.Clone(it.values), 0, rest.most)
+	}
+	snapshot := func() *tabular.Policy { return p.policyOf(p.actionValues(raised())) }
+	for done := false; !done; {
+		it.sweep()
+		rest = p.remainder(it.change)
+		start := p.Start().Dot(it.values)
+		bounds = Bounds{start + rest.least, start + rest.most}
+		done = p.converged(bounds) || p.spent(int64(it.sweeps)*workPerSweep) || ctx.Err() != nil
+		if p.endless() {
+			done = done || it.change.size() <= p.Precision
+		}
+		if p.hidden > 1 {
+			bounds.Lower = math.Inf(-1)
+		}
+		p.report(bounds, snapshot)
+	}
+	values := raised()
+	q := p.actionValues(values)
+	if !p.endless() {
+		bounds.Upper = p.atStart(q)
+	}
+	return Result{Bounds: bounds, Policy: p.policyOf(q), Values: values}
+}
+
+// Blind returns a lower bound on each state's value: that of the blind policy,
+// which takes one action for ever, that is best from the start.
+func Blind(ctx context.Context, m *tabular.Model) ([]float64, error) {
+	byStart := func(a, b []float64) int { return cmp.Compare(m.Start().Dot(a), m.Start().Dot(b)) }
+	r, err := method{name: "the blind policy", bytesPerPair: 8}.run(ctx, m, Options{},
+		func(ctx context.Context, p *problem) Result {
+			return Result{Values: slices.MaxFunc(p.blind(ctx), byStart)}
+		})
+	return r.Values, err
+}
+
+// blind returns a lower bound for each action: its value if taken for ever.
+func (p *problem) blind(ctx context.Context) [][]float64 {
+	vectors := make([][]float64, p.actions)
+	parallel.For(p.Threads, p.actions, func(_, a int) {
+		it := p.newIteration([]int{a})
+		rest := it.settle(ctx)
+		vectors[a] = p.shift(it.values, 0, rest.least)
+	})
+	return vectors
+}
+
+// firstBounds returns both bounds on each action's value in each state. The fast
+// informed bound is the dearest and goes last, so that it cannot use up the others' time.
+func (p *problem) firstBounds(ctx context.Context, fibWork int64) (lower, upper [][]float64) {
+	if p.hidden > 1 {
+		lower = p.blind(ctx)
+	}
+	it := p.newIteration(p.Actions())
+	rest := it.settle(ctx)
+	if p.hidden == 1 { // the model is an MDP, so its values bound it from both sides
+		lower = p.actionValues(p.shift(slices.Clone(it.values), 0, rest.least))
+	}
+	upper = p.actionValues(p.shift(it.values, 0, rest.most))
+	if p.hidden > 1 {
+		p.fib(ctx, upper, fibWork)
+	}
+	return lower, upper
+}
+
+// actionValues returns the value of each action in each state, given the next states' values.
+func (p *problem) actionValues(values []float64) [][]float64 {
+	q := make([][]float64, p.actions)
+	parallel.For(p.Threads, p.actions, func(_, a int) {
+		q[a] = make([]float64, p.states)
+		p.tables.Backups(0, a, values, q[a])
+	})
 	return q
 }
 
-// policyOf returns the policy that has each action's values in every state.
-func policyOf(m *tabular.Model, q [][]float64) (*tabular.Policy, error) {
-	visible, hidden := m.Visible()
-	vectors := make([]tabular.Vector, 0, len(q)*visible.Len)
-	for x := range visible.Len {
-		for a, values := range q {
-			vectors = append(vectors, tabular.Vector{Action: a, Visible: x, Values: values[x*hidden:][:hidden]})
+// atStart returns the value at the start of the best of some vectors over all states.
+func (p *problem) atStart(vectors [][]float64) (value float64) {
+	for _, root := range p.roots {
+		best := math.Inf(-1)
+		for _, v := range vectors {
+			best = max(best, root.Belief.Dot(v))
 		}
+		value += root.P * best
 	}
-	return tabular.NewPolicy(visible.Len, vectors)
+	return value
 }
 
-// sweep backs up every state in place and returns the largest change.
-func sweep(m *tabular.Model, values []float64, backwards bool) (residual float64) {
-	actions := len(m.Actions())
-	for i := range values {
-		s := i
-		if backwards {
-			s = len(values) - 1 - i
+// policyOf returns the policy that has each action's values in every state.
+func (p *problem) policyOf(q [][]float64) *tabular.Policy {
+	vectors := make([]tabular.Vector, 0, p.actions*p.visible)
+	for x := range p.visible {
+		for a, values := range q {
+			vectors = append(vectors, tabular.Vector{Action: a, Visible: x, Values: values[p.first(x):][:p.hidden]})
 		}
-		best := math.Inf(-1)
-		for a := range actions {
-			best = max(best, m.Backup(s, a, values))
-		}
-		residual = max(residual, math.Abs(best-values[s]))
-		values[s] = best
 	}
-	return residual
+	return p.policy(vectors)
 }

@@ -15,7 +15,7 @@ import (
 // -1 + 0.95·200, and opening a door blind -45 + 0.95·200.
 func TestTiger(t *testing.T) {
 	m := classic.Tiger()
-	mdp := testkit.Must(solve.QMDP(t.Context(), m, solve.Config{Residual: 1e-9}))
+	mdp := testkit.Must(solve.QMDP(t.Context(), m, solve.Options{Precision: 1e-9}))
 	choice := mdp.Policy.Planner().Plan(t.Context(), reckon.Decision[int, int]{Belief: tabular.NewBelief(m).Distribution()})
 	for a, want := range []float64{189, 145, 145} {
 		testkit.Near(t, "an action's value", choice.Values[a].Value, want, 1e-6)
@@ -48,12 +48,12 @@ func plainValues(d testkit.Dense) []float64 {
 func TestValuesConvergeAndAreAlwaysUpperBounds(t *testing.T) {
 	for seed := range uint64(200) {
 		dense := testkit.RandomDense(seed)
-		early := testkit.Must(solve.QMDP(t.Context(), dense.Model(), solve.Config{Sweeps: 1 + int(seed%3)}))
-		late := testkit.Must(solve.QMDP(t.Context(), dense.Model(), solve.Config{Residual: 1e-10}))
+		early := testkit.Must(solve.QMDP(t.Context(), dense.Model(), solve.Options{Work: 1 + int64(seed%30)}))
+		late := testkit.Must(solve.QMDP(t.Context(), dense.Model(), solve.Options{Precision: 1e-10}))
 		for s, want := range plainValues(dense) {
 			testkit.Near(t, "a value", late.Values[s], want, 1e-7)
 			if early.Values[s] < want-1e-9 {
-				t.Errorf("seed %d: after %d sweeps the bound %v is below the value %v", seed, early.Sweeps, early.Values[s], want)
+				t.Errorf("seed %d: the early bound %v is below the value %v", seed, early.Values[s], want)
 			}
 		}
 	}

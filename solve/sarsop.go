@@ -10,7 +10,7 @@ import (
 )
 
 // SARSOP follows Kurniawati, Hsu and Lee, "SARSOP: Efficient Point-Based POMDP
-// Planning by Approximating Optimally Reachable Belief Spaces".
+// Planning by Approximating Optimally Reachable Belief Spaces" (2008).
 //
 // A trial descends from the start belief by the action with the best upper
 // bound and the observation with the most excess uncertainty, and backs up both
@@ -20,59 +20,55 @@ import (
 //
 // It is weak where the discount is close to 1, since trials must then be long.
 func SARSOP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
-	p, err := endless(ctx, "sarsop", m, o)
-	if err != nil {
-		return Result{}, err
-	}
-	s := &sarsop{graph: newGraph(ctx, p)}
-	s.depth.Store(firstDepth)
-	running, stop := context.WithCancel(ctx)
-	var others sync.WaitGroup
-	for i, w := range s.workers[1:] {
-		others.Go(func() {
-			for r := reckon.NewRand(uint64(i + 1)); running.Err() == nil; {
-				s.trial(running, w, &r)
-			}
-		})
-	}
-	for r := reckon.NewRand(0); ctx.Err() == nil && s.idle.Load() < mostIdle; {
-		b := s.bounds()
-		if p.report(b, s.snapshot); b.Gap() <= p.Precision || p.Work > 0 && s.workers[0].work >= p.Work {
-			break
-		}
-		if s.trial(ctx, s.workers[0], &r); s.untidy() {
-			s.pause.Lock()
-			s.tidy(ctx)
-			s.pause.Unlock()
-		}
-	}
-	stop()
-	others.Wait()
-	s.tidy(ctx)
-	return p.result(ctx, s.bounds(), s.snapshot()), nil
+	return pointBased("sarsop", m).run(ctx, m, o, runTrials)
 }
 
 type sarsop struct {
 	*graph
 	pause sync.RWMutex // trials hold it for reading
 	// depth limits a trial, and grows each time that it does.
-	depth atomic.Int64
-	idle  atomic.Int64 // trials since a bound last moved
+	depth      atomic.Int64
+	idleTrials atomic.Int64 // since a bound last moved
 }
 
-const (
-	narrowing   = 0.5 // the share of the start's gap that a trial aims for
-	greedyShare = 0.3 // of trials, that follow the best policy so far and go deeper
-	firstDepth  = 40
-	// After so many trials that change nothing, rounding stands in the way.
-	mostIdle = 10_000
-)
+func runTrials(ctx context.Context, p *problem) Result {
+	s := &sarsop{graph: newGraph(ctx, p)}
+	s.depth.Store(firstDepth)
+	running, stop := context.WithCancel(ctx)
+	var others sync.WaitGroup
+	for i, w := range s.workers[1:] {
+		others.Go(func() {
+			r := reckon.NewRand(uint64(i + 1))
+			for running.Err() == nil {
+				s.trial(running, w, &r)
+			}
+		})
+	}
+	w, r := s.workers[0], reckon.NewRand(0)
+	for ctx.Err() == nil && s.idleTrials.Load() < mostIdleTrials {
+		b := s.bounds()
+		p.report(b, s.snapshot)
+		if p.converged(b) || p.spent(w.work) {
+			break
+		}
+		s.trial(ctx, w, &r)
+		if s.needsPruning() {
+			s.pause.Lock()
+			s.prune(ctx)
+			s.pause.Unlock()
+		}
+	}
+	stop()
+	others.Wait()
+	return s.result(ctx)
+}
 
 func (s *sarsop) trial(ctx context.Context, w *worker, r *reckon.Rand) {
 	s.pause.RLock()
 	defer s.pause.RUnlock()
 	// enough is the gap that needs no closing, at the depth reached.
-	enough, greedy := narrowing*s.bounds().Gap(), r.Float64() < greedyShare
+	enough := narrowing * s.bounds().Gap()
+	greedy := r.Float64() < greedyShare
 	if greedy {
 		enough *= narrowing
 	}
@@ -81,17 +77,19 @@ func (s *sarsop) trial(ctx context.Context, w *worker, r *reckon.Rand) {
 		pick.offer(i, s.roots[i].P*(n.bounds().Gap()-enough), r)
 	}
 	w.path = w.path[:0]
-	for n, limit := s.starts[pick.index], s.depth.Load(); n != nil && ctx.Err() == nil; {
-		if w.path = append(w.path, n); int64(len(w.path)) >= limit {
+	limit := s.depth.Load()
+	for n := s.starts[pick.index]; n != nil && ctx.Err() == nil; {
+		w.path = append(w.path, n)
+		if int64(len(w.path)) >= limit {
 			s.depth.Add(1)
 			break
 		}
 		n, enough = w.descend(n, enough, greedy, r)
 	}
-	s.idle.Add(1)
+	s.idleTrials.Add(1)
 	for i := len(w.path) - 1; i >= 0 && ctx.Err() == nil; i-- {
-		if w.update(w.path[i], false) {
-			s.idle.Store(0)
+		if w.backUp(w.path[i], false) {
+			s.idleTrials.Store(0)
 		}
 	}
 }
@@ -103,18 +101,19 @@ func (w *worker) descend(n *node, enough float64, greedy bool, r *reckon.Rand) (
 	defer n.Unlock()
 	var a int
 	if greedy {
-		w.raise(&n.floor, n.visible, n.belief)
+		w.raise(&n.lowerCache, n.visible, n.belief)
 		a = n.vector.Action
 		w.evaluate(n, a)
 	} else {
-		w.lead(n)
+		w.findLeader(n)
 		a = n.leader
 	}
-	edges, lasts := n.arms[a].edges, 0.0
+	edges := n.arms[a].edges
+	goesOn := 0.0 // the probability that the episode does
 	for i := range edges {
-		lasts += edges[i].p
+		goesOn += edges[i].p
 	}
-	enough /= w.Discount() * lasts
+	enough /= w.Discount() * goesOn
 	var pick picker
 	for i := range edges {
 		e := &edges[i]
@@ -133,9 +132,10 @@ type picker struct {
 }
 
 func (p *picker) offer(i int, score float64, r *reckon.Rand) {
-	if score > 0 {
-		if score *= r.Float64(); score > p.best {
-			p.index, p.best = i, score
-		}
+	if score <= 0 {
+		return
+	}
+	if noisy := score * r.Float64(); noisy > p.best {
+		p.index, p.best = i, noisy
 	}
 }

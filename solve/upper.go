@@ -9,7 +9,8 @@ import (
 
 	"github.com/reckon/reckon/internal/kernel"
 	"github.com/reckon/reckon/internal/parallel"
-	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/internal/sparse"
+	"github.com/reckon/reckon/internal/tile"
 )
 
 // upperBound is a sawtooth over the fast informed bound. Each action's value is
@@ -17,7 +18,8 @@ import (
 // and r is not negative, then Q(b, a) ≤ λQ(p, a) + Σ r(s)Q(s, a). That is tighter
 // than the usual sawtooth, which takes the best action in each state of r.
 type upperBound struct {
-	// corners bounds Q(s, a), for eight actions in each table.
+	scale float64 // of the gains in the stores
+	// corners bounds Q(s, a), for wide actions in each table.
 	corners [][]kernel.Wide
 	// supports lists the supports that begin with each state.
 	supports []atomic.Pointer[support]
@@ -28,11 +30,15 @@ type upperBound struct {
 	size       atomic.Int64
 }
 
-// support holds the points whose beliefs have the same states.
+const wide = len(kernel.Wide{})
+
+// support holds the points whose beliefs have the same states. A point's vector
+// is its belief divided by its gain, which is how far it lies below the corners.
+// The largest ratio of that vector to b is then 1/(λ·gain): the point's peak at b.
 type support struct {
 	signature uint64
 	next      *support
-	points    shelf[point]
+	points    tileStore[point]
 	states    []int32 // padded for the kernels, past its length
 }
 
@@ -42,39 +48,46 @@ type point struct {
 	q    []float64 // by action
 }
 
-// ceiling is the upper bound at one belief, as of a serial number.
-type ceiling struct {
+// upperCache is the upper bound at one belief, as of a serial number.
+type upperCache struct {
 	upper float64
-	peak  float32 // of the best point so far: the inverse of its estimated gain
+	peak  float32 // the least so far
 	seen  uint32
 }
 
-var noCeiling = ceiling{upper: math.Inf(1), peak: 1e15}
+const (
+	// absent stands for the inverse of a probability of 0.
+	absent = mostSingle
+	// uselessPeak is that of a gain too small to matter, and far below any peak that absent enters.
+	uselessPeak = 1e15
+)
 
-// absent stands for the inverse of a probability of 0.
-const absent = 1e30
+var noUpperBound = upperCache{upper: math.Inf(1), peak: uselessPeak}
 
 func newUpperBound(p *problem, q [][]float64) *upperBound {
-	u := &upperBound{supports: make([]atomic.Pointer[support], p.states)}
+	u := &upperBound{scale: p.singleScale(), supports: make([]atomic.Pointer[support], p.states)}
 	for a, values := range q {
-		if a%8 == 0 {
+		if a%wide == 0 {
 			u.corners = append(u.corners, make([]kernel.Wide, p.states))
 		}
 		for s, v := range values {
-			u.corners[a/8][s][a%8] = v
+			*u.corner(int32(s), a) = v
 		}
 	}
 	return u
 }
 
-// signature has a bit for each state, so a subset's has no other bits.
+func (u *upperBound) corner(s int32, a int) *float64 { return &u.corners[a/wide][s][a%wide] }
+
+// signature is a Bloom filter of states: a subset's has no other bits.
 func signature(states []int32) (bits uint64) {
 	for _, s := range states {
-		bits |= 1 << (s & 63)
+		bits |= 1 << (uint32(s) % 64)
 	}
 	return bits
 }
 
+// support returns the support with these states, which it makes if need be.
 func (u *upperBound) support(states []int32) *support {
 	acquire(&u.Mutex)
 	defer u.Unlock()
@@ -84,87 +97,105 @@ func (u *upperBound) support(states []int32) *support {
 			return s
 		}
 	}
-	s := &support{signature: bits, next: head.Load(), states: append(make([]int32, 0, padded(len(states))), states...)}
+	s := &support{signature: bits, next: head.Load(), states: make([]int32, len(states), tile.Padded(len(states)))}
+	copy(s.states, states)
 	s.points.rows = cap(s.states)
 	head.Store(s)
 	u.all = append(u.all, s)
 	return s
 }
 
-// add makes a point of n's bounds, which are lower by gain than the corners'.
+// add stores a point, whose bound is lower by gain than the corners'.
 func (u *upperBound) add(p *point, gain float64) {
 	acquire(&u.Mutex)
 	defer u.Unlock()
-	p.node.support.points.add(p, u.serial.Load()+1, p.node.belief.P, 1/gain)
+	p.node.support.points.add(p, u.serial.Load()+1, p.node.belief.P, 1/(gain*u.scale))
 	u.serial.Add(1)
 	u.size.Add(1)
 }
 
-// cornered returns each action's bound from the corners alone, in w's scratch.
-func (w *worker) cornered(b tabular.Row) []float64 {
+// byCorners returns each action's bound at b from the corners alone, in w's scratch.
+func (w *worker) byCorners(b sparse.Row) []float64 {
 	for i, table := range w.upper.corners {
-		kernel.Mix(table, b.Index, b.P, (*kernel.Wide)(w.q[8*i:]))
+		kernel.Mix(table, b.Index, b.P, (*kernel.Wide)(w.q[wide*i:]))
 	}
 	return w.q[:w.actions]
 }
 
-// through returns each action's bound at b by way of p, in w's scratch.
-func (w *worker) through(p *point, b tabular.Row) []float64 {
+// byPoint returns each action's bound at b by way of p, which may be nil, in w's scratch.
+func (w *worker) byPoint(p *point, b sparse.Row) []float64 {
 	if p == nil {
-		return w.cornered(b)
+		return w.byCorners(b)
 	}
-	known, rest := p.node.belief, w.rest[:len(b.P)]
-	places, share, k := w.rows[:len(known.Index)], 1.0, 0
+	known := p.node.belief
+	places := w.rows[:len(known.Index)] // of the known belief's states in b
+	share, k := 1.0, 0
 	for j, s := range known.Index {
 		for k < len(b.Index) && b.Index[k] < s {
 			k++
 		}
 		if k == len(b.Index) || b.Index[k] != s {
-			return w.cornered(b)
+			return w.byCorners(b)
 		}
-		if places[j] = int32(k); b.P[k] < share*known.P[j] {
+		places[j] = int32(k)
+		if b.P[k] < share*known.P[j] {
 			share = b.P[k] / known.P[j]
 		}
 	}
+	rest := w.rest[:len(b.P)]
 	copy(rest, b.P)
 	for j, k := range places {
 		rest[k] -= share * known.P[j]
 	}
-	q := w.cornered(tabular.Row{Index: b.Index, P: rest})
+	q := w.byCorners(sparse.Row{Index: b.Index, P: rest})
 	for a := range q {
 		q[a] += share * p.q[a]
 	}
 	return q
 }
 
-// search returns the point that promises to lower c most, among those that it
+// bestPoint returns the point that promises to lower c most, among those that it
 // has not seen, or nil if none promises more than an earlier one did.
-func (w *worker) search(c *ceiling, b tabular.Row) (best *point) {
-	serial, missing, ready := w.upper.serial.Load(), ^signature(b.Index), false
+func (w *worker) bestPoint(c *upperCache, b sparse.Row) (best *point) {
+	serial, missing := w.upper.serial.Load(), ^signature(b.Index)
+	inverted := false
 	for _, first := range b.Index {
 		for s := w.upper.supports[first].Load(); s != nil; s = s.next {
-			if w.work += 2; s.signature&missing != 0 || s.points.last.Load() <= c.seen || len(s.states) > len(b.Index) {
+			w.work += workPerSupport
+			if s.signature&missing != 0 || s.points.last.Load() <= c.seen || len(s.states) > len(b.Index) {
 				continue
 			}
-			if !ready {
+			if !inverted {
 				for k, state := range b.Index {
 					w.inverses[state] = float32(1 / (b.P[k] + 1/absent))
 				}
-				ready = true
+				inverted = true
 			}
-			for tile, lanes := range s.points.since(c.seen) {
-				w.work += 10 + int64(len(s.states))/4
-				for below := kernel.Peaks(tile.rows, s.states[:cap(s.states)], w.inverses, lanes, c.peak, &w.lanes); below != 0; below &= below - 1 {
-					if lane := bits.TrailingZeros32(below); w.lanes[lane] < c.peak {
-						best, c.peak = tile.items[lane], w.lanes[lane]
-					}
-				}
+			if p := w.lowestPeak(c, s); p != nil {
+				best = p
 			}
 		}
 	}
-	if c.seen = serial; ready {
+	c.seen = serial
+	if inverted {
 		for _, state := range b.Index {
 			w.inverses[state] = absent
+		}
+	}
+	return best
+}
+
+// lowestPeak is bestPoint within one support, once w.inverses holds the belief's.
+func (w *worker) lowestPeak(c *upperCache, s *support) (best *point) {
+	for page, lanes := range s.points.since(c.seen) {
+		w.work += workPerTile + int64(len(s.states))/4
+		below := kernel.Peaks(page.tile, s.states[:cap(s.states)], w.inverses, lanes, c.peak, &w.lanes)
+		for below != 0 {
+			lane := bits.TrailingZeros32(below)
+			below &^= 1 << lane
+			if w.lanes[lane] < c.peak {
+				best, c.peak = page.items[lane], w.lanes[lane]
+			}
 		}
 	}
 	return best
@@ -175,14 +206,16 @@ func (w *worker) search(c *ceiling, b tabular.Row) (best *point) {
 func (u *upperBound) prune(threads int, nodes []*node) {
 	u.size.Store(0)
 	parallel.For(threads, len(u.all), func(_, i int) {
-		u.size.Add(int64(u.all[i].points.keep(func(p *point) bool { return p.node.point.Load() == p })))
+		kept := u.all[i].points.keep(func(p *point) bool { return p.node.point.Load() == p })
+		u.size.Add(int64(kept))
 	})
 	for _, n := range nodes {
-		if len(n.belief.Index) == 1 {
-			for a := range n.arms {
-				corner := &u.corners[a/8][n.belief.Index[0]][a%8]
-				*corner = min(*corner, n.arms[a].upper)
-			}
+		if len(n.belief.Index) > 1 {
+			continue
+		}
+		for a := range n.arms {
+			corner := u.corner(n.belief.Index[0], a)
+			*corner = min(*corner, n.arms[a].upper)
 		}
 	}
 }

@@ -19,6 +19,12 @@ type Abstraction[S, A any] interface {
 	Action(i int) A
 }
 
+// lifter is an Abstraction that has its own, cheaper, way to lift.
+type lifter[S, A any] interface {
+	lift(reckon.Planner[int, int]) reckon.Planner[S, A]
+	liftValues([]float64) func(S) float64
+}
+
 // Identity returns the abstraction of a model that is already tabular, through
 // which [Lift] and [LiftValues] cost nothing.
 func Identity(m *Model) Abstraction[int, int] { return identity{m} }
@@ -30,10 +36,16 @@ func (identity) StateIndex(s int) int  { return s }
 func (identity) ActionIndex(a int) int { return a }
 func (identity) Action(a int) int      { return a }
 
+func (identity) lift(p reckon.Planner[int, int]) reckon.Planner[int, int] { return p }
+
+func (identity) liftValues(values []float64) func(int) float64 {
+	return func(s int) float64 { return values[s] }
+}
+
 // LiftValues turns the values of an abstraction's states into those of the world's.
 func LiftValues[S, A any](values []float64, abstraction Abstraction[S, A]) func(S) float64 {
-	if _, ok := any(abstraction).(identity); ok {
-		return any(func(s int) float64 { return values[s] }).(func(S) float64)
+	if own, ok := abstraction.(lifter[S, A]); ok {
+		return own.liftValues(values)
 	}
 	return func(s S) float64 { return values[abstraction.StateIndex(s)] }
 }
@@ -41,17 +53,24 @@ func LiftValues[S, A any](values []float64, abstraction Abstraction[S, A]) func(
 // Lift turns a planner for an abstraction's model into one for the world that
 // the model stands for.
 func Lift[S, A any](p reckon.Planner[int, int], abstraction Abstraction[S, A]) reckon.Planner[S, A] {
-	if _, ok := any(abstraction).(identity); ok {
-		return any(p).(reckon.Planner[S, A])
+	if own, ok := abstraction.(lifter[S, A]); ok {
+		return own.lift(p)
 	}
-	return &lifted[S, A]{planner: p, abstraction: abstraction}
+	l := &lifted[S, A]{planner: p, abstraction: abstraction}
+	l.explain = func() []reckon.ActionValue[A] { return l.liftValues(l.explainTabular()) }
+	return l
 }
 
 type lifted[S, A any] struct {
-	planner      reckon.Planner[int, int]
-	abstraction  Abstraction[S, A]
-	states, open []int
-	values       []reckon.ActionValue[A]
+	planner     reckon.Planner[int, int]
+	abstraction Abstraction[S, A]
+	explain     func() []reckon.ActionValue[A]
+
+	// These are of the latest decision.
+	states, open   []int
+	worldOpen      []A
+	values         []reckon.ActionValue[A]
+	explainTabular func() []reckon.ActionValue[int]
 }
 
 // Restart implements [reckon.Stateful].
@@ -68,24 +87,39 @@ func (l *lifted[S, A]) Observe(a A, o any) {
 	}
 }
 
+// Plan implements [reckon.Planner].
 func (l *lifted[S, A]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
-	l.states, l.open, l.values = l.states[:0], l.open[:0], l.values[:0]
+	l.states = l.states[:0]
 	for _, s := range d.Belief.States {
 		l.states = append(l.states, l.abstraction.StateIndex(s))
 	}
+	l.worldOpen = d.Open
+	l.open = l.open[:0]
 	for _, a := range d.Open {
 		l.open = append(l.open, l.abstraction.ActionIndex(a))
 	}
 	belief := reckon.Distribution[int]{States: l.states, Weights: d.Belief.Weights, Total: d.Belief.Total}
-	choice := l.planner.Plan(ctx, reckon.Decision[int, int]{Belief: belief, Open: l.open, Step: d.Step, Rand: d.Rand})
-	action := func(i int) A {
-		if k := slices.Index(l.open, i); k >= 0 {
-			return d.Open[k]
-		}
-		return l.abstraction.Action(i)
+	inner := l.planner.Plan(ctx, reckon.Decision[int, int]{Belief: belief, Open: l.open, Step: d.Step, Rand: d.Rand})
+	choice := reckon.Choice[A]{Action: l.action(inner.Action), Values: l.liftValues(inner.Values), Work: inner.Work}
+	if inner.Explain != nil {
+		l.explainTabular = inner.Explain
+		choice.Explain = l.explain
 	}
-	for _, v := range choice.Values {
-		l.values = append(l.values, reckon.ActionValue[A]{Action: action(v.Action), Value: v.Value, Visits: v.Visits})
+	return choice
+}
+
+// action returns the open action that a tabular one stands for.
+func (l *lifted[S, A]) action(i int) A {
+	if k := slices.Index(l.open, i); k >= 0 {
+		return l.worldOpen[k]
 	}
-	return reckon.Choice[A]{Action: action(choice.Action), Values: l.values, Work: choice.Work}
+	return l.abstraction.Action(i)
+}
+
+func (l *lifted[S, A]) liftValues(values []reckon.ActionValue[int]) []reckon.ActionValue[A] {
+	l.values = l.values[:0]
+	for _, v := range values {
+		l.values = append(l.values, reckon.ActionValue[A]{Action: l.action(v.Action), Value: v.Value, Visits: v.Visits})
+	}
+	return l.values
 }

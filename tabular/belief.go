@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sparse"
 )
 
 // Belief is the exact [reckon.Belief] of a Model. An update costs time in
@@ -15,49 +16,47 @@ type Belief struct {
 	// observation, instead of returning [reckon.ErrImpossible].
 	Recover bool
 
-	model       *Model
-	now, next   reckon.Distribution[int]
-	accumulated []float64 // by state; all zero between calls
-	reached     []int
+	model      *Model
+	bayes      *sparse.Bayes
+	now, spare reckon.Distribution[int]
 }
 
 // NewBelief returns the model's start belief.
 func NewBelief(m *Model) *Belief {
-	b := &Belief{model: m, accumulated: make([]float64, m.states.Len)}
+	b := &Belief{model: m, bayes: sparse.NewBayes(m.states.Len)}
 	b.Reset(reckon.Rand{})
 	return b
 }
 
 // Reset implements [reckon.Belief].
 func (b *Belief) Reset(reckon.Rand) {
-	b.now = reckon.Distribution[int]{States: b.now.States[:0], Weights: append(b.now.Weights[:0], b.model.start.P...), Total: 1}
-	for _, s := range b.model.start.Index {
-		b.now.States = append(b.now.States, int(s))
-	}
+	weights := b.now.Weights[:0]
+	b.now = b.model.Start().Distribution(b.now.States)
+	b.now.Weights = append(weights, b.now.Weights...)
 }
 
 // Sense implements [reckon.Belief]. A tabular observation depends on an
 // action, so only the visible part of the state can come before the first.
 func (b *Belief) Sense(seen int) (recovered bool, err error) {
-	m := b.model
-	x, o := m.Split(seen)
+	x, o := b.model.Split(seen)
 	if o != Missing || !b.known(seen) {
 		return false, errors.New("this model gives no observation before the first action")
 	}
 	if x == Missing {
 		return false, nil
 	}
-	b.reached = append(b.reached[:0], b.now.States...)
-	for i, s := range b.reached {
-		b.accumulated[s] = b.now.P(i)
+	const anyAction = 0
+	b.bayes.Clear()
+	for i, s := range b.now.States {
+		b.bayes.Add(s, b.now.P(i))
 	}
-	if b.weigh(0, seen) {
+	if b.correct(anyAction, seen) {
 		return false, nil
 	}
-	if b.Recover && b.weighAll(0, seen) {
+	if b.Recover && b.correctUniform(anyAction, seen) {
 		return true, nil
 	}
-	return false, fmt.Errorf("%w: no start state shows %s", reckon.ErrImpossible, m.visible.Name(x))
+	return false, fmt.Errorf("%w: no start state shows %s", reckon.ErrImpossible, b.model.visible.Name(x))
 }
 
 func (b *Belief) known(seen int) bool {
@@ -70,7 +69,8 @@ func (b *Belief) Update(a, o int) (recovered bool, err error) {
 	if a < 0 || a >= b.model.actions.Len || !b.known(o) {
 		return false, fmt.Errorf("the model has no action %d or no observation %d", a, o)
 	}
-	if b.condition(b.now, a, o) {
+	b.predict(b.now, a)
+	if b.correct(a, o) {
 		return false, nil
 	}
 	if b.Recover && b.rebuild(a, o) {
@@ -97,82 +97,65 @@ func (b *Belief) rebuild(a, o int) bool {
 	for _, s := range b.model.live {
 		anywhere.States = append(anywhere.States, int(s))
 	}
-	return b.condition(anywhere, a, o) || b.weighAll(a, o)
+	b.predict(anywhere, a)
+	return b.correct(a, o) || b.correctUniform(a, o)
 }
 
-// weighAll makes the belief all states that give o.
-func (b *Belief) weighAll(a, o int) bool {
-	b.reached = b.reached[:0]
-	for s := range b.accumulated {
-		b.accumulated[s], b.reached = 1, append(b.reached, s)
-	}
-	return b.weigh(a, o)
-}
-
-// condition makes the belief prior's posterior, if there is one.
-func (b *Belief) condition(prior reckon.Distribution[int], a, o int) bool {
-	b.propagate(prior, a)
-	return b.weigh(a, o)
-}
-
-// propagate accumulates the distribution of states after taking a.
-func (b *Belief) propagate(prior reckon.Distribution[int], a int) {
-	b.reached = b.reached[:0]
+// predict accumulates the distribution of states after taking a.
+func (b *Belief) predict(prior reckon.Distribution[int], a int) {
+	b.bayes.Clear()
 	for i, s := range prior.States {
-		p, row := prior.P(i), b.model.Transition(s, a)
-		for k, next := range row.Index {
-			mass := p * row.P[k]
-			if b.accumulated[next] == 0 && mass > 0 {
-				b.reached = append(b.reached, int(next))
-			}
-			b.accumulated[next] += mass
-		}
+		b.bayes.Spread(prior.P(i), b.model.Transition(s, a))
 	}
 }
 
-// weigh turns the accumulated distribution into the belief, if it explains o.
-func (b *Belief) weigh(a, o int) bool {
-	next := reckon.Distribution[int]{States: b.next.States[:0], Weights: b.next.Weights[:0]}
+// correct makes the belief the prediction's posterior, if the prediction explains o.
+func (b *Belief) correct(a, o int) bool {
 	for _, terminal := range [...]bool{false, true} {
-		for _, s := range b.reached {
-			if b.model.terminal[s] != terminal {
-				continue
+		b.spare = b.bayes.Posterior(b.spare, func(s int) float64 {
+			if b.model.Terminal(s) != terminal {
+				return 0
 			}
-			if w := b.accumulated[s] * b.model.Likelihood(a, s, o); w > 0 {
-				next.States, next.Weights, next.Total = append(next.States, s), append(next.Weights, w), next.Total+w
-			}
-		}
-		if next.Total > 0 {
-			b.now, b.next = next, b.now
-			break
+			return b.model.Likelihood(a, s, o)
+		})
+		if b.spare.Total > 0 {
+			b.now, b.spare = b.spare, b.now
+			return true
 		}
 	}
-	for _, s := range b.reached {
-		b.accumulated[s] = 0
+	return false
+}
+
+// correctUniform is correct, for a prediction in which all states are equally likely.
+func (b *Belief) correctUniform(a, o int) bool {
+	b.bayes.Clear()
+	for s := range b.model.states.Len {
+		b.bayes.Add(s, 1)
 	}
-	return next.Total > 0
+	return b.correct(a, o)
 }
 
 // Predict implements [reckon.Belief] exactly. It predicts the observation
 // alone or, in a model that has only one, the visible part of the state.
 func (b *Belief) Predict(a int) (o int, p float64) {
 	m := b.model
-	b.propagate(b.now, a)
-	blind := m.observations.Len == 1
+	b.predict(b.now, a)
+	b.spare = b.bayes.Posterior(b.spare, func(int) float64 { return 1 })
+	visibleOnly := m.observations.Len == 1
 	chances := make([]float64, max(m.observations.Len, m.visible.Len))
-	for _, s := range b.reached {
-		if blind {
-			chances[s/m.hidden] += b.accumulated[s]
-		} else {
-			row := m.Observation(a, s)
-			for k, o := range row.Index {
-				chances[o] += b.accumulated[s] * row.P[k]
-			}
+	for i, s := range b.spare.States {
+		if visibleOnly {
+			chances[s/m.tables.Hidden] += b.spare.Weights[i]
+			continue
 		}
-		b.accumulated[s] = 0
+		row := m.Observation(a, s)
+		for k, o := range row.Index {
+			chances[o] += b.spare.Weights[i] * row.P[k]
+		}
 	}
 	p = slices.Max(chances)
-	if o = slices.Index(chances, p); blind {
+	o = slices.Index(chances, p)
+	if visibleOnly {
 		o = m.Seen(o, 0)
 	}
 	return o, min(p, 1)

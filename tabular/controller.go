@@ -7,26 +7,28 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// Controller is a [reckon.Stateful] planner that follows a policy graph. The
-// belief only picks a node: the first, and another wherever the graph has no
-// edge for what happened.
-type Controller struct {
-	evaluator *Evaluator
-	node      int // Missing while off the graph
+// NewController returns a [reckon.Stateful] planner that follows the graph of a
+// policy whose vectors have Next. The belief only picks a node: the first, and
+// another wherever the graph has no edge for what happened.
+func NewController(p *Policy) reckon.Planner[int, int] {
+	return &controller{greedy: newGreedy(p), nodes: p.vectors, node: Missing}
 }
 
-// NewController returns a controller for a policy whose vectors have Next.
-func NewController(p *Policy) *Controller { return &Controller{p.Evaluator(), Missing} }
+type controller struct {
+	greedy *greedy
+	nodes  []Vector
+	node   int // Missing while off the graph
+}
 
 // Restart implements [reckon.Stateful].
-func (c *Controller) Restart() { c.node = Missing }
+func (c *controller) Restart() { c.node = Missing }
 
 // Observe implements [reckon.Stateful].
-func (c *Controller) Observe(a int, observation any) {
+func (c *controller) Observe(a int, observation any) {
 	if c.node == Missing {
 		return
 	}
-	v := c.evaluator.policy.vectors[c.node]
+	v := c.nodes[c.node]
 	c.node = Missing
 	if o, ok := observation.(int); ok && a == v.Action && o >= 0 && o < len(v.Next) {
 		c.node = v.Next[o]
@@ -34,13 +36,14 @@ func (c *Controller) Observe(a int, observation any) {
 }
 
 // Plan implements [reckon.Planner].
-func (c *Controller) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.Choice[int] {
+func (c *controller) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.Choice[int] {
 	if c.node == Missing {
-		c.node, _ = c.evaluator.Best(d.Belief)
+		c.node, _ = c.greedy.evaluator.Best(d.Belief)
 	}
-	a := c.evaluator.policy.vectors[max(c.node, 0)].Action
-	if len(d.Open) == 0 || slices.Contains(d.Open, a) {
-		return reckon.Choice[int]{Action: a}
+	a := c.nodes[max(c.node, 0)].Action
+	if len(d.Open) > 0 && !slices.Contains(d.Open, a) {
+		return c.greedy.Plan(ctx, d)
 	}
-	return c.evaluator.Plan(ctx, d)
+	c.greedy.remember(&d)
+	return reckon.Choice[int]{Action: a, Explain: c.greedy.explain}
 }

@@ -5,10 +5,11 @@ package tabular
 
 import (
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sparse"
 )
 
 // Missing is the observation that stands for no reading.
-const Missing = -1
+const Missing = sparse.Missing
 
 // Model is a [reckon.Model] in sparse tables. Its terminal states lead to
 // themselves and pay nothing.
@@ -18,21 +19,15 @@ const Missing = -1
 type Model struct {
 	states, actions, observations, visible Set
 
-	hidden   int // states for each visible value
-	discount float64
-	costs    bool
-	start    Row
-	terminal []bool
-	live     []int32 // the states that are not terminal
-	tables   []table // for each action
-	all      []int   // the actions
-	safest   []int   // those whose worst reward is best
+	tables sparse.Tables
+	costs  bool
+	live   []int32 // the states that are not terminal
+	all    []int   // the actions
+	safest []int   // those whose worst reward is best
 }
 
-type table struct {
-	transition, observation matrix
-	reward                  []float64
-}
+// Tables returns the model as reckon's own solvers and formats take it.
+func (m *Model) Tables() *sparse.Tables { return &m.tables }
 
 // Sets returns the model's states, actions and observations.
 func (m *Model) Sets() (states, actions, observations Set) {
@@ -41,7 +36,7 @@ func (m *Model) Sets() (states, actions, observations Set) {
 
 // Visible returns the values of the state's visible part, of which there is at
 // least one, and the number of hidden states for each.
-func (m *Model) Visible() (values Set, hidden int) { return m.visible, m.hidden }
+func (m *Model) Visible() (values Set, hidden int) { return m.visible, m.tables.Hidden }
 
 // Costs reports whether the rewards are negated costs.
 func (m *Model) Costs() bool { return m.costs }
@@ -69,64 +64,41 @@ func (m *Model) seenIn(s, o int) int {
 	if m.visible.Len == 1 {
 		return o
 	}
-	return m.Seen(int(uint32(s)/uint32(m.hidden)), o)
+	return m.Seen(int(uint32(s)/uint32(m.tables.Hidden)), o)
 }
 
 // Start returns the distribution of start states.
-func (m *Model) Start() Row { return m.start }
+func (m *Model) Start() Row { return m.tables.Start }
 
 // Transition returns the distribution of states after taking a in s.
-func (m *Model) Transition(s, a int) Row { return m.tables[a].transition.row(s) }
+func (m *Model) Transition(s, a int) Row { return m.tables.Actions[a].Transition.Row(s) }
 
 // Observation returns the distribution of observations after a has led to next.
-func (m *Model) Observation(a, next int) Row { return m.tables[a].observation.row(next) }
+func (m *Model) Observation(a, next int) Row { return m.tables.Actions[a].Observation.Row(next) }
 
 // Reward returns the expected reward for taking a in s.
-func (m *Model) Reward(s, a int) float64 { return m.tables[a].reward[s] }
+func (m *Model) Reward(s, a int) float64 { return m.tables.Actions[a].Reward[s] }
 
 // Backup returns the value of taking a in s, given the values of the next states.
 func (m *Model) Backup(s, a int, values []float64) float64 {
-	t := &m.tables[a]
-	return t.reward[s] + m.discount*t.transition.row(s).Dot(values)
-}
-
-// Backups fills dst with Backup for the states from first on, several times faster.
-func (m *Model) Backups(first, a int, values, dst []float64) {
-	t := &m.tables[a]
-	ends, rewards := t.transition.starts[first+1:][:len(dst)], t.reward[first:][:len(dst)]
-	index, chances, k := t.transition.Index, t.transition.P, t.transition.starts[first]
-	for i, end := range ends {
-		sum := 0.0
-		for ; k < end; k++ {
-			sum += chances[k] * values[index[k]]
-		}
-		dst[i] = rewards[i] + m.discount*sum
-	}
+	return m.Reward(s, a) + m.tables.Discount*m.Transition(s, a).Dot(values)
 }
 
 // Terminal reports whether s ends an episode.
-func (m *Model) Terminal(s int) bool { return m.terminal[s] }
-
-// Idle reports whether no action leaves s or is paid there, as in a terminal state.
-func (m *Model) Idle(s int) bool {
-	for a := range m.tables {
-		if next := m.Transition(s, a).Index; len(next) > 1 || int(next[0]) != s || m.Reward(s, a) != 0 {
-			return false
-		}
-	}
-	return true
-}
+func (m *Model) Terminal(s int) bool { return m.tables.Terminal[s] }
 
 // Discount implements [reckon.Model].
-func (m *Model) Discount() float64 { return m.discount }
+func (m *Model) Discount() float64 { return m.tables.Discount }
 
 // Initial implements [reckon.Model].
-func (m *Model) Initial(r *reckon.Rand) int { return m.start.Draw(r) }
+func (m *Model) Initial(r *reckon.Rand) int { return m.tables.Start.Draw(r) }
 
-// Step implements [reckon.Model]. The reward is the expected one.
+// Step implements [reckon.Model]. The reward is that of the outcome drawn.
 func (m *Model) Step(s, a int, r *reckon.Rand) (next, o int, reward float64, done bool) {
 	next = m.Transition(s, a).Draw(r)
-	return next, m.seenIn(next, m.Observation(a, next).Draw(r)), m.Reward(s, a), m.terminal[next]
+	o = m.Observation(a, next).Draw(r)
+	reward = m.tables.Pay(s, a, sparse.Outcome{Next: next, Observation: o})
+	return next, m.seenIn(next, o), reward, m.Terminal(next)
 }
 
 // Actions implements [reckon.ActionSpace].
@@ -139,7 +111,7 @@ func (m *Model) Rollout(_ int, r *reckon.Rand) int { return m.safest[r.IntN(len(
 // Likelihood implements [reckon.Observer].
 func (m *Model) Likelihood(a, next, seen int) float64 {
 	switch x, o := m.Split(seen); {
-	case x != Missing && (m.visible.Len == 1 || x != next/m.hidden), o < Missing:
+	case x != Missing && (m.visible.Len == 1 || x != next/m.tables.Hidden), o < Missing:
 		return 0
 	case o == Missing:
 		return 1

@@ -1,14 +1,13 @@
 package tabular
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sparse"
 )
 
 // Vector is an alpha vector: the value of a plan that begins with Action, in
@@ -21,11 +20,27 @@ type Vector struct {
 	Next []int
 }
 
-// Policy is a set of alpha vectors. It is immutable.
+// Policy is a set of alpha vectors. It does not change once it is in use.
 type Policy struct {
+	Origin Origin
+	// Later, for a policy with a horizon, has the vectors of each step after the
+	// first. Past them, and without them, it goes by those of the first step.
+	Later []*Policy
+
 	vectors         []Vector
 	visible, hidden int
 	blocks          func() []block
+}
+
+// Origin is what a policy was solved for, as far as that is known.
+type Origin struct {
+	// Model is nil in a policy that has only been read from a file.
+	Model *Model
+	// Fingerprint stands for the model in a file, if the file has one.
+	Fingerprint *sparse.Fingerprint
+	// Horizon is the number of steps, or 0 for an endless episode. Steps is how
+	// many of them the solver planned, which is fewer if it was stopped.
+	Horizon, Steps int
 }
 
 // block holds the vectors of one visible value. They are stored state by state,
@@ -70,74 +85,75 @@ func (p *Policy) transpose() []block {
 	return blocks
 }
 
-// Vectors returns the vectors. Callers do not modify them.
+// Vectors returns the vectors of the first step. Callers do not modify them.
 func (p *Policy) Vectors() []Vector { return p.vectors }
 
 // Size returns the number of visible values, and the length of a vector.
 func (p *Policy) Size() (visible, hidden int) { return p.visible, p.hidden }
 
-// Check returns an error unless the policy has the shape of m.
-func (p *Policy) Check(m *Model) error {
-	if p.visible != m.visible.Len || p.hidden != m.hidden {
-		return fmt.Errorf("the policy is for %d visible × %d hidden states, but the model has %d × %d", p.visible, p.hidden, m.visible.Len, m.hidden)
-	}
-	for i, v := range p.vectors {
-		if v.Action >= m.actions.Len {
-			return fmt.Errorf("vector %d takes action %d, but the model has only 0 to %d", i, v.Action, m.actions.Len-1)
-		}
-		if v.Next != nil && len(v.Next) != m.observations.Len {
-			return fmt.Errorf("node %d has %d successors, but the model has %d observations", i, len(v.Next), m.observations.Len)
-		}
-	}
-	return nil
-}
+// Horizon returns the number of steps that the policy is for, or 0 if it has no end.
+func (p *Policy) Horizon() int { return p.Origin.Horizon }
 
-// Planner returns a planner that takes the action of the best vector.
-func (p *Policy) Planner() reckon.Planner[int, int] { return p.Evaluator() }
+// at returns the vectors to go by after so many steps.
+func (p *Policy) at(step int) *Policy {
+	if step > 0 && step <= len(p.Later) {
+		return p.Later[step-1]
+	}
+	return p
+}
 
 // Evaluator returns an Evaluator for one thread.
-func (p *Policy) Evaluator() *Evaluator { return &Evaluator{policy: p, blocks: p.blocks()} }
+func (p *Policy) Evaluator() *Evaluator { return &Evaluator{policy: p, first: p.blocks()} }
 
-// Evaluator weighs a policy's vectors by beliefs. It is a [reckon.Planner].
-// If a belief leaves the visible part in doubt, it goes by the likeliest state's.
+// Evaluator weighs a policy's vectors by beliefs. If a belief leaves the
+// visible part in doubt, it goes by the likeliest state's.
 type Evaluator struct {
 	policy *Policy
-	blocks []block
+	first  []block // of the first step
 	dots   []float64
-	values []reckon.ActionValue[int]
-	places []int // of each action in values, plus 1; all zero between calls
 }
 
-// weigh returns the vectors that apply to a belief, and their values there.
-func (g *Evaluator) weigh(d reckon.Distribution[int]) (vectors []int, dots []float64) {
-	x, hidden := 0, g.policy.hidden
-	if len(g.blocks) > 1 {
-		likeliest := 0
-		for i, w := range d.Weights {
-			if w > d.Weights[likeliest] {
-				likeliest = i
-			}
-		}
-		x = d.States[likeliest] / hidden
+// weigh returns the indices of the vectors that apply to a belief after so many
+// steps, and their values there.
+func (e *Evaluator) weigh(step int, d reckon.Distribution[int]) (vectors []int, dots []float64) {
+	blocks := e.first
+	if p := e.policy.at(step); p != e.policy {
+		blocks = p.blocks()
 	}
-	b := &g.blocks[x]
-	g.dots = append(g.dots[:0], make([]float64, len(b.vectors))...)
-	dots = g.dots
+	x, hidden := 0, e.policy.hidden
+	if len(blocks) > 1 {
+		x = likeliest(d) / hidden
+	}
+	b := &blocks[x]
+	e.dots = append(e.dots[:0], make([]float64, len(b.vectors))...)
+	dots = e.dots
 	for i, s := range d.States {
-		if y := s - x*hidden; uint(y) < uint(hidden) {
-			p := d.P(i)
-			for k, v := range b.values[y*len(dots):][:len(dots)] {
-				dots[k] += p * v
-			}
+		y := s - x*hidden
+		if y < 0 || y >= hidden {
+			continue
+		}
+		p := d.P(i)
+		for k, v := range b.values[y*len(dots):][:len(dots)] {
+			dots[k] += p * v
 		}
 	}
 	return b.vectors, dots
 }
 
-// Best returns the index of the best vector at a belief, and its value. Where
-// the policy has no vector it returns Missing and 0.
-func (g *Evaluator) Best(d reckon.Distribution[int]) (vector int, value float64) {
-	vectors, dots := g.weigh(d)
+func likeliest(d reckon.Distribution[int]) int {
+	best := 0
+	for i, w := range d.Weights {
+		if w > d.Weights[best] {
+			best = i
+		}
+	}
+	return d.States[best]
+}
+
+// Best returns the index of the first step's best vector at a belief, and its
+// value. Where the policy has no vector it returns Missing and 0.
+func (e *Evaluator) Best(d reckon.Distribution[int]) (vector int, value float64) {
+	vectors, dots := e.weigh(0, d)
 	if len(dots) == 0 {
 		return Missing, 0
 	}
@@ -145,34 +161,14 @@ func (g *Evaluator) Best(d reckon.Distribution[int]) (vector int, value float64)
 	return vectors[slices.Index(dots, value)], value
 }
 
-// Plan implements [reckon.Planner].
-func (g *Evaluator) Plan(_ context.Context, d reckon.Decision[int, int]) reckon.Choice[int] {
-	vectors, dots := g.weigh(d.Belief)
-	choice, best := reckon.Choice[int]{Values: g.values[:0]}, math.Inf(-1)
-	if len(d.Open) > 0 {
-		choice.Action = d.Open[0]
+// Value returns the policy's value at a belief after so many steps. That is 0
+// at its horizon, and where it has no vector.
+func (e *Evaluator) Value(step int, d reckon.Distribution[int]) float64 {
+	if step > 0 && step == e.policy.Horizon() {
+		return 0
 	}
-	for k, i := range vectors {
-		a := g.policy.vectors[i].Action
-		if len(d.Open) > 0 && !slices.Contains(d.Open, a) {
-			continue
-		}
-		if a >= len(g.places) {
-			g.places = append(g.places, make([]int, a+1-len(g.places))...)
-		}
-		if i := g.places[a] - 1; i >= 0 {
-			choice.Values[i].Value = max(choice.Values[i].Value, dots[k])
-		} else {
-			choice.Values = append(choice.Values, reckon.ActionValue[int]{Action: a, Value: dots[k]})
-			g.places[a] = len(choice.Values)
-		}
-		if dots[k] > best {
-			choice.Action, best = a, dots[k]
-		}
+	if _, dots := e.weigh(step, d); len(dots) > 0 {
+		return slices.Max(dots)
 	}
-	for _, v := range choice.Values {
-		g.places[v.Action] = 0
-	}
-	g.values = choice.Values
-	return choice
+	return 0
 }

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/reckon/reckon/internal/sparse"
 )
 
 // Set is a numbered set of states, actions or observations.
@@ -38,14 +40,14 @@ func Counted(prefix string, n int) Set { return Set{Len: n, prefix: prefix} }
 
 // Product returns the set of all ways to take a member from each factor, the
 // last changing fastest. A name is the members' names with commas between. If
-// there are more than MaxLen ways, Len is some number past it.
+// there are more ways than a model may have states, Len is some number past that.
 func Product(factors ...Set) Set {
 	if len(factors) == 1 {
 		return factors[0]
 	}
 	product := Set{Len: 1, factors: factors}
 	for _, f := range factors {
-		product.Len = int(min(int64(product.Len)*int64(f.Len), MaxLen+1))
+		product.Len = int(min(int64(product.Len)*int64(f.Len), sparse.MaxLen+1))
 	}
 	return product
 }
@@ -63,7 +65,8 @@ func (s Set) Name(i int) string {
 	}
 	names := make([]string, len(s.factors))
 	for k, f := range slices.Backward(s.factors) {
-		names[k], i = f.Name(i%f.Len), i/f.Len
+		names[k] = f.Name(i % f.Len)
+		i /= f.Len
 	}
 	return strings.Join(names, ",")
 }

@@ -5,18 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-)
 
-// The limits of a model's size.
-const (
-	MaxLen     = 1 << 24 // states or observations
-	MaxActions = 1 << 20
-	MaxRows    = 1 << 26 // states × actions
-	MaxEntries = 1 << 28 // probabilities that are not 0
+	"github.com/reckon/reckon/internal/sparse"
 )
-
-// MaxReward is the largest size of a reward. It keeps all values far from overflow.
-const MaxReward = 1e18
 
 // Spec describes a model row by row, so that no dense table ever exists. [New]
 // calls its functions concurrently for different actions, and may ask for a
@@ -36,35 +27,23 @@ type Spec struct {
 	// Transition adds the probability of each state after taking a in s, and
 	// returns the expected reward. It is not asked about terminal states.
 	Transition func(s, a int, next *Outcomes) (reward float64)
+	// TransitionReward or ObservationReward, if the reward depends on a step's
+	// outcome, returns what an episode is paid; solvers need only the expectation.
+	// The model keeps the function, and calls it from any thread.
+	TransitionReward  func(s, a, next int) float64
+	ObservationReward func(s, a, next, o int) float64
 	// Observation adds the probability of each observation after a has led to next.
 	Observation func(a, next int, o *Outcomes)
 	// Terminal reports whether s ends an episode. If nil, no state does.
 	Terminal func(s int) bool
-	// FindTerminal makes terminal each state, other than a start state, that is
-	// idle: see [Model.Idle].
+	// FindTerminal makes terminal each state, other than a start state, that no
+	// action leaves or is paid in.
 	FindTerminal bool
 }
 
-// Table names one of a model's tables.
-type Table int
-
-// The tables.
-const (
-	StartTable Table = iota
-	TransitionTable
-	ObservationTable
-	RewardTable
-)
-
-// RowError is the error for a row of a Spec, and says which.
-type RowError struct {
-	Table         Table
-	State, Action int
-	error
-}
-
-// New tabulates a model. A row within 0.001 of summing to 1 is renormalised;
-// any other is a [RowError].
+// New tabulates a model. A row within 0.001 of summing to 1 is renormalised, and
+// any other is an error. So is a model past the limits of docs/files.md, or one
+// that would not fit in memory.
 func New(spec Spec) (*Model, error) {
 	spec.Visible.Len = max(spec.Visible.Len, 1)
 	if err := spec.check(); err != nil {
@@ -72,13 +51,21 @@ func New(spec Spec) (*Model, error) {
 	}
 	m := &Model{
 		states: spec.States, actions: spec.Actions, observations: spec.Observations, visible: spec.Visible,
-		hidden: spec.States.Len / spec.Visible.Len, discount: spec.Discount, costs: spec.Costs, terminal: make([]bool, spec.States.Len),
+		costs: spec.Costs,
+		tables: sparse.Tables{
+			Hidden: spec.States.Len / spec.Visible.Len, Observations: spec.Observations.Len,
+			Discount: spec.Discount, Terminal: make([]bool, spec.States.Len),
+			TransitionReward: spec.TransitionReward, ObservationReward: spec.ObservationReward,
+		},
 	}
-	for s := range m.terminal {
-		m.terminal[s] = spec.Terminal != nil && spec.Terminal(s)
+	for s := range m.states.Len {
+		m.tables.Terminal[s] = spec.Terminal != nil && spec.Terminal(s)
 	}
 	b := &builder{Model: m, spec: &spec}
 	if err := b.survey(); err != nil {
+		return nil, err
+	}
+	if err := b.checkMemory(b.expected()); err != nil {
 		return nil, err
 	}
 	m.findLive()
@@ -88,7 +75,7 @@ func New(spec Spec) (*Model, error) {
 	if err := b.build(); err != nil {
 		return nil, err
 	}
-	for a := range m.tables {
+	for a := range m.actions.Len {
 		m.all = append(m.all, a)
 	}
 	if spec.FindTerminal {
@@ -100,28 +87,32 @@ func New(spec Spec) (*Model, error) {
 
 func (spec *Spec) check() error {
 	for _, set := range []Set{spec.States, spec.Actions, spec.Observations, spec.Visible} {
-		if set.Len < 1 || set.Len > MaxLen || set.Names != nil && len(set.Names) != set.Len {
-			return fmt.Errorf("states, actions and observations must each number from 1 to %d, with a name for all or none", MaxLen)
+		if set.Len < 1 || set.Len > sparse.MaxLen || set.Names != nil && len(set.Names) != set.Len {
+			const format = "states, actions and observations must each number from 1 to %d, with a name for all or none"
+			return fmt.Errorf(format, sparse.MaxLen)
 		}
 	}
+	states, actions := spec.States.Len, spec.Actions.Len
 	switch {
-	case spec.Actions.Len > MaxActions:
-		return fmt.Errorf("%d actions are past the limit of %d", spec.Actions.Len, MaxActions)
-	case spec.States.Len > MaxRows/spec.Actions.Len:
-		return fmt.Errorf("%d states with %d actions are past the limit of %d pairs", spec.States.Len, spec.Actions.Len, MaxRows)
-	case spec.States.Len%spec.Visible.Len != 0:
-		return fmt.Errorf("%d states cannot be shared evenly among %d visible values", spec.States.Len, spec.Visible.Len)
+	case actions > sparse.MaxActions:
+		return fmt.Errorf("%d actions are past the limit of %d", actions, sparse.MaxActions)
+	case states > sparse.MaxRows/actions:
+		return fmt.Errorf("%d states with %d actions are past the limit of %d pairs", states, actions, sparse.MaxRows)
+	case states%spec.Visible.Len != 0:
+		return fmt.Errorf("%d states cannot be shared evenly among %d visible values", states, spec.Visible.Len)
 	case !(spec.Discount >= 0 && spec.Discount <= 1):
 		return fmt.Errorf("the discount is %v, but must lie in [0, 1]", spec.Discount)
 	case spec.Transition == nil || spec.Observation == nil:
 		return errors.New("a model needs both Transition and Observation")
+	case spec.TransitionReward != nil && spec.ObservationReward != nil:
+		return errors.New("a model takes TransitionReward or ObservationReward, not both")
 	}
 	return nil
 }
 
 func (m *Model) findLive() {
-	m.live = slices.Grow(m.live[:0], len(m.terminal))
-	for s, terminal := range m.terminal {
+	m.live = slices.Grow(m.live[:0], m.states.Len)
+	for s, terminal := range m.tables.Terminal {
 		if !terminal {
 			m.live = append(m.live, int32(s))
 		}
@@ -129,21 +120,22 @@ func (m *Model) findLive() {
 }
 
 func (m *Model) findTerminal() {
-	for s := range m.terminal {
-		m.terminal[s] = m.Idle(s) && m.start.At(s) == 0
+	for s := range m.states.Len {
+		m.tables.Terminal[s] = m.tables.Idle(s) && m.Start().At(s) == 0
 	}
 	m.findLive()
 }
 
 func (m *Model) findSafest() {
 	best := math.Inf(-1)
-	for a := range m.tables {
+	for a, action := range m.tables.Actions {
 		worst := math.Inf(1)
 		for _, s := range m.live {
-			worst = min(worst, m.tables[a].reward[s])
+			worst = min(worst, action.Reward[s])
 		}
 		if worst > best {
-			best, m.safest = worst, nil
+			best = worst
+			m.safest = nil
 		}
 		if worst == best {
 			m.safest = append(m.safest, a)
@@ -156,17 +148,20 @@ func (m *Model) tabulateStart(fill func(*Outcomes)) error {
 	if fill != nil {
 		fill(&row)
 	} else {
+		row.entries = make([]entry, 0, len(m.live))
 		for _, s := range m.live {
 			row.Add(int(s), 1/float64(len(m.live)))
 		}
 	}
-	start := newMatrix(1, len(row.entries))
-	if err := start.take(&row, m.states.Len); err != nil {
-		return &RowError{Table: StartTable, error: fmt.Errorf("the start probabilities %w", err)}
+	start := sparse.NewMatrix(1, len(row.entries))
+	if err := row.moveTo(&start, m.states.Len); err != nil {
+		return &sparse.RowError{Table: sparse.StartTable, Err: fmt.Errorf("the start probabilities %w", err)}
 	}
-	m.start = start.Row
-	if i := slices.IndexFunc(m.start.Index, func(s int32) bool { return m.terminal[s] }); i >= 0 {
-		return fmt.Errorf("the start state %s is terminal", m.states.Name(int(m.start.Index[i])))
+	m.tables.Start = start.Row(0)
+	for _, s := range m.tables.Start.Index {
+		if m.Terminal(int(s)) {
+			return fmt.Errorf("the start state %s is terminal", m.states.Name(int(s)))
+		}
 	}
 	return nil
 }

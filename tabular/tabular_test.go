@@ -10,6 +10,7 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/reckontest"
+	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"
 )
@@ -198,6 +199,20 @@ func TestNamesAreFoundAmongFewOrMany(t *testing.T) {
 			if i, ok := set.Index(name); ok != (want >= 0) || ok && i != want {
 				t.Errorf("%.9q among %d: got %d, %v", name, n, i, ok)
 			}
+		}
+	}
+}
+
+func TestAChoiceExplainsEveryActionByLookahead(t *testing.T) {
+	for seed := range uint64(30) {
+		d := testkit.RandomDense(seed)
+		m := d.Model()
+		policy := testkit.Must(solve.Exact(t.Context(), m, solve.Options{Horizon: 3})).Policy
+		agent := reckon.NewAgent(tabular.NewBelief(m), policy.Planner())
+		testkit.Must(agent.Act(t.Context(), nil))
+		values := agent.Choice().Values
+		for a := range d.T {
+			testkit.Near(t, "an action's value", values[a].Value, d.Q(d.Start, a, 3), 1e-7)
 		}
 	}
 }

@@ -2,16 +2,19 @@
 // as pomdp-solve's .alpha and .pg. docs/files.md describes them.
 //
 // The errors of a reader begin with the name that it is given and the line at
-// fault. Numbers are written with all their digits.
+// fault. Numbers are written with all their digits. A policy's origin is written
+// where the other programs' readers pass over it.
 package policy
 
 import (
 	"encoding/xml"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -19,44 +22,67 @@ import (
 func ReadAPPL(name string, r io.Reader) (p *tabular.Policy, err error) {
 	defer source.Catch(&err)
 	x, root := source.NewXML(name, r, "Policy")
-	for list := range x.Children("AlphaVector") {
-		if p != nil {
+	reader := &applReader{XML: x}
+	origin := readOrigin(x.File, root)
+	for list := range x.Children("AlphaVector", "LaterStep") {
+		switch first := list.Name == "AlphaVector"; {
+		case first && p == nil:
+			reader.readShape(list)
+			p = reader.readVectors(list)
+		case first:
 			x.Fail(list.Line, "a policy has only one <AlphaVector>")
-		}
-		count := func(e source.Element, attribute string, least, most int) int {
-			return x.Count(e.Line, e.Attribute(attribute), attribute, least, most)
-		}
-		most := min(tabular.MaxLen, source.MaxRows)
-		hidden := count(list, "vectorLength", 1, most)
-		visible := count(list, "numObsValue", 1, most/hidden)
-		var vectors []tabular.Vector
-		unwritten := 0
-		for e := range x.Children("Vector", "SparseVector") {
-			v := tabular.Vector{Action: count(e, "action", 0, tabular.MaxLen), Visible: count(e, "obsValue", 0, visible-1)}
-			if e.Name == "Vector" {
-				v.Values = dense(x, e, hidden)
-			} else if unwritten += hidden; unwritten > source.MaxRows {
-				x.Fail(e.Line, "the sparse vectors have more values than the limit of %d", source.MaxRows)
-			} else {
-				v.Values = sparse(x, hidden)
-			}
-			vectors = append(vectors, v)
-		}
-		if stated := list.Attribute("numVectors"); stated != "" && stated != strconv.Itoa(len(vectors)) {
-			x.Fail(list.Line, "numVectors is %s, but the file has %s", source.Quote(stated), source.Plural(len(vectors), "vector"))
-		}
-		if p, err = tabular.NewPolicy(visible, vectors); err != nil {
-			x.Fail(list.Line, "%w", err)
+		case p == nil || len(p.Later) >= origin.Steps-1:
+			x.Fail(list.Line, "<LaterStep> must follow <AlphaVector>, once for each of the policy's steps after the first")
+		default:
+			p.Later = append(p.Later, reader.readVectors(list))
 		}
 	}
 	if p == nil {
 		x.Fail(root.Line, "<AlphaVector> is missing from <Policy>")
 	}
+	p.Origin = origin
 	return p, nil
 }
 
-func dense(x *source.XML, e source.Element, n int) []float64 {
-	text := x.Text(e)
+type applReader struct {
+	*source.XML
+	visible, hidden int
+	sparseValues    int // so far, zeros included
+}
+
+func (x *applReader) count(e source.Element, attribute string, least, most int) int {
+	return x.Count(e.Line, e.Attribute(attribute), attribute, least, most)
+}
+
+func (x *applReader) readShape(list source.Element) {
+	most := min(sparse.MaxLen, source.MaxRows)
+	x.hidden = x.count(list, "vectorLength", 1, most)
+	x.visible = x.count(list, "numObsValue", 1, most/x.hidden)
+}
+
+func (x *applReader) readVectors(list source.Element) *tabular.Policy {
+	var vectors []tabular.Vector
+	for e := range x.Children("Vector", "SparseVector") {
+		v := tabular.Vector{Action: x.count(e, "action", 0, sparse.MaxLen), Visible: x.count(e, "obsValue", 0, x.visible-1)}
+		if e.Name == "Vector" {
+			v.Values = x.denseVector(e)
+		} else {
+			v.Values = x.sparseVector(e)
+		}
+		vectors = append(vectors, v)
+	}
+	if stated := list.Attribute("numVectors"); stated != "" && stated != strconv.Itoa(len(vectors)) {
+		x.Fail(list.Line, "numVectors is %s, but the file has %s", source.Quote(stated), source.Plural(len(vectors), "vector"))
+	}
+	p, err := tabular.NewPolicy(x.visible, vectors)
+	if err != nil {
+		x.Fail(list.Line, "%w", err)
+	}
+	return p
+}
+
+func (x *applReader) denseVector(e source.Element) []float64 {
+	text, n := x.Text(e), x.hidden
 	values := make([]float64, 0, min(n, len(text)))
 	for word := range strings.FieldsSeq(text) {
 		values = append(values, x.Number(e.Line, word, "a number"))
@@ -67,7 +93,12 @@ func dense(x *source.XML, e source.Element, n int) []float64 {
 	return values
 }
 
-func sparse(x *source.XML, n int) []float64 {
+func (x *applReader) sparseVector(vector source.Element) []float64 {
+	n := x.hidden
+	x.sparseValues += n
+	if x.sparseValues > source.MaxRows {
+		x.Fail(vector.Line, "the sparse vectors have more values than the limit of %d", source.MaxRows)
+	}
 	values := make([]float64, n)
 	for e := range x.Children("Entry") {
 		words := strings.Fields(x.Text(e))
@@ -79,7 +110,8 @@ func sparse(x *source.XML, n int) []float64 {
 	return values
 }
 
-// WriteAPPL writes a .policy file, which records the name of its model.
+// WriteAPPL writes a .policy file, which records the name of its model. APPL stops
+// reading where the vectors of the first step end.
 func WriteAPPL(to io.Writer, p *tabular.Policy, model string) error {
 	w := source.NewWriter(to)
 	visible, hidden := p.Size()
@@ -87,13 +119,22 @@ func WriteAPPL(to io.Writer, p *tabular.Policy, model string) error {
 	if err := xml.EscapeText(w, []byte(model)); err != nil {
 		return err
 	}
-	w.Print("\">\n", `<AlphaVector vectorLength="`, strconv.Itoa(hidden), `" numObsValue="`, strconv.Itoa(visible),
-		`" numVectors="`, strconv.Itoa(len(p.Vectors())), "\">\n")
+	w.Print(`"`, originAttributes(p.Origin), ">\n")
+	writeVectors(w, "AlphaVector", fmt.Sprintf(` vectorLength="%d" numObsValue="%d"`, hidden, visible), p)
+	for _, later := range p.Later {
+		w.Print("\n")
+		writeVectors(w, "LaterStep", "", later)
+	}
+	w.Print(" </Policy>\n")
+	return w.Flush()
+}
+
+func writeVectors(w source.Writer, element, attributes string, p *tabular.Policy) {
+	w.Print("<", element, attributes, ` numVectors="`, strconv.Itoa(len(p.Vectors())), "\">\n")
 	for _, v := range p.Vectors() {
 		w.Print(`<Vector action="`, strconv.Itoa(v.Action), `" obsValue="`, strconv.Itoa(v.Visible), `">`)
 		w.Numbers(v.Values...) // APPL misreads a last number with no blank after it
 		w.Print("</Vector>\n")
 	}
-	w.Print("</AlphaVector> </Policy>\n")
-	return w.Flush()
+	w.Print("</", element, ">")
 }

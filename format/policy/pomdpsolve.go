@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -20,26 +21,33 @@ func ReadAlpha(name string, r io.Reader) (p *tabular.Policy, err error) {
 	defer source.Catch(&err)
 	s := source.NewScanner(name, r)
 	var vectors []tabular.Vector
+	var origin tabular.Origin
 	for s.Word != "" {
 		first := s.Line
 		if len(vectors) == maxAlphas {
 			s.Fail(first, "there are more vectors than the limit of %d", maxAlphas)
 		}
-		v := tabular.Vector{Action: s.Count(first, s.Next(), "an action", 0, tabular.MaxLen)}
+		v := tabular.Vector{Action: s.Count(first, s.Next(), "an action", 0, sparse.MaxLen)}
 		line := s.Line
 		if s.Word == "" || line == first {
 			s.Fail(first, "expected an action alone on this line, and its vector on the next")
 		}
+		if len(vectors) == 0 {
+			s.Word, origin = splitMark(s.File, line, s.Word)
+		}
 		for s.Word != "" && s.Line == line {
 			v.Values = append(v.Values, s.Number(line, s.Next(), "a number"))
 		}
-		if vectors = append(vectors, v); len(v.Values) != len(vectors[0].Values) {
+		vectors = append(vectors, v)
+		if len(v.Values) != len(vectors[0].Values) {
 			s.Fail(line, "this vector has %s, but the first has %d", source.Plural(len(v.Values), "value"), len(vectors[0].Values))
 		}
 	}
-	if p, err = tabular.NewPolicy(1, vectors); err != nil {
+	p, err = tabular.NewPolicy(1, vectors)
+	if err != nil {
 		s.Fail(s.Line, "%w", err)
 	}
+	p.Origin = origin
 	return p, nil
 }
 
@@ -61,7 +69,7 @@ func ReadGraph(name string, r io.Reader, alpha *tabular.Policy) (p *tabular.Poli
 		if v.Next != nil {
 			s.Fail(line, "this node was already given")
 		}
-		if a := s.Count(line, s.Next(), "an action", 0, tabular.MaxLen); a != v.Action {
+		if a := s.Count(line, s.Next(), "an action", 0, sparse.MaxLen); a != v.Action {
 			s.Fail(line, "this node takes action %d, but its vector in the .alpha file takes %d", a, v.Action)
 		}
 		for s.Word != "" && s.Line == line {
@@ -82,18 +90,28 @@ func ReadGraph(name string, r io.Reader, alpha *tabular.Policy) (p *tabular.Poli
 		s.Fail(s.Line, "node %d is missing: the .alpha file has %s", i, source.Plural(len(vectors), "vector"))
 	}
 	visible, _ := alpha.Size()
-	return tabular.NewPolicy(visible, vectors)
+	p, err = tabular.NewPolicy(visible, vectors)
+	if err == nil {
+		p.Origin = alpha.Origin
+	}
+	return p, err
 }
 
-// WriteAlpha writes an .alpha file.
+// WriteAlpha writes an .alpha file. Of a policy with a horizon it holds the first
+// step, and solve.Restore makes the rest again.
 func WriteAlpha(to io.Writer, p *tabular.Policy) error {
 	if visible, _ := p.Size(); visible > 1 {
 		return ErrVisible
 	}
 	w := source.NewWriter(to)
-	for _, v := range p.Vectors() {
+	for i, v := range p.Vectors() {
 		w.Print(strconv.Itoa(v.Action), "\n")
-		w.Numbers(v.Values...)
+		values := v.Values
+		if i == 0 {
+			w.Print(marked(values[0], p.Origin), " ")
+			values = values[1:]
+		}
+		w.Numbers(values...)
 		w.Print("\n\n")
 	}
 	return w.Flush()

@@ -3,12 +3,15 @@ package pomdp
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/memory"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -17,8 +20,8 @@ type builder struct {
 	*parser
 	// A twin is a copy of a state for one way into it, which an OO rule gives
 	// observations of its own. Twins are numbered after the file's states.
-	twins  []way
 	twinOf map[way]int
+	*payments
 	// work counts the rewards that were looked up by observation.
 	work    atomic.Int64
 	buffers sync.Pool
@@ -30,7 +33,10 @@ type way struct{ action, from, to int32 }
 func mostWork() int64 { return 4 * int64(source.MaxRows) }
 
 func (p *parser) model() (*tabular.Model, error) {
-	b := &builder{parser: p, twinOf: map[way]int{}, buffers: sync.Pool{New: func() any { return new([]cell) }}}
+	b := &builder{
+		parser: p, twinOf: map[way]int{}, buffers: sync.Pool{New: func() any { return new([]cell) }},
+		payments: &payments{rewardRules: p.rewards, negated: p.costs, firstTwin: p.states.Len},
+	}
 	for _, t := range []*rows{&p.transitions, &p.sightings} {
 		if t.index(); t.work(p.actions.Len, p.states.Len) > float64(mostWork()) {
 			p.Fail(int(t.rules[0].line), "with their wildcards, the rules set more than the limit of %d cells", mostWork())
@@ -48,9 +54,17 @@ func (p *parser) model() (*tabular.Model, error) {
 	if p.mdp {
 		spec.Visible = spec.States
 	}
+	if p.rewards.dependsOnObservation() {
+		spec.ObservationReward = b.payments.forObservation
+	} else if p.rewards.dependsOnNext() {
+		spec.TransitionReward = b.payments.forTransition
+	}
 	m, err := tabular.New(spec)
 	if b.work.Load() > mostWork() {
 		p.Fail(p.Line, "the rewards depend on more than the limit of %d pairs of transition and observation", mostWork())
+	}
+	if errors.Is(err, memory.ErrFull) {
+		return nil, fmt.Errorf("%s: %w", p.File, err)
 	}
 	if err != nil {
 		return nil, p.Errorf(b.lineOf(err), "%w", err)
@@ -66,20 +80,20 @@ func add(o *tabular.Outcomes, row iter.Seq2[int32, float64]) {
 
 // lineOf returns the line that is most to blame for an error of the model.
 func (b *builder) lineOf(err error) int {
-	row, ok := errors.AsType[*tabular.RowError](err)
+	row, ok := errors.AsType[*sparse.RowError](err)
 	if !ok {
 		return b.lines["states"]
 	}
 	a, s := int32(row.Action), b.original(row.State)
 	var last origin
 	switch row.Table {
-	case tabular.StartTable:
+	case sparse.StartTable:
 		return b.lines["start"]
-	case tabular.TransitionTable:
+	case sparse.TransitionTable:
 		last = b.transitions.last(a, s)
-	case tabular.ObservationTable:
+	case sparse.ObservationTable:
 		last = b.sightings.last(a, s)
-	case tabular.RewardTable:
+	case sparse.RewardTable:
 		last = b.rewards.at([4]int32{a, s, all, all}).origin
 	}
 	return cmp.Or(int(last.line), b.Line) // what is missing belongs at the end
@@ -140,16 +154,9 @@ func (b *builder) successors(a, s int32) iter.Seq2[int32, float64] {
 	return func(yield func(int32, float64) bool) { b.row(&b.transitions, a, s, b.states.Len, yield) }
 }
 
-func (b *builder) original(s int) int32 {
-	if s >= b.states.Len {
-		return b.twins[s-b.states.Len].to
-	}
-	return int32(s)
-}
-
 func (b *builder) transition(state, action int, outcomes *tabular.Outcomes) float64 {
 	a, s := int32(action), b.original(state)
-	var reward, total float64
+	var reward expectation
 	for to, p := range b.successors(a, s) {
 		next, twin := b.twinOf[way{a, s, to}]
 		if !twin {
@@ -157,34 +164,29 @@ func (b *builder) transition(state, action int, outcomes *tabular.Outcomes) floa
 		}
 		outcomes.Add(next, p)
 		if b.rewards.dependsOnNext() {
-			reward, total = reward+p*b.reward(a, s, next), total+p
+			reward.add(p, b.reward(state, action, next))
 		}
 	}
-	if total > 0 {
-		reward /= total
-	} else {
-		reward = b.rewards.at([4]int32{a, s, all, all}).value
+	if reward.total == 0 {
+		return b.pay([4]int32{a, s, all, all})
 	}
-	if b.costs {
-		return -reward
-	}
-	return reward
+	return reward.value()
 }
 
 // reward returns the expected reward of one transition.
-func (b *builder) reward(a, s int32, next int) float64 {
-	to := b.original(next)
+func (b *builder) reward(s, a, next int) float64 {
 	if !b.rewards.dependsOnObservation() || b.work.Load() > mostWork() {
-		return b.rewards.at([4]int32{a, s, to, all}).value
+		return b.forTransition(s, a, next)
 	}
-	var reward, total float64
+	var reward expectation
 	var work int64
-	b.observationRow(a, next, func(o int32, p float64) bool {
-		reward, total, work = reward+p*b.rewards.at([4]int32{a, s, to, o}).value, total+p, work+1
+	b.observationRow(int32(a), next, func(o int32, p float64) bool {
+		reward.add(p, b.forObservation(s, a, next, int(o)))
+		work++
 		return true
 	})
 	b.work.Add(work)
-	return reward / cmp.Or(total, 1)
+	return reward.value()
 }
 
 func (b *builder) observationRow(a int32, next int, yield func(int32, float64) bool) {

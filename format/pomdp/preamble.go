@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/tabular"
 )
@@ -96,7 +97,7 @@ func (p *parser) declare(s *set) {
 	case len(names) == 1 && names[0] == "0" && s == &p.observations:
 		// This can be no count, and is how a model that senses nothing names its observation.
 	case len(names) == 1 && beginsAsNumber(names[0]):
-		n := p.Count(line, names[0], "the number of "+s.kind+"s", 1, min(tabular.MaxLen, source.MaxRows))
+		n := p.Count(line, names[0], "the number of "+s.kind+"s", 1, min(sparse.MaxLen, source.MaxRows))
 		*s = set{Set: tabular.Set{Len: n}, kind: s.kind}
 	case len(names) == 1 && strings.ContainsAny(names[0], ",;") && !strings.ContainsAny(names[0][:1], "([{"):
 		p.Fail(line, "%s cannot be a name: part names with blanks", source.Quote(names[0]))
@@ -120,8 +121,8 @@ func (p *parser) readNames(s *set) {
 				source.Quote(name))
 		case repeated:
 			p.Fail(p.Line, "the %s %s is named twice", s.kind, source.Quote(name))
-		case len(names) == tabular.MaxLen:
-			p.Fail(p.Line, "there are more %ss than the limit of %d", s.kind, tabular.MaxLen)
+		case len(names) == sparse.MaxLen:
+			p.Fail(p.Line, "there are more %ss than the limit of %d", s.kind, sparse.MaxLen)
 		}
 		s.index[name] = int32(len(names))
 		s.numeric = s.numeric || isIndex(name)

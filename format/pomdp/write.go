@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -23,7 +24,7 @@ func Write(to io.Writer, m *tabular.Model) error {
 	stateSet, actionSet, observationSet := m.Sets()
 	visible, hidden := m.Visible()
 	mdp := hidden == 1 && observationSet.Len == 1 && visible.Len > 1
-	if !mdp && len(m.Roots()) > 1 {
+	if !mdp && len(m.Tables().Roots()) > 1 {
 		return ErrVisibleStart
 	}
 	w, sign := source.NewWriter(to), 1.0
@@ -51,10 +52,20 @@ func Write(to io.Writer, m *tabular.Model) error {
 		w.Numbers(x)
 		w.Print("\n")
 	}
-	anything, paid := "* : *", false
-	if mdp {
-		anything = "*"
+	outcomeName := func(outcome sparse.Outcome) string {
+		next, o := "*", "*"
+		if outcome.Next != sparse.Missing {
+			next = states[outcome.Next]
+		}
+		if mdp {
+			return next
+		}
+		if outcome.Observation != sparse.Missing {
+			o = observations[column(outcome.Next, int32(outcome.Observation))]
+		}
+		return next + " : " + o
 	}
+	paid := false // other readers need at least one R rule
 	for a, action := range actions {
 		w.Print("\n")
 		for s, state := range states {
@@ -67,10 +78,11 @@ func Write(to io.Writer, m *tabular.Model) error {
 					entry("O: ", action, state, observations[column(s, o)], row.P[k])
 				}
 			}
-			// Other readers need at least one R rule.
-			if reward := m.Reward(s, a); reward != 0 || !paid {
-				entry("R: ", action, state, anything, sign*reward)
-				paid = true
+			for outcome, reward := range m.Tables().Payments(s, a) {
+				if reward != 0 || !paid {
+					entry("R: ", action, state, outcomeName(outcome), sign*reward)
+					paid = true
+				}
 			}
 		}
 	}

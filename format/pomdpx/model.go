@@ -3,11 +3,15 @@ package pomdpx
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/memory"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -28,8 +32,8 @@ type strided struct {
 func (d *document) space(r role) space {
 	s := space{variables: slices.Clone(d.byRole[r])}
 	slices.SortStableFunc(s.variables, func(a, b *variable) int { return rank(a) - rank(b) })
-	if s.Set = product(s.variables); s.Len > min(tabular.MaxLen, source.MaxRows) {
-		d.Fail(s.variables[0].line, "the variables of this kind have more joint values than the limit of %d", tabular.MaxLen)
+	if s.Set = product(s.variables); s.Len > min(sparse.MaxLen, source.MaxRows) {
+		d.Fail(s.variables[0].line, "the variables of this kind have more joint values than the limit of %d", sparse.MaxLen)
 	}
 	return s
 }
@@ -96,7 +100,7 @@ var parentRules = [roles]string{
 }
 
 // tables compiles a section, which has one function for each variable of a role.
-func (d *document) tables(section tabular.Table, r role) map[*variable]*table {
+func (d *document) tables(section sparse.Table, r role) map[*variable]*table {
 	tables := map[*variable]*table{}
 	for _, f := range d.functions[section] {
 		v := d.lookUp(f.line, f.variable)
@@ -128,7 +132,7 @@ func (d *document) tables(section tabular.Table, r role) map[*variable]*table {
 	return tables
 }
 
-func (d *document) define(s *space, section tabular.Table, r role) {
+func (d *document) define(s *space, section sparse.Table, r role) {
 	tables, stride := d.tables(section, r), s.Len
 	for _, v := range s.variables {
 		stride /= v.Len
@@ -139,12 +143,17 @@ func (d *document) define(s *space, section tabular.Table, r role) {
 // flattener multiplies the tables out into rows of the flat model.
 type flattener struct {
 	actions, before, after, observations space
-	// rewards has the Funcs by the latest that they depend on: the state, the
-	// next state or the observation.
-	rewards     [3][]*table
-	assignments sync.Pool
-	work        atomic.Int64 // on rewards that depend on observations
+	rewards                              [byObservation + 1][]*table // the Funcs
+	assignments                          sync.Pool
+	work                                 atomic.Int64 // on rewards that depend on observations
 }
+
+// The latest that a Func depends on, in the order of the roles.
+const (
+	byState = iota
+	byNextState
+	byObservation
+)
 
 func (d *document) model() (*tabular.Model, error) {
 	if len(d.byRole[previous]) == 0 || len(d.byRole[action]) == 0 {
@@ -162,13 +171,13 @@ func (d *document) model() (*tabular.Model, error) {
 		Discount: d.discount, Costs: d.costs, FindTerminal: true, Transition: f.transition, Observation: f.observation,
 	}
 	// An MDP needs no start.
-	if len(visible) < len(f.before.variables) || d.functions[tabular.StartTable] != nil {
-		d.define(&f.before, tabular.StartTable, previous)
+	if len(visible) < len(f.before.variables) || d.functions[sparse.StartTable] != nil {
+		d.define(&f.before, sparse.StartTable, previous)
 		spec.Start = func(o *tabular.Outcomes) { f.before.enumerate(make([]int32, len(d.variables)), 0, 0, 1, o.Add) }
 	}
-	d.define(&f.after, tabular.TransitionTable, current)
-	d.define(&f.observations, tabular.ObservationTable, observation)
-	rewards := d.tables(tabular.RewardTable, reward)
+	d.define(&f.after, sparse.TransitionTable, current)
+	d.define(&f.observations, sparse.ObservationTable, observation)
+	rewards := d.tables(sparse.RewardTable, reward)
 	for _, v := range d.byRole[reward] {
 		latest := previous
 		for _, p := range rewards[v].parents {
@@ -177,13 +186,22 @@ func (d *document) model() (*tabular.Model, error) {
 		f.rewards[latest-previous] = append(f.rewards[latest-previous], rewards[v])
 	}
 
+	if f.rewards[byObservation] != nil {
+		spec.ObservationReward = f.pay
+	} else if f.rewards[byNextState] != nil {
+		spec.TransitionReward = func(s, a, next int) float64 { return f.pay(s, a, next, 0) }
+	}
+
 	m, err := tabular.New(spec)
 	if f.overworked() {
-		d.Fail(d.lines[sections[tabular.RewardTable]], "the rewards depend on more than the limit of %d pairs of transition and observation", 4*source.MaxRows)
+		d.Fail(d.lines[sections[sparse.RewardTable]], "the rewards depend on more than the limit of %d pairs of transition and observation", 4*source.MaxRows)
+	}
+	if errors.Is(err, memory.ErrFull) {
+		return nil, fmt.Errorf("%s: %w", d.File, err)
 	}
 	if err != nil {
 		line := 0
-		if row, ok := errors.AsType[*tabular.RowError](err); ok {
+		if row, ok := errors.AsType[*sparse.RowError](err); ok {
 			line = d.lines[sections[row.Table]]
 		}
 		return nil, d.Errorf(cmp.Or(line, d.lines["Variable"]), "%w", err)
@@ -208,16 +226,41 @@ func (f *flattener) transition(s, a int, outcomes *tabular.Outcomes) float64 {
 	values := *assignment
 	f.actions.assign(values, a)
 	f.before.assign(values, s)
-	total := sum(f.rewards[0], values)
+	total, tooLarge := sum(f.rewards[byState], values), 0.0
+	add := func(p float64, rewards []*table) {
+		reward := sum(rewards, values)
+		total += p * reward
+		if math.Abs(reward) > sparse.MaxReward {
+			tooLarge = reward
+		}
+	}
 	f.after.enumerate(values, 0, 0, 1, func(next int, p float64) {
 		outcomes.Add(next, p)
-		total += p * sum(f.rewards[1], values)
-		if f.rewards[2] != nil && !f.overworked() {
-			var work int64
-			f.observations.enumerate(values, 0, 0, p, func(_ int, p float64) { total, work = total+p*sum(f.rewards[2], values), work+1 })
-			f.work.Add(work)
+		add(p, f.rewards[byNextState])
+		if f.rewards[byObservation] == nil || f.overworked() {
+			return
 		}
+		var work int64
+		f.observations.enumerate(values, 0, 0, p, func(_ int, p float64) {
+			add(p, f.rewards[byObservation])
+			work++
+		})
+		f.work.Add(work)
 	})
+	return cmp.Or(tooLarge, total) // the model refuses the former
+}
+
+// pay returns the reward for one outcome of a step.
+func (f *flattener) pay(s, a, next, o int) (total float64) {
+	assignment := f.assignments.Get().(*[]int32)
+	defer f.assignments.Put(assignment)
+	f.actions.assign(*assignment, a)
+	f.before.assign(*assignment, s)
+	f.after.assign(*assignment, next)
+	f.observations.assign(*assignment, o)
+	for _, rewards := range f.rewards {
+		total += sum(rewards, *assignment)
+	}
 	return total
 }
 

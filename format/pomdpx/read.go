@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/tabular"
 )
@@ -35,10 +36,10 @@ func Read(name string, r io.Reader) (m *tabular.Model, err error) {
 		case "Variable":
 			d.readVariables()
 		default:
-			d.readSection(tabular.Table(slices.Index(sections[:], e.Name)))
+			d.readSection(sparse.Table(slices.Index(sections[:], e.Name)))
 		}
 	}
-	for _, needed := range []string{"Discount", "Variable", sections[tabular.TransitionTable]} {
+	for _, needed := range []string{"Discount", "Variable", sections[sparse.TransitionTable]} {
 		if d.lines[needed] == 0 {
 			d.Fail(root.Line, "<%s> is missing from <pomdpx>", needed)
 		}
@@ -51,10 +52,10 @@ func Read(name string, r io.Reader) (m *tabular.Model, err error) {
 const negatedCosts = "The rewards are negated costs."
 
 var sections = [...]string{
-	tabular.StartTable:       "InitialStateBelief",
-	tabular.TransitionTable:  "StateTransitionFunction",
-	tabular.ObservationTable: "ObsFunction",
-	tabular.RewardTable:      "RewardFunction",
+	sparse.StartTable:       "InitialStateBelief",
+	sparse.TransitionTable:  "StateTransitionFunction",
+	sparse.ObservationTable: "ObsFunction",
+	sparse.RewardTable:      "RewardFunction",
 }
 
 // document is a file's contents. Its sections may come in any order, so names
@@ -183,7 +184,7 @@ func (d *document) readValues(parent source.Element, v *variable, prefix string)
 		if text := d.Text(e); e.Name == "ValueEnum" {
 			names = strings.Fields(text)
 		} else {
-			v.Set = tabular.Counted(prefix, d.Count(e.Line, text, "NumValues", 1, min(tabular.MaxLen, source.MaxRows)))
+			v.Set = tabular.Counted(prefix, d.Count(e.Line, text, "NumValues", 1, min(sparse.MaxLen, source.MaxRows)))
 			names = []string{}
 		}
 	}
@@ -204,9 +205,9 @@ func (d *document) readValues(parent source.Element, v *variable, prefix string)
 	}
 }
 
-func (d *document) readSection(table tabular.Table) {
+func (d *document) readSection(table sparse.Table) {
 	kind, numbers := "CondProb", "ProbTable"
-	if table == tabular.RewardTable {
+	if table == sparse.RewardTable {
 		kind, numbers = "Func", "ValueTable"
 	}
 	for e := range d.Children(kind) {

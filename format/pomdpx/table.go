@@ -3,12 +3,16 @@ package pomdpx
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/memory"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/internal/suggest"
-	"github.com/reckon/reckon/tabular"
 )
 
 // table is a compiled function. Integer strides lead from its parents' values
@@ -19,12 +23,15 @@ type table struct {
 	variable *variable
 	parents  []parent
 	rowOf    []int32
+	// rowOfFew replaces rowOf in a Func with very many cases, such as one of both
+	// states of a large model. It has only the cases that an entry covers.
+	rowOfFew map[int]int32
 	rows     []row // the first is empty, for the cases that no entry covers
 }
 
 type parent struct {
 	*variable
-	slot, stride int32
+	slot, stride int
 }
 
 // row is what an entry made of a row. If it set one cell only, earlier is the
@@ -42,12 +49,36 @@ type cell struct {
 
 // at returns the row for an assignment of values to all variables.
 func (t *table) at(values []int32) *row {
-	i := int32(0)
+	i := 0
 	for k := range t.parents {
 		p := &t.parents[k]
-		i += values[p.slot] * p.stride
+		i += int(values[p.slot]) * p.stride
 	}
-	return &t.rows[t.rowOf[i]]
+	return &t.rows[t.rowAt(i)]
+}
+
+// rowAt returns the row of the i'th case.
+func (t *table) rowAt(i int) int32 {
+	if t.rowOfFew != nil {
+		return t.rowOfFew[i]
+	}
+	return t.rowOf[i]
+}
+
+func (t *table) setRowAt(i int, row int32) {
+	if t.rowOfFew != nil {
+		t.rowOfFew[i] = row
+	} else {
+		t.rowOf[i] = row
+	}
+}
+
+// rowsInUse yields the row of each case that has one.
+func (t *table) rowsInUse() iter.Seq[int32] {
+	if t.rowOfFew != nil {
+		return maps.Values(t.rowOfFew)
+	}
+	return slices.Values(t.rowOf)
 }
 
 // A word of an instance is a value, or one of these.
@@ -73,24 +104,43 @@ func (d *document) compile(f function, v *variable, parents []*variable) *table 
 	t := &table{line: f.line, variable: v, rows: []row{{}}}
 	strides := make([]int, len(parents))
 	size := 1
-	for k, p := range slices.Backward(parents) {
-		if matters[k] {
-			strides[k] = size
-			t.parents = append(t.parents, parent{p, int32(p.slot), int32(size)})
-			size *= p.Len
-			if d.cells+size > 2*source.MaxRows {
-				d.Fail(f.line, "with the table for %s, the tables pass the limit of %d cases of their parents",
-					v.name, 2*source.MaxRows)
-			}
-		}
+	most := mostCases() - d.cells
+	if v.role == reward {
+		most = math.MaxInt
 	}
-	d.cells += size
-	t.rowOf = make([]int32, size)
+	for k, p := range slices.Backward(parents) {
+		if !matters[k] {
+			continue
+		}
+		if size > most/p.Len {
+			d.Fail(f.line, "with the table for %s, the tables pass the limit of %d cases of their parents", v.name, mostCases())
+		}
+		strides[k] = size
+		t.parents = append(t.parents, parent{p, p.slot, size})
+		size *= p.Len
+	}
+	d.allocate(t, size)
 	for i, e := range f.entries {
 		d.apply(t, e, slots, words[i*len(slots):][:len(slots)], strides)
 	}
 	d.resolve(t)
 	return t
+}
+
+// mostCases limits the cases of the parents that all tables together have room for.
+func mostCases() int { return 2 * source.MaxRows }
+
+// allocate makes room for the rows of so many cases.
+func (d *document) allocate(t *table, cases int) {
+	if cases > mostCases()-d.cells {
+		t.rowOfFew = map[int]int32{}
+		return
+	}
+	if err := memory.Check("the table for "+t.variable.name, 4*int64(cases)); err != nil {
+		d.Fail(t.line, "%w", err)
+	}
+	d.cells += cases
+	t.rowOf = make([]int32, cases)
 }
 
 // instance appends the words of an entry's instance.
@@ -170,7 +220,10 @@ func (d *document) apply(t *table, e entry, slots []*variable, words []int32, st
 		columns = t.variable.Len
 	}
 	d.checkCount(e, slots, words, walks, word, columns)
-	d.spend(e.line, walks*repeats)
+	d.spend(e.line, min(walks*repeats, math.MaxInt32))
+	if t.rowOfFew != nil {
+		d.spend(e.line, 2*cellCost*walks*repeats)
+	}
 	if e.keyword == "uniform" {
 		repeated = append(walked, repeated...)
 		walked = nil
@@ -182,7 +235,7 @@ func (d *document) apply(t *table, e entry, slots []*variable, words []int32, st
 		// Cases that shared a row before share one after.
 		before, after := int32(-1), int32(0)
 		walk(repeated, first, func(at int) {
-			if old := t.rowOf[at]; before < 0 || word >= 0 && old != before {
+			if old := t.rowAt(at); before < 0 || word >= 0 && old != before {
 				before = old
 				after = int32(len(t.rows))
 				if word >= 0 {
@@ -191,7 +244,7 @@ func (d *document) apply(t *table, e entry, slots []*variable, words []int32, st
 				t.rows = append(t.rows, fresh)
 				d.spend(e.line, 2*cellCost)
 			}
-			t.rowOf[at] = after
+			t.setRowAt(at, after)
 		})
 	})
 }
@@ -269,7 +322,7 @@ func (d *document) resolve(t *table) {
 	done := make([]bool, len(t.rows))
 	merged := make([]row, len(t.rows))
 	var cells []cell
-	for _, i := range t.rowOf {
+	for i := range t.rowsInUse() {
 		if done[i] {
 			continue
 		}
@@ -300,10 +353,10 @@ func (d *document) normalise(t *table) {
 		for _, c := range r.cells {
 			sum += c.value
 		}
-		if sum < 1-tabular.Tolerance || sum > 1+tabular.Tolerance {
+		if sum < 1-sparse.Tolerance || sum > 1+sparse.Tolerance {
 			given := ""
 			for _, p := range slices.Backward(t.parents) {
-				given += fmt.Sprintf(" %s=%s", p.name, p.Name(at/int(p.stride)%p.Len))
+				given += fmt.Sprintf(" %s=%s", p.name, p.Name(at/p.stride%p.Len))
 			}
 			if given != "" {
 				given = " given" + given

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/reckon/reckon/format/internal/source"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -233,13 +234,58 @@ func (w *writer) sightings() {
 	})
 }
 
+// rewards writes one Func. The next state and the observation are among its
+// parents only if some reward depends on them.
 func (w *writer) rewards() {
-	w.function("reward", "action"+w.parts("visible_0", "hidden_0"), func() {
+	var byNext, byObservation bool
+	w.cases(func(_ string, s, a int) {
+		for outcome := range w.m.Tables().Payments(s, a) {
+			byNext = byNext || outcome.Next != sparse.Missing
+			byObservation = byObservation || outcome.Observation != sparse.Missing
+		}
+	})
+	parents := "action" + w.parts("visible_0", "hidden_0")
+	if byNext {
+		parents += w.parts("visible_1", "hidden_1")
+	}
+	if byObservation {
+		parents += " observation"
+	}
+	w.function("reward", parents, func() {
+		if byNext {
+			w.cases(func(given string, s, a int) { w.outcomeRewards(given, s, a, byObservation) })
+			return
+		}
 		w.entry("*"+w.parts("*", "*"), "", 0)
 		w.cases(func(given string, s, a int) {
-			if reward := w.m.Reward(s, a); reward != 0 {
-				w.entry(given, "", reward)
+			for _, reward := range w.m.Tables().Payments(s, a) {
+				if reward != 0 {
+					w.entry(given, "", reward)
+				}
 			}
 		})
 	})
+}
+
+// outcomeRewards writes the rewards of taking a in s. It names each next state,
+// since a wildcard would stand for all the states of the model.
+func (w *writer) outcomeRewards(given string, s, a int, byObservation bool) {
+	for outcome, reward := range w.m.Tables().Payments(s, a) {
+		if reward == 0 {
+			continue
+		}
+		o := ""
+		if outcome.Observation != sparse.Missing {
+			o = w.observations[outcome.Observation]
+		} else if byObservation {
+			o = "*"
+		}
+		nexts := []int32{int32(outcome.Next)}
+		if outcome.Next == sparse.Missing {
+			nexts = w.m.Transition(s, a).Index
+		}
+		for _, next := range nexts {
+			w.entry(given+w.state(int(next)), o, reward)
+		}
+	}
 }

@@ -1,6 +1,6 @@
 // Package sparse holds a discrete POMDP's sparse tables and the arithmetic on
-// them that beliefs, solvers, planners and learners share: Bayes' rule, Bellman
-// backups and the best of a set of alpha vectors. Package tabular is its public face.
+// them that beliefs, solvers, planners and learners share: Bayes' rule and
+// Bellman backups. Package tabular is its public face.
 package sparse
 
 import (
@@ -42,22 +42,19 @@ func (row Row) Distribution(buf []int) reckon.Distribution[int] {
 	return reckon.Distribution[int]{States: buf, Weights: row.P, Total: 1}
 }
 
-// Draw returns a random index.
-func (row Row) Draw(r *reckon.Rand) int { return int(row.Index[drawEntry(row.P, r)]) }
-
-// drawEntry returns a random place in p. A certain outcome uses up no random number.
-func drawEntry(p []float64, r *reckon.Rand) int {
-	last := len(p) - 1
+// Draw returns a random index. A certain one uses up no random number.
+func (row Row) Draw(r *reckon.Rand) int {
+	last := len(row.Index) - 1
 	if last > 0 {
 		u := r.Float64()
-		for k, chance := range p[:last] {
-			u -= chance
+		for k, p := range row.P[:last] {
+			u -= p
 			if u < 0 {
-				return k
+				return int(row.Index[k])
 			}
 		}
 	}
-	return last
+	return int(row.Index[last])
 }
 
 // Matrix is a stochastic matrix in compressed sparse row form.

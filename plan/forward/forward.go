@@ -15,6 +15,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/search"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -39,9 +40,8 @@ type Planner struct {
 	config Config
 	leaves *tabular.Evaluator
 
-	branchers      []*tabular.Brancher // for each depth
-	mass           []float64           // by state; all zero between calls
-	root           tabular.Row
+	branchers      []*sparse.Brancher // for each depth
+	leafStep       int                // the step of the episode at the leaves
 	states         []int
 	values, deeper []reckon.ActionValue[int]
 	work           reckon.Work
@@ -62,8 +62,7 @@ func New(m *tabular.Model, c Config) (*Planner, error) {
 	if c.Effort, err = search.Resolve(c.Effort, reckon.Effort{}); err != nil {
 		return nil, fmt.Errorf("forward: %w", err)
 	}
-	states, _, _ := m.Sets()
-	p := &Planner{model: m, config: c, mass: make([]float64, states.Len)}
+	p := &Planner{model: m, config: c, branchers: []*sparse.Brancher{sparse.NewBrancher(m.Tables())}}
 	if c.Leaves == nil {
 		return p, nil
 	}
@@ -77,15 +76,16 @@ func (p *Planner) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.
 	if len(d.Open) == 0 {
 		d.Open = p.model.Actions()
 	}
-	p.gather(d.Belief)
+	root := p.branchers[0].Gather(d.Belief)
 	p.work, p.cut = reckon.Work{}, false
-	for depth := range p.config.Depth {
+	for depth := range p.depth(d.Step) {
+		p.leafStep = d.Step + depth + 1
 		if depth == len(p.branchers) {
-			p.branchers = append(p.branchers, tabular.NewBrancher(p.model))
+			p.branchers = append(p.branchers, sparse.NewBrancher(p.model.Tables()))
 		}
 		p.deeper = p.deeper[:0]
 		for _, a := range d.Open {
-			p.deeper = append(p.deeper, reckon.ActionValue[int]{Action: a, Value: p.q(p.root, a, depth)})
+			p.deeper = append(p.deeper, reckon.ActionValue[int]{Action: a, Value: p.q(root, a, depth)})
 		}
 		if p.cut {
 			break
@@ -96,20 +96,12 @@ func (p *Planner) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.
 	return reckon.Choice[int]{Action: best.Action, Values: p.values, Work: p.work}
 }
 
-// gather makes p.root the belief, with each state once and in order.
-func (p *Planner) gather(d reckon.Distribution[int]) {
-	states, chances := p.root.Index[:0], p.root.P[:0]
-	for i, s := range d.States {
-		states = append(states, int32(s))
-		p.mass[s] += d.P(i)
+// depth returns how far to search after so many steps: not past the horizon of the leaves' policy.
+func (p *Planner) depth(step int) int {
+	if leaves := p.config.Leaves; leaves != nil && step < leaves.Horizon() {
+		return min(p.config.Depth, leaves.Horizon()-step)
 	}
-	slices.Sort(states)
-	states = slices.Compact(states)
-	for _, s := range states {
-		chances = append(chances, p.mass[s])
-		p.mass[s] = 0
-	}
-	p.root = tabular.Row{Index: states, P: chances}
+	return p.config.Depth
 }
 
 // q returns the value of taking a, and then searching so many steps further.
@@ -128,7 +120,7 @@ func (p *Planner) q(belief tabular.Row, a, further int) float64 {
 		} else if p.leaves != nil {
 			d := b.Belief.Distribution(p.states)
 			p.states = d.States
-			_, best = p.leaves.Best(d)
+			best = p.leaves.Value(p.leafStep, d)
 		}
 		value += p.model.Discount() * b.P * best
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
 
@@ -60,11 +61,11 @@ func RockSample(n, k int) (*tabular.Model, error) {
 		return nil, errors.New("RockSample needs a side of 1 to 1000 cells, and from one rock to one in each cell")
 	}
 	most := 0
-	for (n*n+1)<<(most+1)*(most+6) <= tabular.MaxRows {
+	for (n*n+1)<<(most+1)*(most+6) <= sparse.MaxRows {
 		most++
 	}
 	if k > most {
-		return nil, fmt.Errorf("RockSample is held as a table, and with %d rocks its states × actions pass the limit of %d; on %d×%[3]d cells the most rocks are %d", k, tabular.MaxRows, n, most)
+		return nil, fmt.Errorf("RockSample is held as a table, and with %d rocks its states × actions pass the limit of %d; on %d×%[3]d cells the most rocks are %d", k, sparse.MaxRows, n, most)
 	}
 	rocks := placeRocks(n, k, 0)
 	place := func(s int) cell { return cell{s >> k / n, s >> k % n} }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/internal/memory"
 	"github.com/reckon/reckon/internal/usage"
 )
 
@@ -37,6 +38,7 @@ func New() *cobra.Command {
 // 0, 1 for a failure or bad input, 2 for bad usage.
 func Run(root *cobra.Command) int {
 	watchSignals()
+	memory.TellCollector()
 	parsed := false // all that cobra itself refuses is bad usage
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())

@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"runtime/debug"
-	"runtime/metrics"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/internal/memory"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/solve"
@@ -35,8 +35,15 @@ type solveJob struct {
 	asJSON            bool
 }
 
+const (
+	defaultMegabytes, mostMegabytes = 4096, 1 << 40
+	// Nearly all that a solver allocates stays alive, so a large reserve for garbage is wasted.
+	solverGCPercent = 40
+	redrawInterval  = 100 * time.Millisecond
+)
+
 func solveCommand() *cobra.Command {
-	job := solveJob{megabytes: 4096}
+	job := solveJob{megabytes: defaultMegabytes}
 	cmd := &cobra.Command{
 		Use:        "solve MODEL",
 		SuggestFor: []string{"pomdpsol", "sarsop", "pomdp-solve"},
@@ -56,9 +63,9 @@ MODEL is ` + aWorld() + ".",
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&job.solver, "solver", "", "the solver `S`: sarsop, qmdp, fib, pbvi or exact (default sarsop, or exact for a horizon or a .pg file)")
-	f.VarP(number(1e-15, func(gap float64) { job.Precision = gap }), "precision", "p", "the gap between the bounds at which to stop (default 0.001)")
+	f.VarP(number(1e-300, func(gap float64) { job.Precision = gap }), "precision", "p", "the gap between the bounds at which to stop (default a thousandth of the smallest reward, or five digits of the value)")
 	f.Var(duration(&job.timeout), "timeout", "time after which to stop, not counting loading")
-	f.VarP(number(1, func(mb float64) { job.megabytes = mb }), "memory", "m", "megabytes at which to stop (default 4096)")
+	f.VarP(number(1, func(mb float64) { job.megabytes = mb }), "memory", "m", "megabytes that the whole process keeps within (default 4096)")
 	f.Var(count(&job.Horizon, 1e9), "horizon", "exact: steps to plan for (default endless)")
 	f.Var(count(&job.Points, 1e9), "points", "pbvi: the most beliefs (default 1000)")
 	f.StringVarP(&job.output, "output", "o", "out.policy", "the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")
@@ -100,6 +107,8 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 		return err
 	}
 	j.Threads = j.limitThreads()
+	memory.SetLimit(int64(min(j.megabytes, mostMegabytes)*memory.MB), "--memory")
+	debug.SetGCPercent(solverGCPercent)
 	began := time.Now()
 	m, err := j.load(cmd, name)
 	if err != nil {
@@ -113,7 +122,7 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 	if errors.Is(err, solve.ErrEndless) {
 		return fmt.Errorf("%s: %w; add --horizon N, or lower the discount", name, err)
 	} else if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	b, values := shown(m, result.Bounds)
 	r := solveReport{
@@ -148,29 +157,21 @@ func (j *solveJob) load(cmd *cobra.Command, name string) (*tabular.Model, error)
 	return simulation.Table(ctx, options)
 }
 
-// limit is the cause of a context that a limit has ended.
-type limit solve.Stop
-
-func (l limit) Error() string { return "the " + string(l) + " limit came before any result" }
+var errTimeout = errors.New("the timeout came before any result")
 
 // solve runs the solver within the limits, and shows its bounds as it goes.
 func (j *solveJob) solve(cmd *cobra.Command, solver solve.Solver, name string, m *tabular.Model) (solve.Result, error) {
 	ctx, stop := context.WithCancelCause(interruptible(cmd))
 	defer stop(nil)
 	if j.timeout > 0 {
-		defer time.AfterFunc(j.timeout, func() { stop(limit("timeout")) }).Stop()
+		defer time.AfterFunc(j.timeout, func() { stop(errTimeout) }).Stop()
 	}
-	// Nearly all that a solver allocates stays alive, so a large reserve for garbage is wasted.
-	debug.SetGCPercent(40)
-	debug.SetMemoryLimit(int64(j.megabytes * (1 << 20)))
-	go watchMemory(ctx, j.megabytes*(1<<20), func() { stop(limit("memory")) })
-
 	bar := newProgress("solving", -1)
 	defer bar.end()
 	var drawn time.Time
 	saved := time.Now()
 	j.Progress = func(b solve.Bounds, policy func() *tabular.Policy) {
-		if time.Since(drawn) > 100*time.Millisecond {
+		if time.Since(drawn) > redrawInterval {
 			b, values := shown(m, b)
 			bar.describe(fmt.Sprintf("%s from %s to %s, gap %.3g", values, outward(b.Lower, math.Floor), outward(b.Upper, math.Ceil), b.Gap()))
 			drawn = time.Now()
@@ -183,25 +184,16 @@ func (j *solveJob) solve(cmd *cobra.Command, solver solve.Solver, name string, m
 		}
 	}
 	result, err := solver(ctx, m, j.Options)
-	cause, limited := errors.AsType[limit](context.Cause(ctx))
-	if limited && errors.Is(err, context.Canceled) {
-		err = cause
-	}
-	if result.Stopped == solve.Cancelled {
-		result.Stopped = solve.Stop(cmp.Or(cause, "interrupted"))
+	timedOut := errors.Is(context.Cause(ctx), errTimeout)
+	switch {
+	case timedOut && errors.Is(err, context.Canceled):
+		err = errTimeout
+	case timedOut && result.Stopped == solve.Cancelled:
+		result.Stopped = "timeout"
+	case result.Stopped == solve.Cancelled:
+		result.Stopped = "interrupted"
 	}
 	return result, err
-}
-
-// watchMemory calls full when the process is close to holding so many bytes.
-func watchMemory(ctx context.Context, bytes float64, full func()) {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"}}
-	for ticks := time.Tick(5 * time.Millisecond); ctx.Err() == nil; <-ticks {
-		metrics.Read(samples)
-		if float64(samples[0].Value.Uint64()-samples[1].Value.Uint64()-samples[2].Value.Uint64()) > 0.9*bytes {
-			full()
-		}
-	}
 }
 
 // shown returns bounds in the model's own terms, which are reward or cost.
@@ -214,7 +206,7 @@ func shown(m *tabular.Model, b solve.Bounds) (_ solve.Bounds, values string) {
 
 // outward rounds a bound to seven digits, so that it is still a bound.
 func outward(x float64, round func(float64) float64) string {
-	if math.Abs(x) > 1e-290 {
+	if math.Abs(x) > 1e-290 && !math.IsInf(x, 0) {
 		scale := math.Pow(10, 6-math.Floor(math.Log10(math.Abs(x))))
 		x = round(x*scale) / scale
 	}

@@ -14,12 +14,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/internal/sparse"
 )
 
 // MaxRows bounds what a reader builds or does for the counts that a file
 // declares. It is a variable so that fuzzing can keep models small.
-var MaxRows = tabular.MaxRows
+var MaxRows = sparse.MaxRows
 
 // buffered reads r without its byte-order mark, and as UTF-8 if that mark is UTF-16's.
 func buffered(r io.Reader) *bufio.Reader {

@@ -1,0 +1,82 @@
+package solve
+
+// When to stop.
+const (
+	// The default precision is the larger of these shares of the smallest reward
+	// and of the value. The first alone would never be reached in a model with one
+	// tiny reward, nor the second where the value is 0.
+	rewardShare = 1e-3
+	valueShare  = 1e-5
+	// A first bound comes within this share of the precision of its fixed point,
+	// or of coarsestFirst default precisions if that is less: later work rests on it.
+	firstShare    = 1.0 / 16
+	coarsestFirst = 10
+	// rounding is about the relative error of one sum in double precision.
+	rounding = 1e-15
+	// QMDP's default Work is the larger of these. It may never converge at a discount of 1.
+	qmdpSweeps = 10_000
+	qmdpWork   = 100_000_000
+	// fibWork is the most to spend on the fast informed bound that a search starts from.
+	fibWork = 400_000_000
+	// After so many trials, or steps of Exact, that change nothing, rounding stands in the way.
+	mostIdleTrials   = 10_000
+	mostStalledSteps = 100
+)
+
+// sweepRun is how many states value iteration backs up together. A long run
+// reads each action's table as a stream; a short one passes news on sooner.
+const sweepRun = 512
+
+// SARSOP's trials.
+const (
+	narrowing   = 0.5 // the share of the start's gap that a trial aims for
+	greedyShare = 0.3 // of trials, that follow the best policy so far and go deeper
+	firstDepth  = 40  // the first limit on a trial, which grows each time that it is met
+)
+
+// The bounds of SARSOP and PBVI.
+const (
+	// A gain is stored only if it is this share of the precision, for each step to
+	// come. Lesser gains add up over those steps, so a larger share stalls the lower bound.
+	slackShare = 1.0 / 64
+	// The bounds are pruned when they have grown by this factor, and these counts more.
+	pruningGrowth                 = 1.5
+	pruningVectors, pruningPoints = 64, 256
+	// singleError is more than the relative error of a dot product in single precision.
+	singleError = 1e-5
+	// lockSpins is how often to try a lock before sleeping on it: the locks are held
+	// for less time than a thread takes to sleep and wake.
+	lockSpins = 1 << 16
+)
+
+// PBVI.
+const (
+	defaultPoints = 1000
+	// While the set of beliefs still grows, so many passes over it will do.
+	roughPasses = 20
+	// Beliefs that are closer than this are the same.
+	sameBelief = 1e-9
+)
+
+// Exact.
+const (
+	// maxExactStates is the most hidden states that it takes.
+	maxExactStates = 4096
+	// Pruning may lose this share of the gap that is left, over all steps to come.
+	pruningShare = 1e-3
+	// With a horizon no later step makes up for a loss, so the gap is taken to be at
+	// most this share of the default precision.
+	horizonShare = 1e-3
+	// valuesPerThread is the fewest values of vectors that are worth another thread.
+	valuesPerThread = 128
+)
+
+// What a piece of arithmetic counts for, in the units of Options.Work.
+const (
+	workPerBranch      = 50
+	workPerBranchState = 8
+	workPerTile        = 10
+	workPerSupport     = 2
+	workPerVectorValue = 20
+	workPerFIBEntry    = 8 // beside one for each action
+)

@@ -1,0 +1,190 @@
+package solve
+
+import (
+	"math"
+	"slices"
+
+	"github.com/reckon/reckon/internal/kernel"
+	"github.com/reckon/reckon/internal/sparse"
+	"github.com/reckon/reckon/internal/tile"
+)
+
+// worker backs up a graph's nodes, with one thread's scratch memory.
+type worker struct {
+	*graph
+	brancher *sparse.Brancher
+	work     int64 // in the units of Options.Work
+	path     []*node
+	fresh    []bool // by action: whether it has been evaluated in this visit to a node
+
+	// For a belief's states.
+	rows    []int32
+	weights []float32
+	rest    []float64
+
+	inverses []float32 // by state: of a belief's probabilities; all absent between calls
+	q        []float64 // by action
+	lanes    kernel.Row
+
+	// For backUpVector.
+	follow  [][]float64 // by observation
+	futures []future    // by state
+	backups int
+
+	_ cacheLine
+}
+
+func newWorker(g *graph) *worker {
+	n := tile.Padded(g.hidden)
+	return &worker{
+		graph:    g,
+		brancher: sparse.NewBrancher(g.tables),
+		fresh:    make([]bool, g.actions, g.actions+len(cacheLine{})),
+		rows:     make([]int32, n),
+		weights:  make([]float32, n),
+		rest:     make([]float64, n),
+		inverses: slices.Repeat([]float32{absent}, g.states),
+		q:        make([]float64, wide*len(g.upper.corners)),
+		follow:   make([][]float64, g.tables.Observations),
+		futures:  make([]future, g.states),
+	}
+}
+
+// node returns the node for a belief, which it makes if need be.
+func (w *worker) node(x int, b sparse.Row) *node {
+	hash := hashBelief(b)
+	if n := w.find(b, hash); n != nil {
+		return n
+	}
+	n := &node{visible: x, support: w.upper.support(b.Index), arms: make([]arm, w.actions)}
+	n.belief = sparse.Row{Index: n.support.states, P: slices.Clone(b.P)}
+	w.raise(&n.lowerCache, x, b)
+	q := w.byPoint(w.bestPoint(new(noUpperBound), b), b)
+	for a := range n.arms {
+		n.arms[a] = arm{lower: math.Inf(-1), upper: q[a]}
+	}
+	n.upper = slices.Max(q)
+	w.insert(n, hash)
+	return n
+}
+
+// child returns the node at the end of an action's i'th edge. n must be locked.
+func (w *worker) child(n *node, a, i int) *node {
+	e := &n.arms[a].edges[i]
+	if e.child == nil {
+		_, branches := w.brancher.Branches(n.belief, a)
+		e.child = w.node(branches[i].Visible, branches[i].Belief)
+	}
+	return e.child
+}
+
+// evaluate brings an action's bounds at n up to date, and returns its branches.
+func (w *worker) evaluate(n *node, a int) []sparse.Branch {
+	arm := &n.arms[a]
+	reward, branches := w.brancher.Branches(n.belief, a)
+	if arm.edges == nil {
+		arm.reward = reward
+		arm.edges = make([]edge, len(branches))
+		for i, b := range branches {
+			arm.edges[i] = edge{upperCache: noUpperBound, p: b.P, visible: int32(b.Visible), observation: int32(b.Observation)}
+		}
+	}
+	var lower, upper float64
+	for i, b := range branches {
+		e := &arm.edges[i]
+		w.tighten(e, b.Belief)
+		lower += e.p * e.lower
+		upper += e.p * e.upper
+	}
+	arm.lower = reward + w.Discount()*lower
+	arm.upper = min(arm.upper, reward+w.Discount()*upper)
+	w.fresh[a] = true
+	return branches
+}
+
+// tighten brings the bounds of an edge, whose belief is b, up to date.
+func (w *worker) tighten(e *edge, b sparse.Row) {
+	w.work += workPerBranch + workPerBranchState*int64(len(b.Index))
+	w.raise(&e.lowerCache, int(e.visible), b)
+	found := w.bestPoint(&e.upperCache, b)
+	if found != nil || math.IsInf(e.upper, 1) {
+		e.upper = min(e.upper, slices.Max(w.byPoint(found, b)))
+	}
+	if e.child == nil {
+		return
+	}
+	// Single precision can miss the last digits of the child's own progress.
+	e.offer(e.child.best.Load(), b, w.first(int(e.visible)))
+	if own := e.child.point.Load(); own != nil && own != found && slices.Max(own.q) < e.upper {
+		e.upper = min(e.upper, slices.Max(w.byPoint(own, b)))
+	}
+}
+
+// findLeader evaluates actions until the one with the best upper bound is up to
+// date. The rest cannot matter to n's upper bound. n must be locked.
+func (w *worker) findLeader(n *node) {
+	clear(w.fresh)
+	for {
+		for a := range n.arms {
+			if n.arms[a].upper > n.arms[n.leader].upper {
+				n.leader = a
+			}
+		}
+		if w.fresh[n.leader] {
+			n.upper = n.arms[n.leader].upper
+			return
+		}
+		w.evaluate(n, n.leader)
+	}
+}
+
+// backUp backs up both bounds at n, and reports whether either moved. If
+// thorough, it tries every action that could raise the lower bound.
+func (w *worker) backUp(n *node, thorough bool) (moved bool) {
+	acquire(&n.Mutex)
+	defer n.Unlock()
+	w.findLeader(n)
+	w.raise(&n.lowerCache, n.visible, n.belief)
+	// Gains below slack are not worth storing.
+	b := Bounds{n.lower, n.upper}
+	slack := max(10*rounding*math.Abs(n.upper), slackShare*min(w.precision(b), b.Gap())/(1+w.tail))
+	raised := w.backUpLower(n, thorough, slack)
+	lowered := w.backUpUpper(n, slack)
+	return raised || lowered
+}
+
+func (w *worker) backUpLower(n *node, thorough bool, slack float64) (raised bool) {
+	best := n.leader
+	for a := range n.arms {
+		arm := &n.arms[a]
+		if !w.fresh[a] && (thorough || a == n.vector.Action) && arm.upper > max(n.lower, n.arms[best].lower) {
+			w.evaluate(n, a)
+		}
+		if w.fresh[a] && arm.lower > n.arms[best].lower {
+			best = a
+		}
+	}
+	raised = n.arms[best].lower > n.lower+slack
+	if raised {
+		v := w.backUpVector(n.visible, best, n.arms[best].edges)
+		w.lower.add(v)
+		n.offer(v, n.belief, w.first(n.visible))
+	}
+	n.best.Store(n.vector)
+	return raised
+}
+
+func (w *worker) backUpUpper(n *node, slack float64) (lowered bool) {
+	if old := n.point.Load(); old != nil && n.upper >= slices.Max(old.q)-slack {
+		return false
+	}
+	p := &point{n, make([]float64, len(n.arms))}
+	for a := range p.q {
+		p.q[a] = n.arms[a].upper
+	}
+	n.point.Store(p)
+	if gain := slices.Max(w.byCorners(n.belief)) - n.upper; gain > slack {
+		w.upper.add(p, gain)
+	}
+	return true
+}
