@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/memory"
 	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/tabular"
 )
@@ -122,6 +123,8 @@ func (t *table) build() {
 	if visible, _ := m.Visible(); m.Seen(visible.Len, 0) > math.MaxInt32 {
 		return
 	}
+	const bytesPerBucket = 20 + 16 // a row has at least one
+	affordable := int(min(mostBucketsInAll, memory.Free()/bytesPerBucket))
 	parallel.For(0, actions.Len, func(_, a int) {
 		buckets := 0
 		for s := range states.Len {
@@ -129,7 +132,7 @@ func (t *table) build() {
 				buckets += len(m.Observation(a, int(next)).Index)
 			}
 		}
-		if buckets <= min(mostBuckets, mostBucketsInAll/actions.Len) {
+		if buckets <= min(mostBuckets, affordable/actions.Len) {
 			t.aliases.byAction[a] = newAliasTable(m, a, buckets)
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/reckon/reckon/internal/memory"
 	"github.com/reckon/reckon/internal/sparse"
 )
 
@@ -23,7 +24,27 @@ var MaxRows = sparse.MaxRows
 
 // buffered reads r without its byte-order mark, and as UTF-8 if that mark is UTF-16's.
 func buffered(r io.Reader) *bufio.Reader {
-	return bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 1<<16)
+	return bufio.NewReaderSize(transform.NewReader(&memoryGuard{Reader: r}, unicode.BOMOverride(transform.Nop)), 1<<16)
+}
+
+// memoryGuard fails before what has been made of a file fills the memory.
+type memoryGuard struct {
+	io.Reader
+	read, checked int64
+}
+
+func (g *memoryGuard) Read(p []byte) (int, error) {
+	// A reader's lists are copied as they grow, and may be twice the size of their text.
+	const interval, copied, mostCopied = memory.MB, 2, 1024 * memory.MB
+	if g.read-g.checked >= interval {
+		g.checked = g.read
+		if err := memory.Check("reading on", min(copied*g.read, mostCopied)); err != nil {
+			return 0, err
+		}
+	}
+	n, err := g.Reader.Read(p)
+	g.read += int64(n)
+	return n, err
 }
 
 var (
