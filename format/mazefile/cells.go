@@ -84,7 +84,8 @@ func readNumbered(name string, lines []line) (maze.Plan, error) {
 	for i, l := range lines {
 		c, ok := parseCell(l)
 		if !ok {
-			return nil, fmt.Errorf("%s:%d: expected x y north east south west, with 1 for a wall and 0 for none", name, l.number)
+			return nil, fmt.Errorf("%s:%d: expected x y north east south west, with 1 for a wall and 0 for none",
+				name, l.number)
 		}
 		cells[i] = c
 	}
@@ -135,7 +136,8 @@ func assemble(name string, cells []listedCell) (maze.Plan, error) {
 		columns, rows = max(columns, c.x+1), max(rows, c.y+1)
 	}
 	if int64(columns)*int64(rows) != int64(len(cells)) {
-		return fail(listedCell{}, "the maze is %d×%d, but has only %d cells; list each, from (0, 0) on", columns, rows, len(cells))
+		return fail(listedCell{}, "the maze is %d×%d, but has only %d cells; list each, from (0, 0) on",
+			columns, rows, len(cells))
 	}
 	plan := make(maze.Plan, rows)
 	for row := range plan {

@@ -38,7 +38,8 @@ func (p *parser) model() (*tabular.Model, error) {
 		payments: &payments{rewardRules: p.rewards, negated: p.costs, firstTwin: p.states.Len},
 	}
 	for _, t := range []*rows{&p.transitions, &p.sightings} {
-		if t.index(); t.work(p.actions.Len, p.states.Len) > float64(mostWork()) {
+		t.index()
+		if t.work(p.actions.Len, p.states.Len) > float64(mostWork()) {
 			p.Fail(int(t.rules[0].line), "with their wildcards, the rules set more than the limit of %d cells", mostWork())
 		}
 	}
@@ -119,7 +120,8 @@ func (b *builder) row(t *rows, a, s int32, columns int, yield func(int32, float6
 	b.expand(t, whole, *buf, s, columns, yield)
 }
 
-// expand yields the later cells of row s, and those of whole that they leave.
+// expand yields the cells of row s: those that later rules set, and the rest from
+// the rule for the whole row.
 func (b *builder) expand(t *rows, whole cell, later []cell, s int32, columns int, yield func(int32, float64) bool) {
 	for _, c := range later {
 		if c.value != 0 && !yield(c.column, c.value) {
@@ -130,7 +132,9 @@ func (b *builder) expand(t *rows, whole cell, later []cell, s int32, columns int
 		if len(later) == 0 {
 			return yield(column, p)
 		}
-		_, found := slices.BinarySearchFunc(later, column, func(c cell, column int32) int { return cmp.Compare(c.column, column) })
+		_, found := slices.BinarySearchFunc(later, column, func(c cell, column int32) int {
+			return cmp.Compare(c.column, column)
+		})
 		return found || yield(column, p)
 	}
 	switch {
@@ -140,12 +144,16 @@ func (b *builder) expand(t *rows, whole cell, later []cell, s int32, columns int
 		b.starts(unlessLater)
 	case whole.column == listed:
 		list := t.lists[whole.list]
-		for k := 0; k < len(list.P) && unlessLater(list.Index[k], list.P[k]); {
-			k++
+		for k, p := range list.P {
+			if !unlessLater(list.Index[k], p) {
+				return
+			}
 		}
 	case whole.value != 0:
-		for column := int32(0); int(column) < columns && unlessLater(column, whole.value); {
-			column++
+		for column := range int32(columns) {
+			if !unlessLater(column, whole.value) {
+				return
+			}
 		}
 	}
 }
@@ -221,21 +229,26 @@ func (b *builder) addTwins() tabular.Set {
 	}
 	var covered cells
 	for key, c := range b.sourced.values {
-		key[3] = all
+		key[observationSlot] = all
 		if c.rule > covered.values[key].rule {
 			covered.set(key, c.origin, 0)
 		}
 	}
-	most := source.MaxRows / 64 / b.actions.Len / b.observations.Len
+	// A twin has a dense row of observations for each action, and a map finds it,
+	// so both limits are far below those of plain states.
+	mostTwins := source.MaxRows / 64 / b.actions.Len / b.observations.Len
+	mostWays := mostWork() / 16
 	for a := range int32(b.actions.Len) {
 		for s := range int32(b.states.Len) {
 			for to := range b.successors(a, s) {
 				c := covered.at([4]int32{a, s, to, all})
 				if c.rule > 0 {
-					b.twinOf[way{a, s, to}], b.twins = b.states.Len+len(b.twins), append(b.twins, way{a, s, to})
+					b.twinOf[way{a, s, to}] = b.states.Len + len(b.twins)
+					b.twins = append(b.twins, way{a, s, to})
 				}
-				if b.work.Add(1) > mostWork()/16 || len(b.twins) > most {
-					b.Fail(cmp.Or(int(c.line), b.Line), "the model is past the limit of size for OO rules; write it with O rules")
+				if b.work.Add(1) > mostWays || len(b.twins) > mostTwins {
+					b.Fail(cmp.Or(int(c.line), b.Line),
+						"the model is past the limit of size for OO rules; write it with O rules")
 				}
 			}
 		}

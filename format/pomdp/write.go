@@ -27,7 +27,8 @@ func Write(to io.Writer, m *tabular.Model) error {
 	if !mdp && len(m.Tables().Roots()) > 1 {
 		return ErrVisibleStart
 	}
-	w, sign := source.NewWriter(to), 1.0
+	w := source.NewWriter(to)
+	sign := 1.0
 	w.Print("discount: ")
 	w.Numbers(m.Discount())
 	if m.Costs() {
@@ -36,7 +37,8 @@ func Write(to io.Writer, m *tabular.Model) error {
 	} else {
 		w.Print("\nvalues: reward\n")
 	}
-	states, actions := declare(w, "states", stateSet), declare(w, "actions", actionSet)
+	states := declare(w, "states", stateSet)
+	actions := declare(w, "actions", actionSet)
 	var observations []string
 	column := func(_ int, o int32) int { return int(o) }
 	if visible.Len > 1 && !mdp {
@@ -73,7 +75,8 @@ func Write(to io.Writer, m *tabular.Model) error {
 			for k, next := range row.Index {
 				entry("T: ", action, state, states[next], row.P[k])
 			}
-			if row = m.Observation(a, s); !mdp {
+			if !mdp {
+				row = m.Observation(a, s)
 				for k, o := range row.Index {
 					entry("O: ", action, state, observations[column(s, o)], row.P[k])
 				}
@@ -115,7 +118,8 @@ func pairs(m *tabular.Model) (set tabular.Set, column func(s int, o int32) int) 
 			for _, o := range m.Observation(a, s).Index {
 				seen := m.Seen(s/hidden, int(o))
 				if _, ok := index[seen]; !ok {
-					index[seen], set.Names = len(index), append(set.Names, visible.Name(s/hidden)+"_"+observations.Name(int(o)))
+					index[seen] = len(index)
+					set.Names = append(set.Names, visible.Name(s/hidden)+"_"+observations.Name(int(o)))
 				}
 			}
 		}

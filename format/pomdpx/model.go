@@ -32,12 +32,15 @@ type strided struct {
 func (d *document) space(r role) space {
 	s := space{variables: slices.Clone(d.byRole[r])}
 	slices.SortStableFunc(s.variables, func(a, b *variable) int { return rank(a) - rank(b) })
-	if s.Set = product(s.variables); s.Len > min(sparse.MaxLen, source.MaxRows) {
-		d.Fail(s.variables[0].line, "the variables of this kind have more joint values than the limit of %d", sparse.MaxLen)
+	s.Set = product(s.variables)
+	if s.Len > min(sparse.MaxLen, source.MaxRows) {
+		d.Fail(s.variables[0].line,
+			"the variables of this kind have more joint values than the limit of %d", sparse.MaxLen)
 	}
 	return s
 }
 
+// rank sorts visible variables before hidden ones.
 func rank(v *variable) int {
 	if v.visible {
 		return 0
@@ -57,7 +60,8 @@ func product(variables []*variable) tabular.Set {
 func (s *space) assign(values []int32, i int) {
 	rest := uint32(i)
 	for _, v := range slices.Backward(s.variables) {
-		values[v.slot], rest = int32(rest%uint32(v.Len)), rest/uint32(v.Len)
+		values[v.slot] = int32(rest % uint32(v.Len))
+		rest /= uint32(v.Len)
 	}
 }
 
@@ -72,8 +76,10 @@ func (s *space) enumerate(values []int32, k, index int, p float64, visit func(in
 			values[t.slot] = c.column
 			s.enumerate(values, k+1, index+int(c.column)*t.stride, p*c.value, visit)
 		}
-		c := cells[last]
-		values[t.slot], index, p = c.column, index+int(c.column)*t.stride, p*c.value
+		c := cells[last] // the loop follows the last cell, so a certain value costs no call
+		values[t.slot] = c.column
+		index += int(c.column) * t.stride
+		p *= c.value
 	}
 	visit(index, p)
 }
@@ -93,8 +99,10 @@ func mayDepend(v, p *variable) bool {
 }
 
 var parentRules = [roles]string{
-	previous:    "a start distribution can depend only on fully observed vnamePrev, and only if its own variable is hidden",
-	current:     "a transition can depend on actions, on vnamePrev and, if its own variable is hidden, on fully observed vnameCurr",
+	previous: "a start distribution can depend only on fully observed vnamePrev, " +
+		"and only if its own variable is hidden",
+	current: "a transition can depend on actions, on vnamePrev " +
+		"and, if its own variable is hidden, on fully observed vnameCurr",
 	observation: "an observation can depend only on actions and vnameCurr",
 	reward:      "a reward cannot depend on a reward",
 }
@@ -105,7 +113,8 @@ func (d *document) tables(section sparse.Table, r role) map[*variable]*table {
 	for _, f := range d.functions[section] {
 		v := d.lookUp(f.line, f.variable)
 		if v.role != r {
-			d.Fail(f.line, "%s is %s, but a <Var> in <%s> must be %s", v.name, roleNames[v.role], sections[section], roleNames[r])
+			d.Fail(f.line, "%s is %s, but a <Var> in <%s> must be %s",
+				v.name, roleNames[v.role], sections[section], roleNames[r])
 		}
 		if first := tables[v]; first != nil {
 			d.Fail(f.line, "%s already has a function, on line %d", v.name, first.line)
@@ -116,11 +125,13 @@ func (d *document) tables(section sparse.Table, r role) map[*variable]*table {
 			if slices.Contains(parents, p) {
 				d.Fail(f.line, "the parent %s is named twice", name)
 			}
-			if parents = append(parents, p); !mayDepend(v, p) {
+			if !mayDepend(v, p) {
 				d.Fail(f.line, "%s cannot be a parent of %s: %s", name, v.name, parentRules[r])
 			}
+			parents = append(parents, p)
 		}
-		if tables[v] = d.compile(f, v, parents); r != reward {
+		tables[v] = d.compile(f, v, parents)
+		if r != reward {
 			d.normalise(tables[v])
 		}
 	}
@@ -132,8 +143,10 @@ func (d *document) tables(section sparse.Table, r role) map[*variable]*table {
 	return tables
 }
 
+// define gives a space the tables of a section.
 func (d *document) define(s *space, section sparse.Table, r role) {
-	tables, stride := d.tables(section, r), s.Len
+	tables := d.tables(section, r)
+	stride := s.Len
 	for _, v := range s.variables {
 		stride /= v.Len
 		s.tables = append(s.tables, strided{tables[v], v.slot, stride})
@@ -159,9 +172,12 @@ func (d *document) model() (*tabular.Model, error) {
 	if len(d.byRole[previous]) == 0 || len(d.byRole[action]) == 0 {
 		d.Fail(d.lines["Variable"], "a model needs at least one StateVar and one ActionVar")
 	}
-	f := &flattener{actions: d.space(action), before: d.space(previous), after: d.space(current), observations: d.space(observation)}
+	f := &flattener{
+		actions: d.space(action), before: d.space(previous), after: d.space(current), observations: d.space(observation),
+	}
 	if f.before.Len > source.MaxRows/f.actions.Len {
-		d.Fail(d.lines["Variable"], "%d states with %d actions are past the limit of %d pairs", f.before.Len, f.actions.Len, source.MaxRows)
+		d.Fail(d.lines["Variable"], "%d states with %d actions are past the limit of %d pairs",
+			f.before.Len, f.actions.Len, source.MaxRows)
 	}
 	// The spare room keeps two threads' values out of one cache line.
 	f.assignments.New = func() any { return new(make([]int32, len(d.variables), len(d.variables)+32)) }
@@ -194,7 +210,8 @@ func (d *document) model() (*tabular.Model, error) {
 
 	m, err := tabular.New(spec)
 	if f.overworked() {
-		d.Fail(d.lines[sections[sparse.RewardTable]], "the rewards depend on more than the limit of %d pairs of transition and observation", 4*source.MaxRows)
+		d.Fail(d.lines[sections[sparse.RewardTable]],
+			"the rewards depend on more than the limit of %d pairs of transition and observation", 4*source.MaxRows)
 	}
 	if errors.Is(err, memory.ErrFull) {
 		return nil, fmt.Errorf("%s: %w", d.File, err)
@@ -226,7 +243,8 @@ func (f *flattener) transition(s, a int, outcomes *tabular.Outcomes) float64 {
 	values := *assignment
 	f.actions.assign(values, a)
 	f.before.assign(values, s)
-	total, tooLarge := sum(f.rewards[byState], values), 0.0
+	total := sum(f.rewards[byState], values)
+	var tooLarge float64
 	add := func(p float64, rewards []*table) {
 		reward := sum(rewards, values)
 		total += p * reward
@@ -247,7 +265,7 @@ func (f *flattener) transition(s, a int, outcomes *tabular.Outcomes) float64 {
 		})
 		f.work.Add(work)
 	})
-	return cmp.Or(tooLarge, total) // the model refuses the former
+	return cmp.Or(tooLarge, total) // so that the model refuses a reward past its limit
 }
 
 // pay returns the reward for one outcome of a step.

@@ -65,7 +65,8 @@ func decode(file io.Reader) (image.Image, error) {
 		return nil, fmt.Errorf("the picture is damaged, or a variant of its format that is not read; save it as PNG: %w", err)
 	}
 	if min(config.Width, config.Height) < 1 || float64(config.Width)*float64(config.Height) > maxPixels {
-		return nil, fmt.Errorf("it has %d×%d pixels, but a map must have from 1 to %d", config.Width, config.Height, maxPixels)
+		return nil, fmt.Errorf("it has %d×%d pixels, but a map must have from 1 to %d",
+			config.Width, config.Height, maxPixels)
 	}
 	picture, err := d.pixels(io.MultiReader(&header, r))
 	if err != nil {

@@ -27,7 +27,8 @@ func Unknown(what, name string, known []string) error {
 			}
 			return d
 		}
-		message += fmt.Sprintf("; did you mean %q?", slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) }))
+		nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+		message += fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	if len(known) <= few {
 		message += fmt.Sprintf(" (known: %s)", strings.Join(known, ", "))

@@ -24,7 +24,8 @@ func (f *File) Open(key, path string, open func(string) (io.ReadCloser, error)) 
 		}
 		if file, errOther := open(f.beside(other)); errOther == nil {
 			_ = file.Close() // nothing was read
-			return nil, "", f.Errorf(key, `%w; but %s is there, beside this file: write "%s: %[2]s" if you mean that`, err, other, key)
+			return nil, "", f.Errorf(key, `%w; but %s is there, beside this file: write "%s: %[2]s" if you mean that`,
+				err, other, key)
 		}
 	}
 	switch {

@@ -24,7 +24,8 @@ func tarred(files []file) ([]byte, error) {
 	packed := gzip.NewWriter(&out)
 	w := tar.NewWriter(packed)
 	for _, f := range files {
-		if err := w.WriteHeader(&tar.Header{Name: f.name, Mode: int64(f.mode), ModTime: f.time, Size: int64(len(f.data))}); err != nil {
+		header := &tar.Header{Name: f.name, Mode: int64(f.mode), ModTime: f.time, Size: int64(len(f.data))}
+		if err := w.WriteHeader(header); err != nil {
 			return nil, err
 		}
 		if _, err := w.Write(f.data); err != nil {

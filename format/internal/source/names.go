@@ -55,8 +55,9 @@ func Names(set tabular.Set, prefix string, allowed func(rune) bool, fit func(str
 // romanised has the usual spellings of Cyrillic and Greek letters, and of the
 // Latin ones that are no ASCII letter with an accent.
 var romanised = func() map[rune]string {
-	const letters = "аa бb вv гg дd еe жzh зz иi кk лl мm нn оo пp рr сs тt уu фf хkh цts чch шsh щshch ъ ыy ь " +
-		"эe юyu яya іi єye αa βb γg δd εe ζz ηi θth ιi κk λl μm νn ξx οo πp ρr σs ςs τt υy φf χch ψps ωo " +
+	const letters = "аa бb вv гg дd еe жzh зz иi " +
+		"кk лl мm нn оo пp рr сs тt уu фf хkh цts чch шsh щshch ъ ыy ь эe юyu яya іi єye " +
+		"αa βb γg δd εe ζz ηi θth ιi κk λl μm νn ξx οo πp ρr σs ςs τt υy φf χch ψps ωo " +
 		"ßss æae œoe øo łl đd ðd þth ıi"
 	spellings := map[rune]string{}
 	for pair := range strings.FieldsSeq(letters) {

@@ -70,10 +70,12 @@ func (x *XML) child() (Element, bool) {
 	}
 	present := x.open[len(x.open)-1]
 	if kind == endOfFile {
-		x.Fail(e.Line, "this is not well-formed XML: the file ends inside the <%.40s> of line %d", present.Name, present.Line)
+		x.Fail(e.Line, "this is not well-formed XML: the file ends inside the <%.40s> of line %d",
+			present.Name, present.Line)
 	}
 	if e.Name != present.Name {
-		x.Fail(e.Line, "this is not well-formed XML: </%.40s> closes the <%.40s> of line %d", e.Name, present.Name, present.Line)
+		x.Fail(e.Line, "this is not well-formed XML: </%.40s> closes the <%.40s> of line %d",
+			e.Name, present.Name, present.Line)
 	}
 	x.open = x.open[:len(x.open)-1]
 	return e, false
@@ -93,7 +95,8 @@ func (x *XML) children(known []string, allowNotes bool) iter.Seq[Element] {
 			e, ok := x.child()
 			// APPL ignores text between elements. Numbers there were meant to count.
 			if slices.ContainsFunc(x.text, isDigit) {
-				x.Fail(e.Line, "expected an XML element such as <%s>, not %s", known[0], Quote(strings.TrimSpace(string(x.text))))
+				x.Fail(e.Line, "expected an XML element such as <%s>, not %s",
+					known[0], Quote(strings.TrimSpace(string(x.text))))
 			}
 			if !ok {
 				return
@@ -123,7 +126,8 @@ func (x *XML) Text(e Element) string {
 	}
 	text, ok := x.decode(x.text)
 	if !ok {
-		x.Fail(e.Line, "%w, or name its encoding in the first line, as in <?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>", errNotUTF8)
+		x.Fail(e.Line, "%w, or name its encoding in the first line, "+
+			"as in <?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>", errNotUTF8)
 	}
 	return strings.TrimSpace(html.UnescapeString(text))
 }

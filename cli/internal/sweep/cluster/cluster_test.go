@@ -193,7 +193,7 @@ func TestAServersLimitsAreKept(t *testing.T) {
 	f.plan.Planners[0].Label = label
 	f.plan.Episodes = 1000
 	f.folder = testkit.Must(sweep.Open(t.TempDir(), f.plan.Sweep, sweep.Whole))
-	defer f.folder.Close()
+	t.Cleanup(func() { _ = f.folder.Close() })
 	wait := f.serve(t.Context())
 	counts := f.work()
 	wait()
