@@ -17,6 +17,9 @@ import (
 	"github.com/reckon/reckon/world/room"
 )
 
+// fewBeams is the most that a room file's simulated lidar has.
+const fewBeams = 64
+
 // drive is a map, and what a robot sensed there.
 type drive struct {
 	plan  *room.Map
@@ -74,6 +77,12 @@ func cast(m *room.Map, from localise.Pose, limit float64) float64 {
 // simulated wanders through a map for 200 m, with biased, noisy wheels and a 12 m lidar off the robot's centre.
 func simulated(path string) *drive {
 	d := &drive{plan: readMap(path)}
+	if *beams <= fewBeams {
+		// As for the robot of a room file, whose map is the whole truth.
+		for i, cell := range d.plan.Cells {
+			d.plan.Cells[i] = min(cell, room.Occupied)
+		}
+	}
 	r := reckon.NewRand(*seed)
 	clearFor := func(p localise.Pose, ahead float64) bool {
 		for _, side := range []float64{-0.2, -0.1, 0, 0.1, 0.2} {

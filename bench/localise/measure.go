@@ -46,7 +46,7 @@ func inEllipse(e localise.Hypothesis, truth localise.Pose) bool {
 }
 
 func newFilter(m *localise.Map) *localise.Filter {
-	if *beams > 64 {
+	if *beams > fewBeams {
 		return localise.New(m, localise.Config{})
 	}
 	return localise.New(m, localise.Config{RangeNoise: *noise})

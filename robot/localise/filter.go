@@ -50,11 +50,10 @@ type Filter struct {
 	used    int       // how many scans were used in all
 	recent  []beam    // the last scans' beams, in the frame of travelled
 
-	search search
-	// wait is how much the view must change before the next search, and patience what it is set to after one.
-	wait, patience float64
-	allowed        func(Pose) bool // the start poses, until the robot is found
-	mountCheck     mountCheck
+	search     search
+	doubt      doubt
+	allowed    func(Pose) bool // the start poses, until the robot is found
+	mountCheck mountCheck
 }
 
 // New returns a filter for a robot that may be anywhere on a map.
@@ -77,7 +76,7 @@ func (f *Filter) Reset() {
 	f.travelled, f.moved, f.path = Pose{}, Pose{}, 0
 	f.last, f.recent = f.last[:0], f.recent[:0]
 	f.search.active = false
-	f.wait, f.patience = 0, 0
+	f.doubt = doubt{}
 	f.allowed = nil
 	f.mountCheck.restart()
 }
@@ -92,6 +91,7 @@ func (f *Filter) ResetNear(pose Pose) error {
 	start := gaussian{f.frame.To(pose), deviations(startPosition, startHeading)}
 	f.belief.components = append(f.belief.components, component{gaussian: start})
 	f.belief.elsewhere = wrongStartNats
+	f.doubt.unsearched = wrongStartNats
 	return nil
 }
 
@@ -163,7 +163,7 @@ func (f *Filter) Observe(scan *Scan) error {
 		f.update(novelty)
 		f.remember()
 		f.moved, f.path = Pose{}, 0
-		f.wait -= novelty
+		f.doubt.wait -= novelty
 		f.used++
 		f.beginSearchIfInDoubt()
 	}
@@ -210,6 +210,7 @@ func (f *Filter) novelty(scan *Scan) float64 {
 			return 0
 		}
 		novelty += square(changed)
+		f.doubt.jumped = changed > carriedChange
 	}
 	f.still = 0
 	f.last = f.last[:0]
@@ -226,6 +227,8 @@ func (f *Filter) estimateRoughness(scan *Scan) {
 		return
 	}
 	if relative, ok := roughness(scan); ok {
-		f.noise.relative += (min(relative, 1) - f.noise.relative) / float64(min(f.used+1, early))
+		// A cluttered corner must not pass for a noisy lidar.
+		relative = min(relative, 3*f.noise.relative+firstRangeNoise, 1)
+		f.noise.relative += (relative - f.noise.relative) / float64(min(f.used+1, early))
 	}
 }

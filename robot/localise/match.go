@@ -15,6 +15,8 @@ type match struct {
 	gaussian // the posterior, by Laplace's approximation
 	// hits is the mean fit of the beams, and through the share that pass through walls.
 	hits, through float64
+	// crowd is the fit that is granted for beams that end near the robot on nothing in the map.
+	crowd float64
 	// surprise is how far the pose moved from the prior, and occam how much of
 	// the prior it rules out, both in nats.
 	surprise, occam float64
@@ -27,7 +29,13 @@ type residuals struct{ weight, sum, squares, variances float64 }
 // score is the mean log likelihood of a beam, against that of one which
 // something blocks. People and furniture cut beams short every day, but seldom
 // does a wall go away.
-func (m *match) score() float64 { return hitNats*m.hits - throughNats*m.through }
+func (m *match) score() float64 {
+	return hitNats*(m.hits*genuine(m.hits)+m.crowd) - throughNats*m.through
+}
+
+// genuine returns the share of a view's hits that are no accident. When most
+// beams end on people, some of those people stand near a wall.
+func genuine(hits float64) float64 { return min(1, square(hits/blindShare)) }
 
 // evidence is the log marginal likelihood of a view.
 func (m *match) evidence(v *view) float64 { return v.worth*m.score() - m.surprise - m.occam }
@@ -38,14 +46,16 @@ func (m *match) evidence(v *view) float64 { return v.worth*m.score() - m.surpris
 func (m *matcher) match(prior gaussian, v *view) match {
 	result := match{gaussian: prior}
 	if len(v.beams) == 0 {
-		result.through = m.throughShare(prior.mean, v)
+		m.explainMisses(&result, v)
 		return result
 	}
 	precision := prior.covariance.inverse()
-	share := v.worth / float64(len(v.beams))
+	share := min(1, poseWorth*v.worth/float64(len(v.beams)))
 	slack := prior.covariance
 	for range mostSteps {
 		sums := m.linearise(result.mean, v, &slack)
+		result.hits = sums.fits / float64(len(v.beams))
+		share := share * genuine(result.hits)
 		information := precision.add(sums.hessian.scale(share))
 		result.covariance = information.inverse()
 		gradient := sums.gradient.scale(share).add(precision.times(result.mean.minus(prior.mean)))
@@ -57,11 +67,8 @@ func (m *matcher) match(prior gaussian, v *view) match {
 		}
 		slack = slack.scale(narrowing)
 	}
-	for _, fit := range m.fits[:len(v.beams)] {
-		result.hits += fit / float64(len(v.beams))
-	}
-	result.through = m.throughShare(result.mean, v)
-	result.surprise = precision.form(result.mean.minus(prior.mean)) / 2
+	m.explainMisses(&result, v)
+	result.surprise = precision.form(result.mean.minus(prior.mean)) / 2 * v.worth / (share * float64(len(v.beams)))
 	result.occam = math.Log(prior.covariance.determinant()/result.covariance.determinant()) / 2
 	return result
 }
@@ -71,6 +78,7 @@ type normalEquations struct {
 	hessian  matrix
 	gradient vec3
 	residuals
+	fits  float64
 	slack float64 // the part of the residuals' variance that was allowed for the pose's
 }
 
@@ -123,6 +131,7 @@ func (m *matcher) linearise(pose Pose, v *view, slack *matrix) (sums normalEquat
 		gy += w * residual * n.y
 		gt += w * residual * t
 
+		sums.fits += fit
 		sums.weight += w
 		sums.sum += w * residual
 		sums.squares += w * miss
@@ -134,25 +143,27 @@ func (m *matcher) linearise(pose Pose, v *view, slack *matrix) (sums normalEquat
 	return sums
 }
 
-// throughShare returns the share of a view that a pose would have seen through walls.
-func (m *matcher) throughShare(pose Pose, v *view) float64 {
-	position, heading := pose.position(), unit(pose.Theta)
-	through := 0.0
+// explainMisses sorts the beams that fit no wall into those that something
+// blocked and those that passed through a wall.
+func (m *matcher) explainMisses(result *match, v *view) {
+	position, heading := result.mean.position(), unit(result.mean.Theta)
+	share, genuine := 1/float64(max(1, len(v.beams), len(v.open))), genuine(result.hits)
 	for k, b := range v.beams {
 		if m.fits[k] < looseFit && m.blocked(b.seenFrom(position, heading)) {
-			through += 1 - m.fits[k]/looseFit
+			result.through += share * (1 - m.fits[k]/looseFit)
+		} else if b.length < crowdFar {
+			nearness := min(1, (crowdFar-b.length)/(crowdFar-crowdNear))
+			result.crowd += share * max(0, crowdFit*nearness-m.fits[k]*genuine)
 		}
 	}
 	for _, b := range v.open {
 		if m.blocked(b.seenFrom(position, heading)) {
-			through += openBeamTrust
+			result.through += share * openBeamTrust
 		}
 	}
-	through /= float64(max(1, len(v.beams), len(v.open)))
 	if !m.free(position) {
-		through += offFloorShare
+		result.through += offFloorShare
 	}
-	return through
 }
 
 // blocked reports whether a wall stands in a beam's way, well before its end.

@@ -12,6 +12,8 @@ type component struct {
 	logWeight float64
 	// hits is how well the last scans fitted it.
 	hits float64
+	// slipping says that its last move was not what the wheels reckoned.
+	slipping bool
 }
 
 // mixture is the belief: a sum of Gaussians, and a share for all other poses.
@@ -119,7 +121,7 @@ func (m *mixture) split() {
 			c.covariance = c.covariance.add(deviation.outer().scale(-2 * sideShare * offset * offset))
 			for _, side := range [...]float64{-offset, offset} {
 				moved := gaussian{c.mean.plus(deviation.scale(side)), c.covariance}
-				m.components = append(m.components, component{moved, c.logWeight + math.Log(sideShare), c.hits})
+				m.components = append(m.components, component{moved, c.logWeight + math.Log(sideShare), c.hits, c.slipping})
 			}
 			c.logWeight += math.Log(1 - 2*sideShare)
 			m.components[i] = c

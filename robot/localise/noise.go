@@ -47,8 +47,9 @@ func roughness(s *Scan) (relative float64, ok bool) {
 		return 0, false
 	}
 	slices.Sort(bends)
-	const medianBend = 0.6745 * 2.449 // of unit normal noise: the median of |z|, times √6
-	return bends[len(bends)/2] / medianBend, true
+	// Clutter bends a scan too, so take a low quantile.
+	const lowerThird = 0.4307 * 2.449 // of unit normal noise: that quantile of |z|, times √6
+	return bends[len(bends)/3] / lowerThird, true
 }
 
 // odometryNoise is how a robot's true moves differ from what its wheels reckon.

@@ -28,6 +28,8 @@ type search struct {
 	tail float64
 	// occam is the best match's, and best is its evidence.
 	occam, best float64
+	// rival is the score, summed over the view, of the pose that was tracked when the search began.
+	rival float64
 }
 
 type candidate struct {
@@ -69,7 +71,7 @@ func (s *search) advance(m *matcher, allowed func(Pose) bool) (done bool) {
 		}
 	}
 	for ; s.heading == s.headings && s.matched < len(s.candidates) && work < sliceWork; s.matched++ {
-		s.matchCandidate(m)
+		s.matchCandidate(m, allowed)
 		work += matchWork*len(s.view.beams) + len(s.found)/2
 	}
 	return s.heading == s.headings && s.matched == len(s.candidates)
@@ -131,11 +133,14 @@ func (s *search) keepBest() {
 }
 
 // matchCandidate refines the next candidate, which stands for the poses around it.
-func (s *search) matchCandidate(m *matcher) {
+func (s *search) matchCandidate(m *matcher, allowed func(Pose) bool) {
 	around := deviations(m.lattice.step, s.angle(1))
 	fit := m.match(gaussian{s.pose(&m.lattice, s.candidates[s.matched]), around}, &s.view)
+	if allowed != nil && !allowed(fit.mean) {
+		return
+	}
 	// Whether a place lies on a point of the lattice or between two is chance, so no surprise counts.
-	place := component{fit.gaussian, fit.evidence(&s.view) + fit.surprise, fit.hits}
+	place := component{fit.gaussian, fit.evidence(&s.view) + fit.surprise, fit.hits, false}
 	if place.logWeight > s.best {
 		s.best, s.occam = place.logWeight, fit.occam
 	}

@@ -23,6 +23,7 @@ const (
 	leastNovelty    = 0.002
 	comparedBeams   = 32  // to tell whether the view of a robot at rest has changed
 	leastChange     = 0.3 // the share of them that must have
+	carriedChange   = 0.7 // and the share that suggests that it was carried off
 	mostSkipped     = 10  // scans in a row
 
 	longestRange       = 1e4 // metres; some drivers mark no return by a huge number
@@ -48,13 +49,17 @@ const (
 	bearingNoise  = 0.004       // radians
 	noisyReading  = 0.12        // metres of deviation, past which a beam's wall is found by casting it
 
-	mostSteps    = 10
-	narrowing    = 0.2 // of the loss's extra variance, with each step
-	settledStep  = 0.3 // squared deviations
-	settledSlack = 0.3
+	poseWorth           = 3.0      // a scan counts this much more for the pose than for choosing among places
+	crowdFit            = 0.6      // what a near beam earns if it ends on nothing in the map, against 1 on a wall
+	crowdNear, crowdFar = 1.5, 3.0 // metres over which that fades, as people stand close
+	blindShare          = 0.6      // of hits, below which they are ever likelier to be accidents
+	mostSteps           = 10
+	narrowing           = 0.2 // of the loss's extra variance, with each step
+	settledStep         = 0.3 // squared deviations
+	settledSlack        = 0.3
 
-	mapError      = 0.5 // of the walls' noise is in the pose too
-	mapErrorLever = 3.0 // metres over which that turns the heading
+	mapError      = 0.75 // of the walls' noise is in the pose too
+	mapErrorLever = 3.0  // metres over which that turns the heading
 )
 
 // Noise, before and while it is estimated.
@@ -66,24 +71,24 @@ const (
 	noiseRate       = 0.05 // for each novel scan
 	learnableHits   = 0.4
 	// The robust loss trims residuals, and errors last longer than a scan, so both seem smaller than they are.
-	residualInflation   = 2.0
+	residualInflation   = 1.5
 	correctionInflation = 2.0
 
 	// Deviations after a metre or a radian: metres of slip, and radians of spin.
 	slipPerMetre, slipPerRadian           = 0.05, 0.03
 	spinPerMetre, spinPerRadian           = 0.05, 0.07
-	leastOdometryScale, mostOdometryScale = 0.15, 30
+	leastOdometryScale, mostOdometryScale = 0.5, 30
 	steadyError                           = 0.02  // a metre's, in metres and radians, that calibration leaves
 	calibrationPrior, calibrationMemory   = 5, 50 // metres or radians
 	mostCalibration                       = 0.25
 	// A scan and its odometry are never of quite the same moment.
 	jitterPosition, jitterHeading = 0.004, 0.003
-	repeatWidening                = 1.0
 
 	// A slip is tried when the hits drop, with deviations that the reckoned move adds to.
-	slipDrop                  = 0.15
+	slipDrop                  = 0.08
 	slipPosition, slipHeading = 0.1, 0.1
-	slipNats                  = 3
+	slipAgainNats             = 1 // against a slip that goes on
+	slipNats                  = 3 // against a slip that begins
 	mostSlips                 = 16
 	hitsRate                  = 0.3
 )
@@ -119,6 +124,8 @@ const (
 	usualThrough       = 0.12 // open doors and moved furniture account for this share of beams
 
 	// How many novel scans pass between searches.
+	advantageScans                            = 4 // how many past scans a new place is taken to have fitted better too
+	recheckAfter                              = 4 // novel scans until a place that was found is checked by another search
 	leastPatience, mostPatience, lostPatience = 0.5, 16, 1
 )
 
