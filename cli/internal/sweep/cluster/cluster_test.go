@@ -238,7 +238,9 @@ func TestADamagedQueueIsMadeAnew(t *testing.T) {
 		t.Fatal(err)
 	}
 	path := testkit.Must(filepath.Glob(filepath.Join(f.folder.Dir, ".queue/jetstream/*/streams/*/obs/jobs/meta.inf")))[0]
-	testkit.Must(0, os.WriteFile(path, []byte(`{"torn":`), 0o600))
+	// One wrong letter in a key makes the server take the whole stream offline.
+	damaged := strings.Replace(string(testkit.Must(os.ReadFile(path))), "ack_wait", "ack_wail", 1)
+	testkit.Must(0, os.WriteFile(path, []byte(damaged), 0o600))
 	if said, err := untilReady(); !errors.Is(err, context.Canceled) || !strings.Contains(said, "damaged") {
 		t.Errorf("got %v after %q", err, said)
 	}
