@@ -15,6 +15,7 @@ import (
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/despot"
+	"github.com/reckon/reckon/plan/macro"
 	"github.com/reckon/reckon/plan/pomcp"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
@@ -191,4 +192,13 @@ func BenchmarkEpisodes(b *testing.B) {
 		}
 		b.ReportMetric(float64(b.N*episodes)/b.Elapsed().Seconds(), "episodes/s")
 	})
+}
+
+// A thirtieth of the macro planner's default preparation.
+func BenchmarkMacroSolve(b *testing.B) {
+	b.Setenv("RECKON_CACHE", "off")
+	courses := room.NewCourses(room1().Room)
+	for b.Loop() {
+		testkit.Must(macro.Solve(b.Context(), courses, macro.Config{Work: 0.03, Threads: 1}))
+	}
 }

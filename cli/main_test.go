@@ -29,8 +29,11 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata",
-		Setup: func(e *testscript.Env) error { return os.CopyFS(e.WorkDir+"/examples", os.DirFS("../examples")) },
+		Dir: "testdata",
+		Setup: func(e *testscript.Env) error {
+			e.Setenv(cache.Variable, "off")
+			return os.CopyFS(e.WorkDir+"/examples", os.DirFS("../examples"))
+		},
 		Condition: func(name string) (bool, error) {
 			if name != "race" {
 				return false, fmt.Errorf("unknown condition %q", name)

@@ -16,7 +16,7 @@ const (
 	// header has the format's version. After it come a checksum and the payload.
 	header = "reckon cache 1\n"
 	suffix = ".entry"
-	// capacity bounds the entries' bytes in all. It holds some 80 rooms.
+	// capacity bounds the entries' bytes in all. It holds some 60 rooms.
 	capacity = 256 << 20
 )
 

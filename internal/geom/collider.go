@@ -31,7 +31,7 @@ type line struct {
 
 func newCollider(f *Floor, radius float64) Collider {
 	co := Collider{floor: f, radius: radius}
-	if len(f.Walls) > maxColliderWalls {
+	if len(f.Walls) > fewWalls {
 		return co
 	}
 	co.cells = make([]colliderCell, len(f.cells))
@@ -72,8 +72,9 @@ func (l *line) gaps(p, move Point) (before, after float64) {
 // blocks returns 0 if the robot starts on the floor's side of l and ends well
 // clear of it, and otherwise 1.
 func (l *line) blocks(p, move Point, touch float64) uint64 {
-	before := l.normal.Dot(p) - l.offset
-	return (math.Float64bits(before+touch) | math.Float64bits(before+l.normal.Dot(move)-touch)) >> 63 // either sign bit
+	normal := l.normal
+	before := normal.Dot(p) - l.offset
+	return (negative(before+touch) | negative(before+normal.Dot(move)-touch)).bit()
 }
 
 // index returns the number of p's cell, which the collider may lack.
@@ -85,54 +86,63 @@ func (co *Collider) index(p Point) int {
 // Drive moves the robot from p along the unit vector d, until it touches a wall
 // or has gone the given distance.
 func (co *Collider) Drive(p, d Point, distance float64) (Point, Contact) {
-	f := co.floor
-	move := d.Scale(distance)
-	if i := co.index(p); inRange(i, len(co.cells)) {
-		c := &co.cells[i]
-		// Bit k is set if line k blocks the move.
-		blocked := c.lines[0].blocks(p, move, f.Touch) |
-			c.lines[1].blocks(p, move, f.Touch)<<1 |
-			c.lines[2].blocks(p, move, f.Touch)<<2
-		tooFar := negative(c.others - distance).bit()
-		if blocked|tooFar == 0 {
-			return p.Add(move), Clear
-		}
-		if k, share := c.firstHit(blocked, p, move, f.Touch); share*distance < c.others {
-			w := &f.Walls[c.walls[uint(k)%4]]
-			q := p.Add(move.Scale(share))
-			if foot := w.Foot(q); foot > 0 && foot < w.Length {
-				return q, w.contactAt(foot)
-			}
-		}
+	i := co.index(p)
+	if !inRange(i, len(co.cells)) {
+		return co.sweep(p, d, distance)
 	}
-	gone, contact := f.Sweep(p, d, distance, co.radius)
-	return p.Add(d.Scale(gone)), contact
+	c := &co.cells[i]
+	move := d.Scale(distance)
+	touch := co.floor.Touch
+	// Bit k is set if line k blocks the move.
+	blocked := c.lines[0].blocks(p, move, touch) |
+		c.lines[1].blocks(p, move, touch)<<1 |
+		c.lines[2].blocks(p, move, touch)<<2
+	tooFar := negative(c.others - distance).bit()
+	if blocked|tooFar == 0 {
+		return p.Add(move), Clear
+	}
+	return co.hit(c, blocked, p, d, distance)
 }
 
-// firstHit returns which of the blocked lines the robot meets first, and after
-// what share of the move. The share is infinite unless that is plain.
-func (c *colliderCell) firstHit(blocked uint64, p, move Point, touch float64) (first int, share float64) {
-	unclear := math.Inf(1)
-	share = unclear
+// hit is Drive for a move that some of its cell's lines may block. It settles the
+// plain case, in which the robot meets the face of one wall before all else.
+func (co *Collider) hit(c *colliderCell, blocked uint64, p, d Point, distance float64) (Point, Contact) {
+	move := d.Scale(distance)
+	touch := co.floor.Touch
+	first, share := 0, math.Inf(1) // the line that is met first, and after what share of the move
 	for blocked != 0 {
 		k := bits.TrailingZeros64(blocked)
 		blocked &= blocked - 1 // clears bit k
 		before, after := c.lines[k].gaps(p, move)
-		if before < -touch || after >= -touch {
-			return 0, unclear // behind the line, or grazing it
+		if before < -touch || after >= -touch { // behind the line, or grazing it
+			return co.sweep(p, d, distance)
 		}
 		if before <= touch {
-			return k, 0
+			first, share = k, 0
+			break
 		}
-		hit := before / (before - after)
-		if math.Abs(hit-share) < 1e-6 {
-			return 0, unclear // two walls at once
+		meeting := before / (before - after)
+		if math.Abs(meeting-share) < 1e-6 { // two walls at once
+			return co.sweep(p, d, distance)
 		}
-		if hit < share {
-			first, share = k, hit
+		if meeting < share {
+			first, share = k, meeting
 		}
 	}
-	return first, share
+	if share*distance < c.others {
+		w := &co.floor.Walls[c.walls[uint(first)%4]]
+		q := p.Add(move.Scale(share))
+		if foot := w.Foot(q); foot > 0 && foot < w.Length {
+			return q, w.contactAt(foot)
+		}
+	}
+	return co.sweep(p, d, distance)
+}
+
+// sweep is Drive in general.
+func (co *Collider) sweep(p, d Point, distance float64) (Point, Contact) {
+	gone, contact := co.floor.Sweep(p, d, distance, co.radius)
+	return p.Add(d.Scale(gone)), contact
 }
 
 // Touched returns the index of the wall that the robot at p touches.

@@ -54,8 +54,9 @@ const (
 	maxCells       = 1 << 18
 	meanListLength = 8       // of a cell's nearby walls; the floor's reach is chosen for it
 	maxListEntries = 4 << 20 // in all cells
-	// Among more walls than this, as on a map, a collider's three lines settle little.
-	maxColliderWalls = 200
+	// Among more than fewWalls, as on a map, a collider's three lines settle little,
+	// and there are too many pairs to compare.
+	fewWalls = 200
 	// A space is split into at least minSquares, so that most are whole.
 	minSquares, maxSquares = 2048, 1 << 18
 	maxFieldPoints         = 1 << 20

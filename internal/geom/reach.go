@@ -112,6 +112,9 @@ func (l *Layout) connected() func(Point) bool {
 		// The field misses the narrowest gaps, which on a map are its noise.
 		return l.Field().reaches
 	}
+	if len(l.stairZones) == 0 && l.Floor.wideOpen(2*l.Radius) {
+		return nil
+	}
 	tree := newQuadtree(l.Floor.Box, l.Radius/finestPerRadius, func(p Point) float64 {
 		return min(l.Floor.Depth(p)-l.Radius, -l.stairZones.depth(p))
 	})
@@ -126,4 +129,23 @@ func (l *Layout) connected() func(Point) bool {
 		return nil
 	}
 	return func(p Point) bool { return !cutOff[tree.component(p)] }
+}
+
+// wideOpen reports that any two walls but neighbours are over a width apart, so
+// that no gap can stop a disc. It tries only a few walls.
+func (f *Floor) wideOpen(width float64) bool {
+	if len(f.Walls) > fewWalls {
+		return false
+	}
+	for i := range f.Walls {
+		for j := range i {
+			a, b := &f.Walls[i].Segment, &f.Walls[j].Segment
+			// Two polygons that share a corner have other walls there, which start together.
+			neighbours := a.To == b.From || b.To == a.From
+			if !neighbours && a.gap(b) <= width {
+				return false
+			}
+		}
+	}
+	return true
 }

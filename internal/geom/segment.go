@@ -47,10 +47,16 @@ func (s *Segment) crosses(t *Segment, slack float64) bool {
 	return apart(s.Height(t.From), s.Height(t.To)) && apart(t.Height(s.From), t.Height(s.To))
 }
 
-// meets reports whether two segments have a point in common.
-func (s *Segment) meets(t *Segment) bool {
-	return s.crosses(t, 0) || min(s.Distance(t.From), s.Distance(t.To), t.Distance(s.From), t.Distance(s.To)) <= epsilon
+// gap returns the distance between two segments.
+func (s *Segment) gap(t *Segment) float64 {
+	if s.crosses(t, 0) {
+		return 0
+	}
+	return min(s.Distance(t.From), s.Distance(t.To), t.Distance(s.From), t.Distance(s.To))
 }
+
+// meets reports whether two segments have a point in common.
+func (s *Segment) meets(t *Segment) bool { return s.gap(t) <= epsilon }
 
 // reverses reports whether two segments run in opposite directions.
 func (s *Segment) reverses(t *Segment) bool {

@@ -33,7 +33,8 @@ func (f *Floor) Sweep(p, d Point, distance, radius float64) (float64, Contact) {
 // sweepNear is Sweep for a distance within reach, given the walls near p.
 func (f *Floor) sweepNear(near []neighbour, p, d Point, distance, radius float64) (float64, Contact) {
 	contact := Clear
-	width := radius + 4*f.Touch
+	touch := f.Touch
+	width := radius + 4*touch
 	for _, n := range near {
 		if float64(n.distance) > distance+radius {
 			break
@@ -49,14 +50,14 @@ func (f *Floor) sweepNear(near []neighbour, p, d Point, distance, radius float64
 		otherAside := aside - w.Length*approach
 
 		// One branch, which is nearly always taken, covers the three ways to miss.
-		staysClear := negative(f.Touch-after) & negative(-f.Touch-before)
+		staysClear := negative(touch-after) &^ negative(before+touch)
 		allRight := negative(width-aside) & negative(width-otherAside)
 		allLeft := negative(width+aside) & negative(width+otherAside)
 		if (staysClear | allRight | allLeft).bit() != 0 {
 			continue
 		}
 
-		t, kind, touch := distance, Clear, f.Touch
+		t, kind := distance, Clear
 		if before+radius > -touch && after <= touch && (after >= -touch || approach > 0) {
 			if after < -touch {
 				t = 0

@@ -9,12 +9,9 @@ import (
 	"time"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/eval"
-	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/macro"
-	"github.com/reckon/reckon/world/room"
 )
 
 // corridor has a treasure in one of its cells, and the robot feels only its
@@ -110,28 +107,5 @@ func TestKeepsToOpenActionsAndToItsTime(t *testing.T) {
 	}
 	if _, err := macro.Solve(ended, corridor{}, macro.Config{Work: 1e9}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func play(t *testing.T, rm *room.Room, threads int) eval.Summary {
-	m := room.Bumper{Room: rm}
-	policy := testkit.Must(macro.Solve(t.Context(), room.NewCourses(rm), macro.Config{Work: 0.02, Threads: threads}))
-	return testkit.Must(eval.Run(t.Context(), m, func() (reckon.Agent[room.Action, room.Bump], error) {
-		p, err := macro.NewPlanner(policy, particle.New(m, particle.Config{Particles: 1000}), reckon.Effort{Iterations: 10})
-		return reckon.NewAgent(p, p), err
-	}, eval.Config{Episodes: 4, Steps: 12, Threads: threads}))
-}
-
-func TestThreadsEarlierEpisodesAndTheScaleOfRewardsChangeNothing(t *testing.T) {
-	rm := testkit.Must(roomfile.Builtin("room3"))
-	want := play(t, rm, 1)
-	if got := play(t, rm, 3); got != want || want.Stats.Iterations == 0 {
-		t.Errorf("one thread gives %+v, three give %+v", want, got)
-	}
-	const scale = 1.0 / 128 // which rounds nothing
-	spec := rm.Spec()
-	spec.Rewards = room.Rewards{Step: -0.1 * scale, Bump: -scale, Goal: 10 * scale, Stairs: -10 * scale}
-	if got := play(t, testkit.Must(room.New(spec)), 2); got.Stats != want.Stats || got.Reward.Value != want.Reward.Value*scale {
-		t.Errorf("smaller rewards give %+v, not %+v", got, want)
 	}
 }

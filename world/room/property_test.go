@@ -48,7 +48,7 @@ func randomRoom(t *testing.T, r *reckon.Rand) (rm *room.Room, square bool) {
 	spec.Goals, spec.Stairs = [][]room.Point{spec.Walls[:3]}, [][]room.Point{spec.Walls[len(spec.Walls)-2:]}
 	rm, err := room.New(spec)
 	if fault, ok := errors.AsType[*geom.Fault](err); ok && fault.Key == "goals" {
-		t.Skip("the goal is at the bottom of a narrow spike")
+		t.Skip("the goal is at the bottom of a narrow spike, or behind a narrow gap")
 	}
 	if err != nil {
 		t.Fatal(err)

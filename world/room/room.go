@@ -20,6 +20,7 @@ import (
 type Room struct {
 	spec     Spec
 	layout   *geom.Layout
+	collider geom.Collider // the layout's, one pointer nearer for Move
 	noisy    bool
 	rewards  rewardTable
 	discount float64
@@ -43,12 +44,13 @@ func New(spec Spec) (*Room, error) {
 		return nil, err
 	}
 	rm := &Room{
-		spec:    spec,
-		layout:  layout,
-		noisy:   spec.Noise != Action{} || spec.Slip > 0,
-		rewards: spec.Rewards.table(),
-		actions: spec.actions(),
-		lidar:   newLidar(&spec, layout),
+		spec:     spec,
+		layout:   layout,
+		collider: layout.Collider,
+		noisy:    spec.Noise != Action{} || spec.Slip > 0,
+		rewards:  spec.Rewards.table(),
+		actions:  spec.actions(),
+		lidar:    newLidar(&spec, layout),
 	}
 	rm.discount = cmp.Or(spec.Discount, rm.defaultDiscount())
 	return rm, nil
@@ -119,7 +121,7 @@ func (rm *Room) Move(s State, a Action, r *reckon.Rand) (next State, reward floa
 	theta := s.Theta + a.Omega*spec.DT
 	p, contact := s.Position(), s.Contact
 	if a.V > 0 {
-		p, contact = rm.layout.Collider.Drive(p, geom.Direction(theta), a.V*spec.DT)
+		p, contact = rm.collider.Drive(p, geom.Direction(theta), a.V*spec.DT)
 		if rm.layout.HasZones {
 			contact = rm.layout.Ending(s.Position(), p, contact)
 		}
