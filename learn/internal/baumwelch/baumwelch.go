@@ -47,19 +47,15 @@ type Outcome struct {
 	Ends   bool
 }
 
-// MaxStates is the most in a Model.
-const MaxStates = 1200
-
 // Find returns the best model of some steps that it finds with some effort, of
 // which 1 is at most about four seconds of one core. It is counted, not timed, so
 // the result repeats. When ctx ends it returns the best so far.
 func Find(ctx context.Context, steps []Step, effort float64, r reckon.Rand) *Model {
-	const searched, messages = 20_000, 1_000_000 // steps; steps × states, for the last training
 	// Noisy worlds are best grown from one state, and exact ones from a state for each symbol.
 	var found [4]scored
 	parallel.For(0, len(found), func(_, i int) {
-		s := &search{trainer: newTrainer(ctx, latest(steps, searched), effort), rand: r.Fork(uint64(i))}
-		found[i] = s.grow(s.seed(i%2 == 1))
+		s := &search{trainer: newTrainer(ctx, latest(steps, searchedSteps), effort), rand: r.Fork(uint64(i))}
+		found[i] = s.grow(s.initial(i%2 == 1))
 	})
 	winner := found[0]
 	for _, f := range found {
@@ -67,9 +63,10 @@ func Find(ctx context.Context, steps []Step, effort float64, r reckon.Rand) *Mod
 			winner = f
 		}
 	}
-	last := &search{trainer: newTrainer(ctx, latest(steps, searched), effort/2)}
+	last := &search{trainer: newTrainer(ctx, latest(steps, searchedSteps), effort/2)}
 	m := last.simplify(winner).Model
-	return newTrainer(ctx, latest(steps, max(searched, messages/int(m.States))), effort).train(m, 20, false).Model
+	trained := latest(steps, max(searchedSteps, mostMessages/int(m.States)))
+	return newTrainer(ctx, trained, effort).train(m, 20, false).Model
 }
 
 func latest(steps []Step, n int) []Step {

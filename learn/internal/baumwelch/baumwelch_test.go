@@ -59,7 +59,7 @@ func TestForwardBackwardAgreesWithEveryPath(t *testing.T) {
 			steps = append(steps, Step{int32(r.IntN(3) - 1), int32(r.IntN(2)), int32(r.IntN(3) - 1)})
 		}
 		s := &search{newTrainer(t.Context(), steps, 1), *r}
-		m := s.split(s.seed(false), 3, 2)
+		m := s.split(s.initial(false), 3, 2)
 		want, counts := enumerate(m, steps)
 		s.compile(m)
 		s.maximise(m, false)

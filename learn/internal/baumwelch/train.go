@@ -21,8 +21,9 @@ type trainer struct {
 	work, effort float64
 }
 
+// spent reports whether a share of the effort is used up.
 func (t *trainer) spent(share float64) bool {
-	return t.work > 2.5e8*share*t.effort || t.ctx.Err() != nil
+	return t.work > edgesPerEffort*share*t.effort || t.ctx.Err() != nil
 }
 
 // edge is a move together with an emission, which is -1 if there is no symbol.
@@ -38,11 +39,14 @@ type scored struct {
 }
 
 func newTrainer(ctx context.Context, steps []Step, effort float64) *trainer {
-	t, numbers := &trainer{ctx: ctx, effort: effort, scales: make([]float64, len(steps)+1)}, map[Step]int32{}
+	t := &trainer{ctx: ctx, effort: effort, scales: make([]float64, len(steps)+1)}
+	numbers := map[Step]int32{}
 	for _, s := range steps {
 		if _, ok := numbers[s]; !ok {
-			numbers[s], t.kinds = int32(len(t.kinds)), append(t.kinds, s)
-			t.actions, t.symbols = max(t.actions, s.Action+2), max(t.symbols, s.Symbol+1)
+			numbers[s] = int32(len(t.kinds))
+			t.kinds = append(t.kinds, s)
+			t.actions = max(t.actions, s.Action-Start+1)
+			t.symbols = max(t.symbols, s.Symbol+1)
 		}
 		t.sequence = append(t.sequence, numbers[s])
 	}
@@ -54,7 +58,6 @@ func newTrainer(ctx context.Context, steps []Step, effort float64) *trainer {
 // a count from each entry, as variational Bayes would, which starves those that
 // add nothing.
 func (t *trainer) train(start *Model, iterations int, sharp bool) scored {
-	const tolerance = 0.01 // nats
 	m := &Model{States: start.States, Moves: slices.Clone(start.Moves), Emissions: slices.Clone(start.Emissions)}
 	likelihood := math.Inf(-1)
 	for i := 0; i < iterations && (i < 2 || !t.spent(1.2)); i++ {
@@ -63,7 +66,8 @@ func (t *trainer) train(start *Model, iterations int, sharp bool) scored {
 		}
 		t.maximise(m, sharp)
 		before := likelihood
-		if likelihood = t.expect(m); math.Abs(likelihood-before) < tolerance && (sharp || i > 30) {
+		likelihood = t.expect(m)
+		if math.Abs(likelihood-before) < convergence && (sharp || i > 30) {
 			break
 		}
 	}
@@ -73,13 +77,13 @@ func (t *trainer) train(start *Model, iterations int, sharp bool) scored {
 
 // prune drops what as good as never happens, and reports whether there was any.
 func (m *Model) prune() bool {
-	const never = 1e-3
 	before := len(m.Moves) + len(m.Emissions)
-	m.Moves = slices.DeleteFunc(m.Moves, func(x Move) bool { return !(x.Count > never) })
-	m.Emissions = slices.DeleteFunc(m.Emissions, func(e Emission) bool { return !(e.Count > never) })
+	m.Moves = slices.DeleteFunc(m.Moves, func(x Move) bool { return !(x.Count > leastCount) })
+	m.Emissions = slices.DeleteFunc(m.Emissions, func(e Emission) bool { return !(e.Count > leastCount) })
 	return len(m.Moves)+len(m.Emissions) < before
 }
 
+// compile lists the edges of m that can explain each kind of step.
 func (t *trainer) compile(m *Model) {
 	moves, emissions := map[[2]int32][]int32{}, map[[2]int32][]int32{}
 	for i, x := range m.Moves {
@@ -120,6 +124,7 @@ func (t *trainer) totals(m *Model, weight func(count float64) float64) (moves, e
 
 func plain(count float64) float64 { return count + 1e-30 }
 
+// maximise sets the edges' probabilities from m's counts.
 func (t *trainer) maximise(m *Model, sharp bool) {
 	weight := plain
 	if sharp {
@@ -127,33 +132,41 @@ func (t *trainer) maximise(m *Model, sharp bool) {
 	}
 	moves, emissions := t.totals(m, weight)
 	for k, edges := range t.edges {
+		action := t.kinds[k].Action
 		for i := range edges {
-			e, action := &edges[i], t.kinds[k].Action
-			if e.p, e.count = weight(m.Moves[e.move].Count)/moves[t.row(e.from, action)], 0; e.emission >= 0 {
+			e := &edges[i]
+			e.count = 0
+			e.p = weight(m.Moves[e.move].Count) / moves[t.row(e.from, action)]
+			if e.emission >= 0 {
 				e.p *= weight(m.Emissions[e.emission].Count) / emissions[t.row(e.to, action)]
 			}
 		}
 	}
 }
 
-// leak is the chance of jumping to any one state, so that no log is impossible.
-const leak = 1e-9
-
 // expect sets m's counts by the forward-backward algorithm, and returns the log likelihood.
 func (t *trainer) expect(m *Model) (likelihood float64) {
-	n := int(m.States)
-	t.alphas = append(t.alphas[:0], make([]float64, n*(len(t.sequence)+1))...)
-	// before returns the message that reaches a step, as base + scale × alpha.
-	before := func(step int) (alpha []float64, scale, base float64) {
-		if t.kinds[t.sequence[step]].Action == Start {
-			return t.alphas[:n], 0, 1
-		}
-		return t.alphas[step*n:][:n], t.scales[step], leak
+	likelihood = t.passForward(int(m.States))
+	t.passBackward(int(m.States))
+	t.collect(m)
+	return likelihood
+}
+
+// before returns the forward message over n states that reaches a step, as base + scale × alpha.
+func (t *trainer) before(step, n int) (alpha []float64, scale, base float64) {
+	if t.kinds[t.sequence[step]].Action == Start {
+		return t.alphas[:n], 0, 1
 	}
+	return t.alphas[step*n:][:n], t.scales[step], leak
+}
+
+func (t *trainer) passForward(n int) (likelihood float64) {
+	t.alphas = append(t.alphas[:0], make([]float64, n*(len(t.sequence)+1))...)
 	product := 1.0 // a logarithm for each step would cost as much as the step
 	for step, k := range t.sequence {
-		alpha, scale, base := before(step)
-		next, total := t.alphas[(step+1)*n:][:n], 0.0
+		alpha, scale, base := t.before(step, n)
+		next := t.alphas[(step+1)*n:][:n]
+		total := 0.0
 		for i := range t.edges[k] {
 			e := &t.edges[k][i]
 			p := (alpha[e.from]*scale + base) * e.p
@@ -161,17 +174,26 @@ func (t *trainer) expect(m *Model) (likelihood float64) {
 			total += p
 		}
 		total = max(total, leak*leak)
-		t.scales[step+1], t.work = 1/total, t.work+float64(len(t.edges[k])+n/8+8)
-		if product *= total; product < 1e-200 {
-			likelihood, product = likelihood+math.Log(product), 1
+		t.scales[step+1] = 1 / total
+		t.work += float64(len(t.edges[k]) + n/8 + 8)
+		product *= total
+		if product < 1e-200 {
+			likelihood += math.Log(product)
+			product = 1
 		}
 	}
+	return likelihood + math.Log(product)
+}
 
-	beta, earlier, offset := make([]float64, n), make([]float64, n), 1.0
+// passBackward adds to the edges' counts. The backward message is offset + beta.
+func (t *trainer) passBackward(n int) {
+	beta, earlier := make([]float64, n), make([]float64, n)
+	offset := 1.0
 	for step, k := range slices.Backward(t.sequence) {
-		alpha, scale, base := before(step)
+		alpha, scale, base := t.before(step, n)
 		clear(earlier)
-		total, norm, explained := 0.0, t.scales[step+1], 0.0
+		norm := t.scales[step+1]
+		var total, explained float64
 		for i := range t.edges[k] {
 			e := &t.edges[k][i]
 			p := (beta[e.to] + offset) * e.p * norm
@@ -181,13 +203,13 @@ func (t *trainer) expect(m *Model) (likelihood float64) {
 			e.count += p
 			explained += p
 		}
-		if beta, earlier, offset = earlier, beta, leak*total; scale == 0 || explained < 0.5 {
+		beta, earlier = earlier, beta
+		offset = leak * total
+		if scale == 0 || explained < 0.5 { // an episode begins, or the model cannot explain the step
 			clear(beta)
 			offset = 1
 		}
 	}
-	t.collect(m)
-	return likelihood + math.Log(product)
 }
 
 // collect moves the edges' counts into m.
@@ -200,7 +222,8 @@ func (t *trainer) collect(m *Model) {
 	}
 	for _, edges := range t.edges {
 		for _, e := range edges {
-			if m.Moves[e.move].Count += e.count; e.emission >= 0 {
+			m.Moves[e.move].Count += e.count
+			if e.emission >= 0 {
 				m.Emissions[e.emission].Count += e.count
 			}
 		}
@@ -221,6 +244,5 @@ func (t *trainer) description(m *Model) (nats float64) {
 		shown[[2]int32{e.State, e.Symbol}] = true
 		nats += min(e.Count, 1) * chance(e.Count, emissions[t.row(e.State, e.Action)])
 	}
-	const state = 6 // a search over many models finds about this much by luck
-	return nats + float64(len(shown))*math.Log(float64(t.symbols+1))/2 + state*float64(m.States)
+	return nats + float64(len(shown))*math.Log(float64(t.symbols+1))/2 + stateCost*float64(m.States)
 }

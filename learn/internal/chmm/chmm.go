@@ -1,6 +1,6 @@
 // Package chmm is the cloned hidden Markov model of George and others,
 // "Clone-structured graph representations enable flexible learning and
-// vicarious evaluation of cognitive maps", trained by Baum-Welch.
+// vicarious evaluation of cognitive maps" (2021), trained by Baum-Welch.
 //
 // Every hidden state emits one symbol, and a symbol has several such clones,
 // to tell apart the places where it is seen. A step therefore involves only
@@ -57,14 +57,16 @@ func (m *Model) in(array []float32, block int32) []float32 {
 
 // index lays out the blocks, and returns the exits in a fixed order.
 func (m *Model) index() (exits []*exit) {
-	m.offsets, m.leaving = []int32{0}, map[[2]int32]*exit{}
+	m.offsets = []int32{0}
+	m.leaving = map[[2]int32]*exit{}
 	for i, l := range m.Links {
 		rows, _, stride := m.shape(int32(i))
 		m.offsets = append(m.offsets, m.offsets[i]+rows*stride)
 		e := m.leaving[[2]int32{l.From, l.Action}]
 		if e == nil {
 			e = &exit{from: l.From, totals: make([]float32, rows)}
-			m.leaving[[2]int32{l.From, l.Action}], exits = e, append(exits, e)
+			m.leaving[[2]int32{l.From, l.Action}] = e
+			exits = append(exits, e)
 		}
 		e.blocks = append(e.blocks, int32(i))
 	}
@@ -76,8 +78,9 @@ func (m *Model) total(e *exit) {
 	clear(e.totals)
 	for _, b := range e.blocks {
 		_, _, stride := m.shape(b)
-		for i, counts := 0, m.in(m.Counts, b); len(counts) > 0; i, counts = i+1, counts[stride:] {
-			e.totals[i] += sum(counts[:stride])
+		counts := m.in(m.Counts, b)
+		for i := range e.totals {
+			e.totals[i] += sum(counts[i*int(stride):][:stride])
 		}
 	}
 }

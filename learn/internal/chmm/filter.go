@@ -19,7 +19,7 @@ type Filter struct {
 
 	exit    *exit
 	weights []float32 // the belief, divided by each row's total and novelty
-	escape  float64
+	escape  float64   // the chance of a transition that was never seen
 	next    []float32
 }
 
@@ -28,7 +28,13 @@ const novelty = 0.05
 
 // NewFilter returns a filter that knows nothing yet.
 func (m *Model) NewFilter() *Filter {
-	f := &Filter{m: m, symbol: -1, belief: make([]float32, MaxClones), weights: make([]float32, MaxClones), next: make([]float32, MaxClones)}
+	f := &Filter{
+		m:       m,
+		symbol:  -1,
+		belief:  make([]float32, MaxClones),
+		weights: make([]float32, MaxClones),
+		next:    make([]float32, MaxClones),
+	}
 	for _, n := range m.Clones {
 		f.used = append(f.used, slices.Repeat([]float32{1e-3}, int(n)))
 	}
@@ -54,13 +60,16 @@ func (f *Filter) Reset() { f.symbol = -1 }
 
 // Expect prepares for an action, which is negative if unknown.
 func (f *Filter) Expect(action int32) {
-	if f.exit, f.escape = f.m.leaving[[2]int32{f.symbol, action}], 1; f.exit == nil {
+	f.exit = f.m.leaving[[2]int32{f.symbol, action}]
+	if f.exit == nil {
+		f.escape = 1
 		return
 	}
 	var novel, rows float32
 	for i, total := range f.exit.totals {
 		f.weights[i] = f.belief[i] / (total + novelty)
-		novel, rows = novel+f.weights[i]*novelty, rows+min(total, 1)
+		novel += f.weights[i] * novelty
+		rows += min(total, 1)
 	}
 	// Training may have split one place between two clones, so a clone that never
 	// took the action borrows, for up to a half, from those that did.
@@ -98,10 +107,13 @@ func (f *Filter) Probability(symbol int32, fallback float64) float64 {
 
 // Likeliest returns the symbol that a known transition most likely leads to, or -1.
 func (f *Filter) Likeliest() (symbol int32) {
+	if f.exit == nil {
+		return -1
+	}
 	symbol, best := -1, 0.0
-	for i := 0; f.exit != nil && i < len(f.exit.blocks); i++ {
-		if p := f.through(f.exit.blocks[i]); p > best {
-			symbol, best = f.m.Links[f.exit.blocks[i]].To, p
+	for _, block := range f.exit.blocks {
+		if p := f.through(block); p > best {
+			symbol, best = f.m.Links[block].To, p
 		}
 	}
 	return symbol
@@ -110,7 +122,8 @@ func (f *Filter) Likeliest() (symbol int32) {
 // Observe moves on by the expected action and a symbol, and returns its chance.
 func (f *Filter) Observe(symbol int32, fallback float64) float64 {
 	p := f.Probability(symbol, fallback)
-	if f.symbol = symbol; symbol >= 0 {
+	f.symbol = symbol
+	if symbol >= 0 {
 		for i, share := range f.used[symbol] {
 			f.belief[i] = float32((float64(f.next[i]) + (f.escape*fallback+1e-300)*float64(share)) / (p + 1e-300))
 		}

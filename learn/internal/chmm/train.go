@@ -60,38 +60,54 @@ type move struct {
 
 func newTrainer(steps []Step, clones []int32) *trainer {
 	t := &trainer{Model: &Model{Clones: clones}, transposed: []int32{0}, scales: make([]float32, len(steps))}
-	blocks, number := make([]int32, len(steps)), map[Link]int32{}
-	for i, s := range steps {
-		if blocks[i] = -1; i == 0 || s.Action < 0 {
-			continue
-		}
-		l := Link{steps[i-1].Symbol, s.Action, s.Symbol}
-		b, ok := number[l]
-		if !ok {
-			b, number[l], t.Links = int32(len(t.Links)), int32(len(t.Links)), append(t.Links, l)
-			t.transposed = append(t.transposed, t.transposed[b]+clones[l.To]*padded(clones[l.From]))
-		}
-		blocks[i] = b
-	}
+	blocks := t.link(steps)
 	t.exits = t.index()
 	var alpha int32
 	for i, s := range steps {
 		m := move{block: -1, alpha: alpha, clones: clones[s.Symbol], stride: padded(clones[s.Symbol])}
 		if b := blocks[i]; b >= 0 {
-			m.block, m.transposed = t.offsets[b], t.transposed[b]
+			m.block = t.offsets[b]
+			m.transposed = t.transposed[b]
 		}
-		t.moves, alpha = append(t.moves, m), alpha+m.stride
+		t.moves = append(t.moves, m)
+		alpha += m.stride
 	}
-	size := t.offsets[len(t.Links)]
-	t.Counts, t.forward, t.backward = make([]float32, size), make([]float32, size), make([]float32, t.transposed[len(t.Links)])
-	t.alphas, t.beta, t.spare = make([]float32, alpha), make([]float32, MaxClones), make([]float32, MaxClones)
+	t.Counts = make([]float32, t.offsets[len(t.Links)])
+	t.forward = make([]float32, len(t.Counts))
+	t.backward = make([]float32, t.transposed[len(t.Links)])
+	t.alphas = make([]float32, alpha)
+	t.beta, t.spare = make([]float32, MaxClones), make([]float32, MaxClones)
 	return t
+}
+
+// link lists the links that the steps have. It returns each step's block, which is
+// -1 at the start of a sequence.
+func (t *trainer) link(steps []Step) (blocks []int32) {
+	blocks = make([]int32, len(steps))
+	number := map[Link]int32{}
+	for i, s := range steps {
+		if i == 0 || s.Action < 0 {
+			blocks[i] = -1
+			continue
+		}
+		l := Link{steps[i-1].Symbol, s.Action, s.Symbol}
+		b, ok := number[l]
+		if !ok {
+			b = int32(len(t.Links))
+			number[l] = b
+			t.Links = append(t.Links, l)
+			t.transposed = append(t.transposed, t.transposed[b]+t.Clones[l.To]*padded(t.Clones[l.From]))
+		}
+		blocks[i] = b
+	}
+	return blocks
 }
 
 func (t *trainer) randomise(r *reckon.Rand) {
 	for b := range int32(len(t.Links)) {
 		_, columns, stride := t.shape(b)
-		for i, counts := 0, t.in(t.Counts, b); i < len(counts); i++ {
+		counts := t.in(t.Counts, b)
+		for i := range counts {
 			if int32(i)%stride < columns {
 				counts[i] = float32(r.Float64())
 			}
@@ -113,10 +129,12 @@ func (t *trainer) maximise() {
 		}
 		for _, b := range e.blocks {
 			_, n, stride := t.shape(b)
-			counts, forward, backward := t.in(t.Counts, b), t.in(t.forward, b), t.backward[t.transposed[b]:]
+			counts, forward := t.in(t.Counts, b), t.in(t.forward, b)
+			backward := t.backward[t.transposed[b]:]
 			across := int(padded(t.Clones[e.from]))
 			for i, total := range e.totals {
-				scale, row := 1/(total+pseudocount*columns), forward[i*int(stride):][:n]
+				scale := 1 / (total + pseudocount*columns)
+				row := forward[i*int(stride):][:n]
 				for j, count := range counts[i*int(stride):][:n] {
 					p := (count + pseudocount) * scale
 					row[j], backward[j*across+i] = p, p
@@ -128,6 +146,12 @@ func (t *trainer) maximise() {
 
 // expect sets the counts by the forward-backward algorithm, and returns the log likelihood.
 func (t *trainer) expect() (logLikelihood float64) {
+	logLikelihood = t.passForward()
+	t.passBackward()
+	return logLikelihood
+}
+
+func (t *trainer) passForward() (logLikelihood float64) {
 	product := 1.0 // a logarithm for each step would cost as much as the step
 	for i, m := range t.moves {
 		alpha := t.alphas[m.alpha:][:m.stride]
@@ -139,30 +163,41 @@ func (t *trainer) expect() (logLikelihood float64) {
 			continue
 		}
 		last := &t.moves[i-1]
-		p := kernel.Combine(alpha, t.alphas[last.alpha:][:last.clones], t.forward[m.block:][:last.clones*m.stride], t.scales[i-1])
+		block := t.forward[m.block:][:last.clones*m.stride]
+		p := kernel.Combine(alpha, t.alphas[last.alpha:][:last.clones], block, t.scales[i-1])
 		t.scales[i] = 1 / p
-		if product *= float64(p); product < 1e-200 {
-			logLikelihood, product = logLikelihood+math.Log(product), 1
+		product *= float64(p)
+		if product < 1e-200 {
+			logLikelihood += math.Log(product)
+			product = 1
 		}
 	}
+	return logLikelihood + math.Log(product)
+}
 
+func (t *trainer) passBackward() {
 	clear(t.Counts)
 	beta, spare := t.beta, t.spare
-	for i, ends := len(t.moves)-1, true; i > 0; i-- {
+	ends := true // whether step i is the last of its sequence
+	for i := len(t.moves) - 1; i > 0; i-- {
 		m, last := &t.moves[i], &t.moves[i-1]
-		for k := 0; ends && k < int(m.stride); k++ {
-			beta[k] = 1
+		if ends {
+			for k := range m.stride {
+				beta[k] = 1
+			}
 		}
-		if ends = m.block < 0; ends {
+		ends = m.block < 0
+		if ends {
 			continue
 		}
-		kernel.Accumulate(t.Counts[m.block:][:last.clones*m.stride], t.alphas[last.alpha:][:last.clones], beta[:m.stride], t.scales[i-1]*t.scales[i])
-		kernel.Combine(spare[:last.stride], beta[:m.clones], t.backward[m.transposed:][:m.clones*last.stride], t.scales[i])
+		counts := t.Counts[m.block:][:last.clones*m.stride]
+		kernel.Accumulate(counts, t.alphas[last.alpha:][:last.clones], beta[:m.stride], t.scales[i-1]*t.scales[i])
+		transposed := t.backward[m.transposed:][:m.clones*last.stride]
+		kernel.Combine(spare[:last.stride], beta[:m.clones], transposed, t.scales[i])
 		beta, spare = spare, beta
 	}
 	// Every step of a block has the same factor of its probabilities.
 	for i, p := range t.forward {
 		t.Counts[i] *= p
 	}
-	return logLikelihood + math.Log(product)
 }

@@ -51,7 +51,10 @@ func refine(sample []float64, unit float64) (l Lattice, cost float64) {
 		steps, scatter, widths = 0, 0, 0
 		for _, x := range sample {
 			k := max(1, math.Round(x/unit))
-			sum, steps, scatter, widths = sum+x, steps+k, scatter+(x/unit-k)*(x/unit-k)/k, widths+math.Log(k)
+			sum += x
+			steps += k
+			scatter += (x/unit - k) * (x/unit - k) / k
+			widths += math.Log(k)
 		}
 		unit = sum / steps
 	}

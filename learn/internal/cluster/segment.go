@@ -18,7 +18,8 @@ type bin struct {
 // shaped cluster gains nothing, where a mixture's likelihood would gain a little.
 func segment(sorted, distinct []float64) (ends []int) {
 	bins := binned(sorted)
-	span, resolution := sorted[len(sorted)-1]-sorted[0], math.Inf(1)
+	span := sorted[len(sorted)-1] - sorted[0]
+	resolution := math.Inf(1)
 	for i := 1; i < len(distinct); i++ {
 		resolution = min(resolution, distinct[i]-distinct[i-1])
 	}
@@ -38,11 +39,14 @@ func segment(sorted, distinct []float64) (ends []int) {
 // rank and value, that no cut between clusters is lost.
 func binned(sorted []float64) []bin {
 	const fineness = 120
-	bins, span, first := []bin{{}}, sorted[len(sorted)-1]-sorted[0], 0
+	bins := []bin{{}}
+	span := sorted[len(sorted)-1] - sorted[0]
+	first := 0 // of the present bin
 	var total bin
 	for i, x := range sorted {
 		if i > 0 && x > sorted[i-1] && (i-first > len(sorted)/fineness || x-sorted[first] > span/fineness) {
-			bins, first = append(bins, total), i
+			bins = append(bins, total)
+			first = i
 		}
 		x = (x - sorted[0]) / span
 		total = bin{i + 1, total.n + 1, total.sum + x, total.squares + x*x}
@@ -50,20 +54,27 @@ func binned(sorted []float64) []bin {
 	return append(bins, total)
 }
 
+// partition returns the clusters with the shortest description, and its length in nats.
+// typical and floor are variances.
 func partition(bins []bin, typical, floor float64) (cost float64, ends []int) {
 	const (
 		lean = 2 // readings' worth of the typical variance
 		// A surcharge on naming keeps chance from splitting a flat cluster.
 		naming = 1.06
 	)
-	costs, from, all := make([]float64, len(bins)), make([]int, len(bins)), bins[len(bins)-1].n
+	costs := make([]float64, len(bins))
+	from := make([]int, len(bins))
+	all := bins[len(bins)-1].n
 	for j := 1; j < len(bins); j++ {
 		costs[j] = math.Inf(1)
 		for i := range j {
 			n, sum := bins[j].n-bins[i].n, bins[j].sum-bins[i].sum
 			scatter := max(0, bins[j].squares-bins[i].squares-sum*sum/n)
 			variance := (scatter+lean*typical)/(n-1+lean) + floor + 1e-12
-			c := costs[i] + (n-1)/2*math.Log(2*math.Pi*math.E*variance) + lean/2*math.Log(variance/typical) - naming*n*math.Log(n/all) + math.Log(n) + 1
+			readings := (n - 1) / 2 * math.Log(2*math.Pi*math.E*variance)
+			width := lean / 2 * math.Log(variance/typical)
+			names := -naming * n * math.Log(n/all)
+			c := costs[i] + readings + width + names + math.Log(n) + 1
 			if c < costs[j] {
 				costs[j], from[j] = c, i
 			}
@@ -84,11 +95,14 @@ func valleys(sorted []float64, ends []int) (cuts []float64) {
 		high, _ := slices.BinarySearch(sorted, centre+reach)
 		return float64(high - low)
 	}
-	for i, start := 0, 0; i+1 < len(ends); i++ {
+	start := 0
+	for i := 0; i+1 < len(ends); i++ {
 		below, above := sorted[(start+ends[i])/2], sorted[(ends[i]+ends[i+1])/2]
-		cut, reach := between(sorted[ends[i]-1], sorted[ends[i]]), (above-below)/8
+		cut := between(sorted[ends[i]-1], sorted[ends[i]])
+		reach := (above - below) / 8
 		gap := sorted[ends[i]] - sorted[ends[i]-1]
-		if (gap > reach || count(cut, reach) <= 0.7*min(count(below, reach), count(above, reach))) && !flat(sorted[start:ends[i+1]], gap) {
+		thin := gap > reach || count(cut, reach) <= 0.7*min(count(below, reach), count(above, reach))
+		if thin && !flat(sorted[start:ends[i+1]], gap) {
 			cuts = append(cuts, cut)
 		}
 		start = ends[i]
@@ -99,7 +113,9 @@ func valleys(sorted []float64, ends []int) (cuts []float64) {
 // flat reports whether many readings, with a gap among them, could well be
 // uniform: by Kolmogorov and Smirnov's test, and by the size of the gap.
 func flat(sorted []float64, gap float64) bool {
-	n, width, worst := float64(len(sorted)), sorted[len(sorted)-1]-sorted[0], 0.0
+	n := float64(len(sorted))
+	width := sorted[len(sorted)-1] - sorted[0]
+	worst := 0.0
 	for i, x := range sorted {
 		worst = max(worst, math.Abs((x-sorted[0])/width-float64(i)/(n-1)))
 	}

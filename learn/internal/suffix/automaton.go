@@ -18,8 +18,22 @@ const Root State = 0
 type state struct {
 	length int32 // of its longest substring
 	link   State
-	edges  int32 // the first of a list; negative if they are in wide too
+	edges  int32 // the first of a list; negated if the state is wide
 }
+
+// wide reports whether the state has so many edges that a hash table finds them.
+func (s *state) wide() bool { return s.edges < 0 }
+
+func (s *state) firstEdge() int32 { return max(s.edges, -s.edges) }
+
+// mostNarrow is the most edges that are quicker to find in a list than in a hash table.
+const mostNarrow = 12
+
+// bitset is a set of states.
+type bitset []uint64
+
+func (b bitset) add(s State)      { b[s/64] |= 1 << (s % 64) }
+func (b bitset) has(s State) bool { return b[s/64]&(1<<(s%64)) != 0 }
 
 type edge struct {
 	token int32
@@ -33,15 +47,17 @@ type Automaton struct {
 	edges  []edge
 	// wide finds the edges of the few states that have many.
 	wide map[[2]int32]int32
-	// prefixes has a bit for each state that was made for a prefix of the sequence.
-	prefixes []uint64
+	// prefixes has the states that were made for a prefix of the sequence.
+	prefixes bitset
 }
 
 // New indexes the tokens, of which there are at most n.
 func New(n int, tokens iter.Seq[int32]) *Automaton {
 	a := &Automaton{
-		states: make([]state, 1, 2*n+1), edges: make([]edge, 1, 3*n+1),
-		wide: map[[2]int32]int32{}, prefixes: make([]uint64, n/32+1),
+		states:   make([]state, 1, 2*n+1),
+		edges:    make([]edge, 1, 3*n+1),
+		wide:     map[[2]int32]int32{},
+		prefixes: make(bitset, 2*n/64+1),
 	}
 	a.states[Root].link = -1
 	last := Root
@@ -56,11 +72,13 @@ func (a *Automaton) newState(length int32, link State) State {
 	return State(len(a.states) - 1)
 }
 
-// extend is the usual online construction.
+// extend is the online construction of Blumer and others, "The smallest automaton
+// recognizing the subwords of a text" (1985).
 func (a *Automaton) extend(last State, token int32) State {
 	now := a.newState(a.states[last].length+1, Root)
-	a.prefixes[now/64] |= 1 << (now % 64)
-	s, e := last, int32(0)
+	a.prefixes.add(now)
+	s := last
+	var e int32
 	for ; s >= 0; s = a.states[s].link {
 		if e = a.find(s, token); e != 0 {
 			break
@@ -91,11 +109,12 @@ func (a *Automaton) extend(last State, token int32) State {
 	return now
 }
 
+// find returns the index of the edge that leaves s by a token, or 0.
 func (a *Automaton) find(s State, token int32) int32 {
-	e := a.states[s].edges
-	if e < 0 {
+	if a.states[s].wide() {
 		return a.wide[[2]int32{int32(s), token}]
 	}
+	e := a.states[s].edges
 	for e != 0 && a.edges[e].token != token {
 		e = a.edges[e].next
 	}
@@ -103,20 +122,22 @@ func (a *Automaton) find(s State, token int32) int32 {
 }
 
 func (a *Automaton) add(s State, token int32, to State) {
-	const narrow = 12
-	first, e := a.states[s].edges, int32(len(a.edges))
-	a.edges = append(a.edges, edge{token, to, max(first, -first)})
-	if first < 0 {
-		a.states[s].edges, a.wide[[2]int32{int32(s), token}] = -e, e
+	from := &a.states[s]
+	added := int32(len(a.edges))
+	a.edges = append(a.edges, edge{token, to, from.firstEdge()})
+	if from.wide() {
+		from.edges = -added
+		a.wide[[2]int32{int32(s), token}] = added
 		return
 	}
-	a.states[s].edges = e
-	degree := 0
-	for ; first != 0; first = a.edges[first].next {
-		degree++
+	earlier := 0
+	for e := from.edges; e != 0; e = a.edges[e].next {
+		earlier++
 	}
-	if degree == narrow {
-		for a.states[s].edges = -e; e != 0; e = a.edges[e].next {
+	from.edges = added
+	if earlier == mostNarrow {
+		from.edges = -added
+		for e := added; e != 0; e = a.edges[e].next {
 			a.wide[[2]int32{int32(s), a.edges[e].token}] = e
 		}
 	}
@@ -137,8 +158,10 @@ func (a *Automaton) Next(s State, token int32) State { return a.edges[a.find(s, 
 // Edges yields each token that follows s, and where it leads.
 func (a *Automaton) Edges(s State) iter.Seq2[int32, State] {
 	return func(yield func(int32, State) bool) {
-		for e := max(a.states[s].edges, -a.states[s].edges); e != 0 && yield(a.edges[e].token, a.edges[e].to); {
-			e = a.edges[e].next
+		for e := a.states[s].firstEdge(); e != 0; e = a.edges[e].next {
+			if !yield(a.edges[e].token, a.edges[e].to) {
+				return
+			}
 		}
 	}
 }
@@ -149,7 +172,7 @@ func (a *Automaton) Edges(s State) iter.Seq2[int32, State] {
 func (a *Automaton) Prefixes() iter.Seq[State] {
 	return func(yield func(State) bool) {
 		for s := State(len(a.states) - 1); s > Root; s-- {
-			if a.prefixes[s/64]>>(s%64)&1 != 0 && !yield(s) {
+			if a.prefixes.has(s) && !yield(s) {
 				return
 			}
 		}
@@ -170,7 +193,9 @@ func (a *Automaton) Counts() []int32 {
 		for s != Root && children[s] == 0 {
 			link := a.states[s].link
 			counts[link] += counts[s]
-			children[s], children[link], s = -1, children[link]-1, link
+			children[s] = -1 // so that it passes its count only once
+			children[link]--
+			s = link
 		}
 	}
 	return counts
@@ -198,8 +223,10 @@ func (a *Automaton) Extend(m Match, token int32) Match {
 
 // Slide is Extend for a match that is kept to at most so many tokens.
 func (a *Automaton) Slide(m Match, token, most int32) Match {
-	if m = a.Extend(m, token); m.Length > most {
-		if m.Length = most; a.Length(a.Link(m.State)) >= most {
+	m = a.Extend(m, token)
+	if m.Length > most {
+		m.Length = most
+		if a.Length(a.Link(m.State)) >= most {
 			m.State = a.Link(m.State)
 		}
 	}
