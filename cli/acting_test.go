@@ -5,58 +5,124 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/internal/testkit"
 )
 
-func TestWhatIsLearnedOutlastsTheProcess(t *testing.T) {
+// learning is a process that keeps learning.
+type learning struct {
+	*exec.Cmd
+	requests io.WriteCloser
+	pipe     io.Closer
+	replies  *bufio.Scanner
+	stderr   bytes.Buffer
+}
+
+func startLearning(t *testing.T, path string) *learning {
 	if runtime.GOOS == "windows" {
 		t.Skip("it needs signals")
 	}
-	path := filepath.Join(t.TempDir(), "lamp.learned")
-	saved := func() int {
-		if m, err := files.OpenLearned(t.Context(), path); err == nil {
-			return m.Log().Len()
-		}
-		return 0
+	l := &learning{Cmd: exec.CommandContext(t.Context(), "reckon", "drive", path, "--keep-learning")}
+	l.requests = testkit.Must(l.StdinPipe())
+	pipe := testkit.Must(l.StdoutPipe())
+	l.pipe, l.replies = pipe, bufio.NewScanner(pipe)
+	l.Stderr = &l.stderr
+	testkit.Must(0, l.Start())
+	return l
+}
+
+func (l *learning) send(step int) error {
+	_, err := fmt.Fprintf(l.requests, `{"op":"observe","action":"toggle","observation":{"lit":%t}}`+"\n", step%2 == 0)
+	return err
+}
+
+func (l *learning) await(t *testing.T) {
+	if !l.replies.Scan() || l.replies.Text() != `{"ok":true}` {
+		t.Fatalf("the reply is %q", l.replies.Text())
 	}
+}
+
+func savedSteps(path string) int {
+	log, _, err := files.OpenLearnedLog(path)
+	return testkit.Must(log, err).Len()
+}
+
+func TestWhatIsLearnedOutlastsTheProcess(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lamp.learned")
 	const steps = 10
-	for i, end := range []func(cmd *exec.Cmd, requests, replies io.Closer, want int) error{
-		func(_ *exec.Cmd, requests, _ io.Closer, _ int) error { return requests.Close() },
-		func(cmd *exec.Cmd, _, _ io.Closer, _ int) error { return cmd.Process.Signal(syscall.SIGTERM) },
-		func(cmd *exec.Cmd, _, _ io.Closer, want int) error {
-			for deadline := time.Now().Add(time.Minute); saved() < want && time.Now().Before(deadline); {
-				time.Sleep(10 * time.Millisecond)
-			}
-			return cmd.Process.Kill()
-		},
-		func(_ *exec.Cmd, requests, replies io.Closer, _ int) error {
-			testkit.Must(0, replies.Close())
-			_, err := fmt.Fprintln(requests.(io.Writer), `{"op":"reset"}`)
+	for i, ending := range []struct {
+		name     string
+		end      func(*learning) error
+		succeeds bool
+	}{
+		{"the input's end", func(l *learning) error { return l.requests.Close() }, true},
+		{"SIGTERM", func(l *learning) error { return l.Process.Signal(syscall.SIGTERM) }, true},
+		{"SIGKILL", func(l *learning) error { return l.Process.Kill() }, false},
+		{"Ctrl-C", func(l *learning) error { return l.Process.Signal(os.Interrupt) }, true},
+		{"a broken pipe", func(l *learning) error {
+			testkit.Must(0, l.pipe.Close())
+			_, err := fmt.Fprintln(l.requests, `{"op":"reset"}`)
 			return err
-		},
+		}, false},
 	} {
-		var stderr bytes.Buffer
-		cmd := exec.CommandContext(t.Context(), "reckon", "drive", path, "--keep-learning")
-		requests, pipe := testkit.Must(cmd.StdinPipe()), testkit.Must(cmd.StdoutPipe())
-		cmd.Stderr = &stderr
-		testkit.Must(0, cmd.Start())
-		for step, replies := 0, bufio.NewScanner(pipe); step < steps; step++ {
-			testkit.Must(fmt.Fprintf(requests, `{"op":"observe","action":"toggle","observation":{"lit":%t}}`+"\n", step%2 == 0))
-			if !replies.Scan() || replies.Text() != `{"ok":true}` {
-				t.Fatalf("the reply is %q", replies.Text())
-			}
+		l := startLearning(t, path)
+		for step := range steps {
+			testkit.Must(0, l.send(step))
+			l.await(t)
 		}
-		testkit.Must(0, end(cmd, requests, pipe, steps*(i+1)))
-		if err := cmd.Wait(); saved() != steps*(i+1) || err != nil && i < 2 {
-			t.Fatalf("ending %d leaves %d steps: %v\n%s", i, saved(), err, &stderr)
+		testkit.Must(0, ending.end(l))
+		if err := l.Wait(); savedSteps(path) != steps*(i+1) || err != nil && ending.succeeds {
+			t.Fatalf("%s leaves %d steps: %v\n%s", ending.name, savedSteps(path), err, &l.stderr)
 		}
+		if left := testkit.Must(os.ReadDir(filepath.Dir(path))); len(left) != 1 && ending.name != "SIGKILL" {
+			t.Errorf("%s leaves %v", ending.name, left)
+		}
+	}
+}
+
+func TestAKillAtFullSpeedLosesNoStepThatWasAnswered(t *testing.T) {
+	const answered = 20_000
+	path := filepath.Join(t.TempDir(), "lamp.learned")
+	l := startLearning(t, path)
+	go func() {
+		for step := 0; l.send(step) == nil; {
+			step++
+		}
+	}()
+	for range answered {
+		l.await(t)
+	}
+	testkit.Must(0, l.Process.Kill())
+	if err := l.Wait(); err == nil || savedSteps(path) < answered {
+		t.Errorf("it kept %d steps: %v", savedSteps(path), err)
+	}
+}
+
+func TestASecondWriterIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	path, link, log := filepath.Join(dir, "lamp.learned"), filepath.Join(dir, "link.learned"), filepath.Join(dir, "log.csv")
+	first := startLearning(t, path)
+	testkit.Must(0, first.send(0))
+	first.await(t)
+	testkit.Must(0, os.Symlink(path, link))
+	testkit.Must(0, os.WriteFile(log, []byte("action,lit\ntoggle,true\ntoggle,false\n"), 0o600))
+	for _, args := range [][]string{{"drive", path, "--keep-learning"}, {"drive", link, "--keep-learning"}, {"learn", log, "-o", path}} {
+		second := exec.CommandContext(t.Context(), "reckon", args...)
+		said, _ := second.CombinedOutput()
+		if second.ProcessState.ExitCode() != 1 || !strings.Contains(string(said), "another reckon is learning into") {
+			t.Errorf("%v says %q", args, said)
+		}
+	}
+	testkit.Must(0, first.requests.Close())
+	if err := first.Wait(); err != nil || savedSteps(path) != 1 {
+		t.Errorf("the first has %d steps: %v", savedSteps(path), err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/maze"
@@ -74,9 +75,9 @@ func readModel(tb testing.TB, name string) *tabular.Model {
 }
 
 // play lets an agent, or with nil chance, act in a model, and returns the log.
-func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, steps int, r reckon.Rand) (log *learn.Log) {
+func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, length int, r reckon.Rand) (log *learn.Log) {
 	_, actions, observations := m.Sets()
-	log = &learn.Log{Columns: []learn.Column{{Name: "seen", Kind: learn.Text}}}
+	log = &learn.Log{Columns: []steps.Column{{Name: "seen", Kind: steps.Text}}}
 	for o := range observations.Len {
 		log.Columns[0].Labels = append(log.Columns[0].Labels, observations.Name(o))
 	}
@@ -86,7 +87,7 @@ func play(tb testing.TB, m *tabular.Model, agent *learn.Agent, steps int, r reck
 	if agent != nil {
 		agent.Reset(r.Fork(0))
 	}
-	for s, done := m.Initial(&r), false; log.Len() < steps && !done; {
+	for s, done := m.Initial(&r), false; log.Len() < length && !done; {
 		a, o, reward := r.IntN(actions.Len), 0, 0.0
 		if agent != nil {
 			a = learn.Find(log.ActionNames, testkit.Must(agent.Act(tb.Context(), log.ActionNames)))
@@ -127,8 +128,7 @@ func (s study) run(tb testing.TB, first, seeds uint64, episodes int) (share eval
 			for episode := range s.steps / horizon {
 				play(tb, s.model, agent, horizon, r.Fork(uint64(episode)))
 			}
-			draft, _ := agent.Draft()
-			agent = testkit.Must(testkit.Must(draft.Fit(tb.Context())).NewAgent(learn.Conduct{}))
+			agent = testkit.Must(testkit.Must(agent.Fit(tb.Context())).NewAgent(learn.Conduct{}))
 		}
 		c := eval.Config{Episodes: episodes, Steps: horizon, Seed: seed, Threads: 1}
 		learned := testkit.Must(eval.Run(tb.Context(), s.model, func() (reckon.Agent[int, int], error) { return numbered{agent, log}, nil }, c))

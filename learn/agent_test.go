@@ -1,7 +1,6 @@
 package learn_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"
@@ -60,7 +60,7 @@ func TestMcCallumsLearnersNavigate(t *testing.T) {
 }
 
 // widen adds a column to a log.
-func widen(l *learn.Log, c learn.Column, reading func(step int) float64) {
+func widen(l *learn.Log, c steps.Column, reading func(step int) float64) {
 	var readings []float64
 	for step := range l.Len() {
 		readings = append(append(readings, l.Reading(step)...), reading(step))
@@ -75,9 +75,9 @@ func TestFindsAMazeAmongOtherSensors(t *testing.T) {
 	for i, name := range []string{"IR 1", "IR 2", "IR 3", "Distance (cm)"} {
 		log.Columns[i].Name = name
 	}
-	widen(log, learn.Column{Name: "power", Kind: learn.Boolean}, func(int) float64 { return 1 })
-	widen(log, learn.Column{Name: "bump", Kind: learn.Boolean}, func(int) float64 { return float64(r.IntN(20) / 19) })
-	widen(log, learn.Column{Name: "volts"}, func(int) float64 { return 7 + r.Float64() })
+	widen(log, steps.Column{Name: "power", Kind: steps.Boolean}, func(int) float64 { return 1 })
+	widen(log, steps.Column{Name: "bump", Kind: steps.Boolean}, func(int) float64 { return float64(r.IntN(20) / 19) })
+	widen(log, steps.Column{Name: "volts"}, func(int) float64 { return 7 + r.Float64() })
 	if got := len(fit(t, log, onlyMap).Stops()); got != want {
 		t.Errorf("the map has %d stops, not %d", got, want)
 	}
@@ -88,7 +88,7 @@ func TestASensorThatSeldomReadsHidesNoOthers(t *testing.T) {
 	config := learn.Config{Learner: "tree", NoGeometry: true}
 	want := testkit.Must(fit(t, train, config).Score(test))
 	for _, l := range []*learn.Log{train, test} {
-		widen(l, learn.Column{Name: "landmark", Kind: learn.Text, Labels: []string{"shelf"}}, func(step int) float64 {
+		widen(l, steps.Column{Name: "landmark", Kind: steps.Text, Labels: []string{"shelf"}}, func(step int) float64 {
 			if slices.Max(l.Reading(step)[:3]) == 0 {
 				return 0
 			}
@@ -314,6 +314,7 @@ func TestALearnerTakesAnything(t *testing.T) {
 	testkit.Property(t, 120, func(t *testing.T, r *reckon.Rand) {
 		config := learn.Config{Learner: []string{"map", "nsm", "usm", "utree", "auto"}[r.IntN(5)], Goal: [][]string{nil, nil, {"left=1"}}[r.IntN(3)]}
 		agent, accepted, odd := testkit.Must(learn.NewAgent(nil, config, learn.Conduct{})), 0, r.Float64()/4
+		var file checkpoint
 		for range 40 {
 			o := learn.Observation{"left": r.IntN(2) == 0, "front": r.IntN(2) == 0, "right": r.IntN(2) == 0, "distance": float64(33 * r.IntN(3))}
 			if r.Float64() < odd {
@@ -323,8 +324,8 @@ func TestALearnerTakesAnything(t *testing.T) {
 			case 0:
 				agent.Reset(r.Fork(0))
 			case 1:
-				if _, p := agent.Predict(actions[r.IntN(len(actions))]); !(p >= 0 && p <= 1) {
-					t.Fatalf("it predicts with a chance of %v", p)
+				if _, p, err := agent.Predict(t.Context(), actions[r.IntN(len(actions))]); err != nil || !(p >= 0 && p <= 1) {
+					t.Fatalf("it predicts with a chance of %v: %v", p, err)
 				}
 			case 2, 3:
 				a, err := agent.Act(t.Context(), open)
@@ -336,27 +337,29 @@ func TestALearnerTakesAnything(t *testing.T) {
 					accepted++
 				}
 			}
+			file.update(agent)
 		}
-		var file bytes.Buffer
-		if draft, ok := agent.Draft(); ok && draft.Write(&file) == nil {
-			if m := testkit.Must(learn.Read(&file)); m.Log().Len() != accepted {
-				t.Errorf("it kept %d of %d steps", m.Log().Len(), accepted)
-			}
+		if agent.Steps() == 0 {
+			return
+		}
+		want, got := testkit.Must(agent.Fit(t.Context())).Log(), read(file.Bytes()).Log()
+		if got.Len() != accepted || fmt.Sprint(got.Columns, got.ActionNames, got.Actions, got.Readings, got.Rewards, got.Episodes) !=
+			fmt.Sprint(want.Columns, want.ActionNames, want.Actions, want.Readings, want.Rewards, want.Episodes) {
+			t.Errorf("of %d steps it kept\n%v\nand not\n%v", accepted, got, want)
 		}
 	})
 }
 
 func sample(name string) *learn.Model {
-	return testkit.Must(learn.Read(bytes.NewReader(testkit.Must(os.ReadFile("testdata/" + name + ".learned")))))
+	return read(testkit.Must(os.ReadFile("testdata/" + name + ".learned")))
 }
 
 func TestEveryFormatStillActs(t *testing.T) {
 	old := sample("format2-maze")
 	agent := testkit.Must(learn.NewAgent(old.Log(), old.Config(), learn.Conduct{KeepLearning: true}))
 	testkit.Must(mazelog.Live(t.Context(), cubicle2(), mazelog.Adapt(agent), 30, reckon.Rand{}))
-	draft, _ := agent.Draft()
-	if m := testkit.Must(draft.Fit(t.Context())); m.Log().Len() != 92 || len(m.Members()) != 6 || old.Log().Len() != 61 {
-		t.Errorf("it grows to %d steps, with the members %v", m.Log().Len(), m.Members())
+	if m := testkit.Must(agent.Fit(t.Context())); m.Log().Len() != 92 || len(m.Summary().Members) != 6 || old.Log().Len() != 61 {
+		t.Errorf("it grows to %d steps, with the members %v", m.Log().Len(), m.Summary().Members)
 	}
 	// Both are of a lamp that one switch toggles and another pays for, if it is lit.
 	for _, name := range []string{"format2", "format2-draft"} {

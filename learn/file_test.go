@@ -3,8 +3,14 @@ package learn_test
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,9 +33,8 @@ func unpacked(file []byte) []byte {
 }
 
 func TestAFilePastTheLimitIsRefused(t *testing.T) {
-	_, megabyte, _ := bytes.Cut(packed(make([]byte, 1<<20)), []byte("\n"))
-	file := append(save(fit(t, walk(10, 1), onlyMap)), bytes.Repeat(megabyte, 2000)...)
-	if _, err := learn.Read(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), "at most 256 MB") {
+	file := packed(append(unpacked(save(fit(t, walk(10, 1), onlyMap))), make([]byte, 256<<20)...))
+	if _, err := learn.Read(t.Context(), bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), "at most 256 MB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -39,7 +44,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(unpacked(save(fit(f, walk(6, 1), learn.Config{Goal: []string{"left=true"}}))))
 	f.Add(unpacked(testkit.Must(os.ReadFile("testdata/format2.learned"))))
 	f.Fuzz(func(t *testing.T, value []byte) {
-		m, err := learn.Read(bytes.NewReader(packed(value)))
+		m, err := learn.Read(t.Context(), bytes.NewReader(packed(value)))
 		if err != nil {
 			return
 		}
@@ -48,4 +53,88 @@ func FuzzRead(f *testing.F) {
 			t.Error("it has no table, and no error")
 		}
 	})
+}
+
+// checkpoint is a file that follows an agent.
+type checkpoint struct {
+	bytes.Buffer
+	extend func(io.Writer) error
+}
+
+func (c *checkpoint) update(agent *learn.Agent) {
+	if agent.Steps() > 0 && (c.extend == nil || c.extend(c) != nil) {
+		c.Reset()
+		c.extend = testkit.Must(agent.Checkpoint(c))
+	}
+}
+
+// lamp returns the checkpoint of so many steps, and its size after each.
+func lamp(steps int, c learn.Config) (file []byte, sizes []int) {
+	agent := testkit.Must(learn.NewAgent(nil, c, learn.Conduct{}))
+	var saved checkpoint
+	for step := range steps {
+		seen := learn.Observation{"lit": step%2 == 0, "room": fmt.Sprint("room ", step/4)}
+		testkit.Must(0, agent.Observe(fmt.Sprint("switch ", step/3), seen, float64(step/5)))
+		saved.update(agent)
+		sizes = append(sizes, saved.Len())
+	}
+	return saved.Bytes(), sizes
+}
+
+func TestACheckpointOpensWhereverItIsTorn(t *testing.T) {
+	file, sizes := lamp(12, learn.Config{})
+	for size := sizes[0]; size <= len(file); size++ {
+		want, _ := slices.BinarySearch(sizes, size+1)
+		for _, zeros := range []int{0, 4096} {
+			torn := append(slices.Clip(file[:size]), make([]byte, zeros)...)
+			// Zeros complete a record that was to end in them.
+			if log, _, err := learn.ReadLog(bytes.NewReader(torn)); err != nil || log.Len() < want || log.Len() > want+min(zeros, 1) {
+				t.Fatalf("its first %d bytes have %d steps, but it gives %v: %v", size, want, log, err)
+			}
+		}
+	}
+	file[sizes[5]-2]++
+	if _, _, err := learn.ReadLog(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), "after step 5") {
+		t.Errorf("with a damaged sixth step: %v", err)
+	}
+}
+
+func FuzzJournal(f *testing.F) {
+	file, sizes := lamp(6, learn.Config{Learner: "tree"})
+	f.Add(file[sizes[0]+8 : sizes[1]])
+	f.Fuzz(func(t *testing.T, entry []byte) {
+		record := binary.LittleEndian.AppendUint32(nil, uint32(len(entry)))
+		record = binary.LittleEndian.AppendUint32(record, crc32.ChecksumIEEE(entry))
+		if m, err := learn.Read(t.Context(), bytes.NewReader(slices.Concat(file[:sizes[0]], record, entry))); err == nil {
+			predictions(m, m.Log())
+		}
+	})
+}
+
+func TestOnlyTheCallersContextTrainsACheckpoint(t *testing.T) {
+	file, _ := lamp(12, learn.Config{})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := learn.Read(ctx, bytes.NewReader(file)); !errors.Is(err, context.Canceled) {
+		t.Errorf("reading gives %v", err)
+	}
+	log, config, _ := learn.ReadLog(bytes.NewReader(file))
+	agent := testkit.Must(learn.NewAgent(log, config, learn.Conduct{}))
+	if _, _, err := agent.Predict(ctx, "switch 0"); !errors.Is(err, context.Canceled) {
+		t.Errorf("predicting gives %v", err)
+	}
+}
+
+func TestSettingsThatALogDoesNotFitAreKeptAndNamed(t *testing.T) {
+	file, _ := lamp(12, learn.Config{Learner: "map", Goal: []string{"lti=true"}})
+	m := reload(read(file))
+	notes := strings.Join(m.Summary().Notes, "\n")
+	if c := m.Config(); c.Learner != "map" || len(c.Goal) != 1 || m.Log().Len() != 12 ||
+		!strings.Contains(notes, "auto stands in") || !strings.Contains(notes, `"lti"`) {
+		t.Errorf("it has %+v, and says %q", c, notes)
+	}
+	_, err := testkit.Must(m.NewAgent(learn.Conduct{})).Act(t.Context(), nil)
+	if err == nil || !strings.Contains(err.Error(), `"lti"`) {
+		t.Errorf("acting gives %v", err)
+	}
 }

@@ -57,7 +57,7 @@ func goldenMaze(t *testing.T, record func(string, any)) {
 		{Learner: "nsmp", NoGeometry: true, Tolerance: odometer}, {Learner: "map", Goal: []string{"left=0", "right=0"}},
 	} {
 		model := fit(t, train, c)
-		name := fmt.Sprintf("maze %d %s", i, model.Learner())
+		name := fmt.Sprintf("maze %d %s", i, model.Summary().Learner)
 		record(name+" predicts", predictions(model, test))
 		for _, conduct := range goldenConducts {
 			agent := mazelog.Adapt(testkit.Must(model.NewAgent(conduct)))

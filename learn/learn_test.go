@@ -16,6 +16,7 @@ import (
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/classic"
 )
 
@@ -30,7 +31,7 @@ func walk(steps int, seed uint64) *learn.Log {
 // family returns auto and each of its members.
 func family(auto *learn.Model) []*learn.Model {
 	models := []*learn.Model{auto}
-	for _, member := range auto.Members() {
+	for _, member := range auto.Summary().Members {
 		models = append(models, testkit.Must(auto.Member(member.Name)))
 	}
 	return models
@@ -38,25 +39,25 @@ func family(auto *learn.Model) []*learn.Model {
 
 func TestProbabilitiesSumToOne(t *testing.T) {
 	train, test := walk(150, 1), walk(25, 2)
-	test.Readings[20], test.Readings[43], test.Actions[15] = 1-test.Readings[20], 900, learn.NoAction
+	test.Readings[20], test.Readings[43], test.Actions[15] = 1-test.Readings[20], 900, steps.NoAction
 	tolerant := learn.Config{Tolerance: map[string]learn.Tolerance{"distance": {Relative: 0.24}}, NoGeometry: true}
 	trees := []*learn.Model{fit(t, train, learn.Config{Learner: "usm"}), fit(t, train, learn.Config{Learner: "utree"})}
 	for _, m := range slices.Concat(family(fit(t, train, learn.Config{})), family(fit(t, train, tolerant)), trees) {
 		tracker := m.NewTracker()
 		for step, action := range test.Actions {
-			for a := learn.NoAction; a < 4; a++ {
+			for a := steps.NoAction; a < 4; a++ {
 				total, best := 0.0, 0.0
-				for _, distance := range m.Scales()[3].Values {
+				for _, distance := range m.Summary().Levels[3] {
 					for ways := range 8 {
 						p := tracker.Probability(a, []float64{float64(ways >> 2), float64(ways >> 1 & 1), float64(ways & 1), distance})
 						if total, best = total+p, max(best, p); p <= 0 {
-							t.Fatalf("%s gives a chance of %v", m.Learner(), p)
+							t.Fatalf("%s gives a chance of %v", m.Summary().Learner, p)
 						}
 					}
 				}
-				testkit.Near(t, m.Learner()+": the sum", total, 1, 1e-4)
+				testkit.Near(t, m.Summary().Learner+": the sum", total, 1, 1e-4)
 				if o, p := tracker.Predict(a); o != nil && p > best+1e-9 {
-					t.Errorf("%s predicts with a chance of %v, but the best is %v", m.Learner(), p, best)
+					t.Errorf("%s predicts with a chance of %v, but the best is %v", m.Summary().Learner, p, best)
 				}
 			}
 			tracker.Observe(int(action), test.Reading(step))
@@ -64,10 +65,10 @@ func TestProbabilitiesSumToOne(t *testing.T) {
 	}
 }
 
-func tiger(steps int, seed uint64) (log *learn.Log, entropy float64) {
+func tiger(length int, seed uint64) (log *learn.Log, entropy float64) {
 	m, r := classic.Tiger(), new(reckon.NewRand(seed))
-	log = &learn.Log{Columns: []learn.Column{{Name: "heard", Kind: learn.Text, Labels: []string{"left", "right"}}}, ActionNames: []string{"listen", "left", "right"}}
-	for s, left := m.Initial(r), 0.5; log.Len() < steps; {
+	log = &learn.Log{Columns: []steps.Column{{Name: "heard", Kind: steps.Text, Labels: []string{"left", "right"}}}, ActionNames: []string{"listen", "left", "right"}}
+	for s, left := m.Initial(r), 0.5; log.Len() < length; {
 		a, o := max(0, r.IntN(10)-7), 0
 		s, o, _, _ = m.Step(s, a, r)
 		log.Actions, log.Readings = append(log.Actions, int16(a)), append(log.Readings, float64(o))
@@ -79,7 +80,7 @@ func tiger(steps int, seed uint64) (log *learn.Log, entropy float64) {
 		p := left*ifLeft + (1-left)*(1-ifLeft)
 		left, entropy = left*ifLeft/p, entropy-math.Log2(p)
 	}
-	return log, entropy / float64(steps)
+	return log, entropy / float64(length)
 }
 
 // Tiger is no maze, and all its readings are noisy. Bayes' rule gives the least
@@ -89,9 +90,9 @@ func TestLearnsANoisyWorld(t *testing.T) {
 	train, _ := tiger(4000, 1)
 	test, entropy := tiger(5000, 2)
 	for _, m := range family(fit(t, train, learn.Config{})) {
-		slack := map[string]float64{"auto": 0.02, "tree": 0.1, "hmm": 0.02, "nsmp": 1}[m.Learner()]
+		slack := map[string]float64{"auto": 0.02, "tree": 0.1, "hmm": 0.02, "nsmp": 1}[m.Summary().Learner]
 		if bits := testkit.Must(m.Score(test)).Bits; bits < entropy-0.005 || slack > 0 && bits > entropy+slack {
-			t.Errorf("%s needs %.3f bits a step, and Bayes' rule %.3f", m.Learner(), bits, entropy)
+			t.Errorf("%s needs %.3f bits a step, and Bayes' rule %.3f", m.Summary().Learner, bits, entropy)
 		}
 	}
 }
@@ -102,7 +103,7 @@ func checkAutoKeepsUp(t *testing.T, train, test *learn.Log) {
 	auto := testkit.Must(models[0].Score(test)).Bits
 	for _, m := range models[1:] {
 		if bits := testkit.Must(m.Score(test)).Bits; !(auto <= bits+0.05) {
-			t.Errorf("auto needs %.3f bits a step, and %s %.3f", auto, m.Learner(), bits)
+			t.Errorf("auto needs %.3f bits a step, and %s %.3f", auto, m.Summary().Learner, bits)
 		}
 	}
 }
@@ -157,7 +158,7 @@ func TestTinyAndEmptyLogs(t *testing.T) {
 	for _, train := range []*learn.Log{walk(0, 1), walk(1, 1), walk(2, 1), walk(4, 1), blank} {
 		for _, m := range family(reload(fit(t, train, learn.Config{}))) {
 			if score := testkit.Must(m.Score(test)); !(score.Bits >= 0 && score.Bits < 30) {
-				t.Errorf("%s after %d steps: %+v", m.Learner(), train.Len(), score)
+				t.Errorf("%s after %d steps: %+v", m.Summary().Learner, train.Len(), score)
 			}
 		}
 	}
@@ -171,7 +172,11 @@ func save(m *learn.Model) []byte {
 	return file.Bytes()
 }
 
-func reload(m *learn.Model) *learn.Model { return testkit.Must(learn.Read(bytes.NewReader(save(m)))) }
+func reload(m *learn.Model) *learn.Model { return read(save(m)) }
+
+func read(file []byte) *learn.Model {
+	return testkit.Must(learn.Read(context.Background(), bytes.NewReader(file)))
+}
 
 // predictions returns all that a model says along a log.
 func predictions(m *learn.Model, log *learn.Log) (all []float64) {
@@ -188,10 +193,10 @@ func TestAModelRepeatsAfterAReloadAndOnAnyThreads(t *testing.T) {
 	train, test := walk(300, 1), walk(60, 2)
 	for _, member := range family(fit(t, train, learn.Config{})) {
 		threads := runtime.GOMAXPROCS(1)
-		alone := fit(t, train, learn.Config{Learner: member.Learner()})
+		alone := fit(t, train, learn.Config{Learner: member.Summary().Learner})
 		runtime.GOMAXPROCS(threads)
 		if want := predictions(member, test); !slices.Equal(predictions(alone, test), want) || !slices.Equal(predictions(reload(alone), test), want) {
-			t.Errorf("%s predicts differently", member.Learner())
+			t.Errorf("%s predicts differently", member.Summary().Learner)
 		}
 	}
 }
@@ -230,7 +235,7 @@ func TestEveryFormatStillOpens(t *testing.T) {
 		"auto": 0.27574, "bigram": 1.35680, "nsmp": 0.51049, "columns": 2.59712, "tree": 0.45568, "hmm": 0.50702, "map": 0.23321,
 	}
 	for _, member := range family(reload(m)) {
-		name := member.Learner()
+		name := member.Summary().Learner
 		testkit.Near(t, name+": the bits a step", testkit.Must(member.Score(log)).Bits, bits[name], 1e-4)
 	}
 }
@@ -245,7 +250,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 		good[:len(good)-3]:                   "damaged or cut short",
 		good[:500] + "\x00\x01" + good[502:]: "damaged or cut short",
 	} {
-		if _, err := learn.Read(strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := learn.Read(t.Context(), strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", file, err, want)
 		}
 	}
@@ -280,16 +285,16 @@ func FuzzLearn(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, learner := range []string{learn.Auto, "nsm", "utree"} {
+		for _, learner := range []string{"auto", "nsm", "utree"} {
 			agent := testkit.Must(learn.NewAgent(log, learn.Config{Learner: learner}, learn.Conduct{}))
 			if _, err := agent.Act(t.Context(), nil); err != nil && !errors.Is(err, learn.ErrNoGoal) {
 				t.Fatal(err)
 			}
 		}
 		for _, member := range family(reload(m)) {
-			sparse := slices.ContainsFunc(m.Scales(), func(s learn.Quantizer) bool { return slices.ContainsFunc(s.Values, math.IsNaN) })
+			sparse := slices.ContainsFunc(m.Summary().Levels, func(levels []float64) bool { return slices.ContainsFunc(levels, math.IsNaN) })
 			if score, err := member.Score(log); err == nil && !(score.Bits > -1e-4 && score.Bits < 2000) || slices.ContainsFunc(predictions(member, log), math.IsNaN) && !sparse {
-				t.Fatalf("%s: %+v", member.Learner(), score)
+				t.Fatalf("%s: %+v", member.Summary().Learner, score)
 			}
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/maze"
 )
 
@@ -45,9 +46,10 @@ func (c trial) run(tb testing.TB, first, seeds uint64) (learner, nsmp, ceiling e
 			c.change(log, &r)
 		}
 		model := fit(tb, log, c.config)
+		credit := 1 / float64(model.Summary().Observations)
 		for i, x := range []float64{
-			mazelog.Accuracy(model, test, model.GuessCredit()),
-			mazelog.Accuracy(testkit.Must(model.Member("nsmp")), test, model.GuessCredit()),
+			mazelog.Accuracy(model, test, credit),
+			mazelog.Accuracy(testkit.Must(model.Member("nsmp")), test, credit),
 			mazelog.Ceiling(m, test),
 		} {
 			samples[i] = append(samples[i], 100*x)
@@ -85,7 +87,7 @@ func TestTheMapCopes(t *testing.T) {
 	for name, change := range map[string]func(*learn.Log, *reckon.Rand){
 		"with other names": func(l *learn.Log, _ *reckon.Rand) {
 			l.ActionNames = []string{"0", "1", "2", "3"}
-			l.Columns = []learn.Column{{Name: "a", Kind: learn.Boolean}, {Name: "b", Kind: learn.Boolean}, {Name: "c", Kind: learn.Boolean}, {Name: "d"}}
+			l.Columns = []steps.Column{{Name: "a", Kind: steps.Boolean}, {Name: "b", Kind: steps.Boolean}, {Name: "c", Kind: steps.Boolean}, {Name: "d"}}
 		},
 		"with walks in many episodes": func(l *learn.Log, r *reckon.Rand) {
 			for range 20 {

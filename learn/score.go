@@ -3,6 +3,10 @@ package learn
 import (
 	"errors"
 	"math"
+
+	"github.com/reckon/reckon/learn/internal/predict"
+	"github.com/reckon/reckon/learn/internal/symbols"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 // Score says how well a model predicts a log.
@@ -37,9 +41,9 @@ type ColumnScore struct {
 // PaperScore has the paper's own measures, which flatter a model.
 type PaperScore struct {
 	// Guesses counts the steps with no votes. Rate is the accuracy, with a
-	// credit for each of them of one over the number of observations known.
-	Guesses int
-	Rate    float64
+	// GuessCredit for each of them: one over the number of observations known.
+	Guesses           int
+	Rate, GuessCredit float64
 	// CrossEntropy is the mean of -log₂ of the share of the votes, or where that
 	// is 0, of one over the length of the training log.
 	CrossEntropy float64
@@ -61,7 +65,7 @@ func (m *Model) Score(log *Log) (Score, error) {
 			s.Reset()
 		}
 		p := s.Probability(int(action), log.Reading(step))
-		if action != NoAction && log.Sensed(step) {
+		if action != steps.NoAction && log.Sensed(step) {
 			s.add(p)
 		}
 		s.advance()
@@ -69,7 +73,7 @@ func (m *Model) Score(log *Log) (Score, error) {
 	if s.sums.Steps == 0 {
 		return Score{}, errors.New("it has no step with both an action and a reading")
 	}
-	return s.score(m.GuessCredit()), nil
+	return s.score(), nil
 }
 
 // scorer sums up a tracker's predictions.
@@ -97,26 +101,26 @@ func (e *meanError) add(predicted, actual float64) {
 
 // add scores the readings in s.seen, to whose levels the tracker gave the chance p.
 func (s *scorer) add(p float64) {
-	seen, guess := &s.seen, s.inner.guess()
+	seen, guess := &s.seen, s.inner.Guess()
 	predicted := s.readings(guess)
 	unseen, repeated := false, true
-	for i, x := range seen.values {
-		if level := seen.levels[i]; level != missing && level != s.data.scales[i].level(s.last[i]) {
+	for i, x := range seen.Values {
+		if level := seen.Levels[i]; level != symbols.Missing && level != s.data.Quantizers[i].Level(s.last[i]) {
 			repeated = false
 		}
 		if math.IsNaN(x) {
 			continue
 		}
 		c := &s.columns[i]
-		if s.data.unseen(i, x) {
+		if s.data.Unseen(i, x) {
 			c.unseen++
 			unseen = true
 		}
 		if c.levels == nil {
 			c.levels = map[int16]bool{}
 		}
-		c.levels[seen.levels[i]] = true
-		if s.data.log.Columns[i].Kind == Number {
+		c.levels[seen.Levels[i]] = true
+		if s.data.Log.Columns[i].Kind == steps.Number {
 			c.repeat.add(s.last[i], x)
 			if predicted != nil {
 				c.model.add(predicted[i], x)
@@ -124,7 +128,7 @@ func (s *scorer) add(p float64) {
 		}
 	}
 
-	learned := float64(s.data.log.Len())
+	learned := float64(s.data.Log.Len())
 	s.sums.Steps++
 	s.sums.Bits -= math.Log2(max(p, math.SmallestNonzeroFloat64))
 	switch {
@@ -133,14 +137,14 @@ func (s *scorer) add(p float64) {
 		s.sums.Bits += math.Log2(learned + 2)
 	case guess == nil:
 		s.paper.Guesses++
-	case seen.agrees(guess):
+	case seen.Agrees(guess):
 		s.sums.Accuracy++
 	}
 	if repeated && !unseen {
 		s.sums.RepeatAccuracy++
 	}
-	if voter, ok := s.inner.(voter); ok {
-		share := voter.share(seen)
+	if voter, ok := s.inner.(predict.Voter); ok {
+		share := voter.Share(seen)
 		if share == 0 || unseen {
 			share = 1 / max(learned, 1)
 		}
@@ -149,12 +153,14 @@ func (s *scorer) add(p float64) {
 }
 
 // score turns the sums into means.
-func (s *scorer) score(guessCredit float64) Score {
+func (s *scorer) score() Score {
 	score, n := s.sums, float64(s.sums.Steps)
-	if _, ok := s.inner.(voter); ok {
+	if _, ok := s.inner.(predict.Voter); ok {
+		credit := 1 / float64(max(len(s.data.Percepts), 1))
 		score.Paper = &PaperScore{
+			GuessCredit:  credit,
 			Guesses:      s.paper.Guesses,
-			Rate:         (score.Accuracy + guessCredit*float64(s.paper.Guesses)) / n,
+			Rate:         (score.Accuracy + credit*float64(s.paper.Guesses)) / n,
 			CrossEntropy: s.paper.CrossEntropy / n,
 		}
 	}
@@ -171,9 +177,3 @@ func (s *scorer) score(guessCredit float64) Score {
 	}
 	return score
 }
-
-// Observations returns the number of different combinations of levels in the model's log.
-func (m *Model) Observations() int { return len(m.data.percepts) }
-
-// GuessCredit returns what the paper credits a step that has no prediction with.
-func (m *Model) GuessCredit() float64 { return 1 / float64(max(m.Observations(), 1)) }

@@ -88,7 +88,7 @@ func TestInfinityIsALevel(t *testing.T) {
 		if err := testkit.Must(learn.Fit(t.Context(), cycle(t, 40, 0.4, "inf", 1.2, "-inf"), c)).Write(&file); err != nil {
 			t.Fatal(err)
 		}
-		tracker := testkit.Must(learn.Read(&file)).NewTracker()
+		tracker := testkit.Must(learn.Read(t.Context(), &file)).NewTracker()
 		for last, want := range map[float64]float64{0.4: math.Inf(1), 1.2: math.Inf(-1)} {
 			tracker.Reset()
 			tracker.Observe(0, []float64{last})
@@ -128,12 +128,12 @@ func TestNumberedStatesKeepTheirLevels(t *testing.T) {
 		}, 2, 4},
 	} {
 		m := testkit.Must(learn.Fit(t.Context(), generated(t, learn.Layout{}, "action,x", 6000, c.row), learn.Config{Learner: "bigram"}))
-		if n := m.Observations(); n < c.least || n > c.most {
+		if n := m.Summary().Observations; n < c.least || n > c.most {
 			t.Errorf("%s: %d levels", name, n)
 		}
 	}
 	jumps := generated(t, learn.Layout{}, "action,next_state", 2000, func(int) string { return fmt.Sprint("go,", r.IntN(100)) })
-	if n := testkit.Must(learn.Fit(t.Context(), jumps, learn.Config{Learner: "bigram"})).Observations(); n != 100 {
+	if n := testkit.Must(learn.Fit(t.Context(), jumps, learn.Config{Learner: "bigram"})).Summary().Observations; n != 100 {
 		t.Errorf("states by their name: %d levels", n)
 	}
 }
@@ -148,17 +148,17 @@ func TestATimeLimitIsNoEnding(t *testing.T) {
 		return fmt.Sprint(2+r.IntN(3), ",walk,-1,", i/10)
 	})
 	m := testkit.Must(learn.Fit(t.Context(), log, learn.Config{Learner: "nsm"}))
-	if ends, _ := m.Goals(); ends != 10 {
+	if ends := m.Summary().Goals; ends != 10 {
 		t.Errorf("%d episodes end, not 10", ends)
 	}
 }
 
 // format3.learned has an infinite range after any speed above 0.5, and 0.4 after any below.
 func TestFormat3(t *testing.T) {
-	m := testkit.Must(learn.Read(bytes.NewReader(testkit.Must(os.ReadFile("testdata/format3.learned")))))
+	m := testkit.Must(learn.Read(t.Context(), bytes.NewReader(testkit.Must(os.ReadFile("testdata/format3.learned")))))
 	agent := testkit.Must(m.NewAgent(learn.Conduct{}))
 	for speed, want := range map[string]any{"0.123": 0.4, "0.987": "inf"} {
-		if o, _ := agent.Predict(speed); o["range"] != want {
+		if o, _, _ := agent.Predict(t.Context(), speed); o["range"] != want {
 			t.Errorf("after %s it predicts %v", speed, o)
 		}
 	}

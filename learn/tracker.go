@@ -2,28 +2,10 @@ package learn
 
 import (
 	"math"
-	"slices"
+
+	"github.com/reckon/reckon/learn/internal/symbols"
+	"github.com/reckon/reckon/learn/steps"
 )
-
-// tracker is one learner's view of an episode. Each step is a call of expect,
-// any number of questions, and then observe.
-type tracker interface {
-	reset()
-	// expect prepares for an action, and may be called again for another.
-	// NoAction breaks off the history.
-	expect(action int)
-	// probability sums to 1 over all complete combinations of levels.
-	probability(o *percept) float64
-	// guess returns the percept that it predicts, or nil.
-	guess() *percept
-	observe(o *percept)
-}
-
-// voter is a tracker that the paper defines.
-type voter interface {
-	// share returns the part of the votes that o has, or 0 if there are none.
-	share(o *percept) float64
-}
 
 // Tracker follows one episode and predicts its next step. It learns nothing
 // that outlasts a Reset. It is not safe for concurrent use.
@@ -31,9 +13,9 @@ type voter interface {
 // An action is an index into the model's Log().ActionNames. Any other counts as
 // NoAction. Readings are as in that Log, with NaN for those that are missing.
 type Tracker struct {
-	data  *data
-	inner tracker
-	seen  percept
+	data  *symbols.Data
+	inner symbols.Predictor
+	seen  symbols.Percept
 	// last has each column's latest reading in the episode, or NaN.
 	last []float64
 	// followsDrift is whether a drifting number is predicted near its last reading.
@@ -43,25 +25,25 @@ type Tracker struct {
 
 // NewTracker returns a tracker at the start of an episode.
 func (m *Model) NewTracker() *Tracker {
-	t := &Tracker{data: m.data, inner: m.newTracker(), followsDrift: m.Learner() == Auto}
-	t.last = make([]float64, len(m.data.scales))
+	t := &Tracker{data: m.task.Data, inner: m.learner.NewPredictor(), followsDrift: m.name == auto}
+	t.last = make([]float64, len(m.task.Quantizers))
 	t.Reset()
 	return t
 }
 
 // Reset begins an episode, in an unknown state.
 func (t *Tracker) Reset() {
-	t.inner.reset()
+	t.inner.Reset()
 	for i := range t.last {
 		t.last[i] = math.NaN()
 	}
 }
 
 func (t *Tracker) expect(action int) {
-	if action < 0 || action >= len(t.data.log.ActionNames) {
-		action = NoAction
+	if action < 0 || action >= len(t.data.Log.ActionNames) {
+		action = steps.NoAction
 	}
-	t.inner.expect(action)
+	t.inner.Expect(action)
 }
 
 // Predict returns the likeliest readings after an action, valid until the next
@@ -69,25 +51,20 @@ func (t *Tracker) expect(action int) {
 // learner has no guess. A column that seldom has a reading may be predicted as NaN.
 func (t *Tracker) Predict(action int) (readings []float64, p float64) {
 	t.expect(action)
-	if o := t.inner.guess(); o != nil {
-		return t.readings(o), max(math.SmallestNonzeroFloat64, min(t.inner.probability(o), 1))
+	if o := t.inner.Guess(); o != nil {
+		return t.readings(o), max(math.SmallestNonzeroFloat64, min(t.inner.Probability(o), 1))
 	}
 	return nil, 0
 }
 
 // readings returns the numbers to predict for a guess, or nil if there is none.
-func (t *Tracker) readings(guess *percept) []float64 {
+func (t *Tracker) readings(guess *symbols.Percept) []float64 {
 	if guess == nil {
 		return nil
 	}
-	t.predicted = append(t.predicted[:0], guess.values...)
-	if !t.followsDrift {
-		return t.predicted
-	}
-	for i, e := range t.data.extents() {
-		if e.drifts && !math.IsNaN(t.last[i]) && guess.levels[i] != missing {
-			t.predicted[i] = e.levels[guess.levels[i]].clamp(t.last[i])
-		}
+	t.predicted = append(t.predicted[:0], guess.Values...)
+	if t.followsDrift {
+		t.data.FollowDrift(t.predicted, guess.Levels, t.last)
 	}
 	return t.predicted
 }
@@ -96,23 +73,23 @@ func (t *Tracker) readings(guess *percept) []float64 {
 // levels as these.
 func (t *Tracker) Probability(action int, readings []float64) float64 {
 	t.expect(action)
-	t.data.encode(&t.seen, readings)
+	t.data.Encode(&t.seen, readings)
 	return t.chance()
 }
 
 // chance returns that of t.seen, and fills in its symbol if readings are missing.
 func (t *Tracker) chance() float64 {
 	switch o := &t.seen; {
-	case o.complete():
-		return t.inner.probability(o)
-	case slices.Max(o.levels) == missing:
+	case o.Complete():
+		return t.inner.Probability(o)
+	case o.Blank():
 		return 1
 	default:
-		likeliest, total := t.data.complete(o, t.inner.probability)
+		likeliest, total := t.data.Impute(o, t.inner.Probability)
 		if likeliest == nil {
-			return t.data.prior.independent(o) / float64(t.data.log.Len()+2)
+			return t.data.Prior.Independent(o) / float64(t.data.Log.Len()+2)
 		}
-		o.symbol = likeliest.symbol
+		o.Symbol = likeliest.Symbol
 		return total
 	}
 }
@@ -120,8 +97,8 @@ func (t *Tracker) chance() float64 {
 // Observe moves on by an action and the readings after it, one for each column.
 func (t *Tracker) Observe(action int, readings []float64) {
 	t.expect(action)
-	t.data.encode(&t.seen, readings)
-	if !t.seen.complete() {
+	t.data.Encode(&t.seen, readings)
+	if !t.seen.Complete() {
 		t.chance()
 	}
 	t.advance()
@@ -129,9 +106,9 @@ func (t *Tracker) Observe(action int, readings []float64) {
 
 // advance moves on by the action last expected, and the readings in t.seen.
 func (t *Tracker) advance() {
-	t.inner.observe(&t.seen)
-	for i, x := range t.seen.values {
-		if !math.IsNaN(x) || t.seen.levels[i] != missing { // having no reading may be a level
+	t.inner.Observe(&t.seen)
+	for i, x := range t.seen.Values {
+		if !math.IsNaN(x) || t.seen.Levels[i] != symbols.Missing { // having no reading may be a level
 			t.last[i] = x
 		}
 	}

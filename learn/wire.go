@@ -9,7 +9,7 @@ import (
 
 func logToWire(l *Log) *wire.Log {
 	return &wire.Log{
-		Columns: wire.Each(l.Columns, func(c Column) wire.Column {
+		Columns: wire.Each(l.Columns, func(c steps.Column) wire.Column {
 			return wire.Column{Name: c.Name, Kind: uint8(c.Kind), Labels: c.Labels}
 		}),
 		ActionNames: l.ActionNames,
@@ -23,8 +23,8 @@ func logToWire(l *Log) *wire.Log {
 
 func logFromWire(l *wire.Log) *Log {
 	return &Log{
-		Columns: wire.Each(l.Columns, func(c wire.Column) Column {
-			return Column{Name: c.Name, Kind: steps.Kind(c.Kind), Labels: c.Labels}
+		Columns: wire.Each(l.Columns, func(c wire.Column) steps.Column {
+			return steps.Column{Name: c.Name, Kind: steps.Kind(c.Kind), Labels: c.Labels}
 		}),
 		ActionNames: l.ActionNames,
 		Actions:     l.Actions,
@@ -51,7 +51,7 @@ func layoutFromWire(log *wire.Log) Layout {
 		ActionBins: wire.Each(stored.ActionBins, func(b wire.Bins) steps.Bins { return steps.Bins(b) }),
 	}
 	for _, c := range log.Columns {
-		if steps.Kind(c.Kind) == Text {
+		if steps.Kind(c.Kind) == steps.Text {
 			l.Labelled = append(l.Labelled, c.Name)
 		}
 	}
@@ -59,31 +59,15 @@ func layoutFromWire(log *wire.Log) Layout {
 }
 
 func configToWire(c Config) wire.Config {
-	stored := wire.Config{
+	return wire.Config{
 		Learner: c.Learner, K: c.K, NoGeometry: c.NoGeometry, Bins: c.Bins, Goal: c.Goal, Discount: c.Discount, Seed: c.Seed,
-		Tolerance: map[string]wire.Tolerance{},
+		Tolerance: convertValues(c.Tolerance, func(t Tolerance) wire.Tolerance { return wire.Tolerance(t) }),
 	}
-	for column, t := range c.Tolerance {
-		stored.Tolerance[column] = wire.Tolerance(t)
-	}
-	return stored
 }
 
-func configFromWire(stored wire.Config) Config {
-	c := Config{
-		Learner: stored.Learner, K: stored.K, NoGeometry: stored.NoGeometry, Bins: stored.Bins, Goal: stored.Goal,
-		Discount: stored.Discount, Seed: stored.Seed, Tolerance: map[string]Tolerance{},
+func configFromWire(c wire.Config) Config {
+	return Config{
+		Learner: c.Learner, K: c.K, NoGeometry: c.NoGeometry, Bins: c.Bins, Goal: c.Goal, Discount: c.Discount, Seed: c.Seed,
+		Tolerance: convertValues(c.Tolerance, func(t wire.Tolerance) Tolerance { return Tolerance(t) }),
 	}
-	for column, t := range stored.Tolerance {
-		c.Tolerance[column] = Tolerance(t)
-	}
-	return c
-}
-
-func scaleToWire(s Quantizer) wire.Scale {
-	return wire.Scale{Cuts: s.Cuts, Values: s.Values, Tolerance: wire.Tolerance(s.Tolerance)}
-}
-
-func scaleFromWire(s wire.Scale) Quantizer {
-	return Quantizer{Cuts: s.Cuts, Values: s.Values, Tolerance: Tolerance(s.Tolerance)}
 }

@@ -9,16 +9,17 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/maze"
 )
 
 // New returns the log of a walk. It has rewards if the walk met a goal.
 func New(walk iter.Seq[maze.Move]) *learn.Log {
 	log := &learn.Log{
-		Columns: []learn.Column{
-			{Name: "left", Kind: learn.Boolean},
-			{Name: "front", Kind: learn.Boolean},
-			{Name: "right", Kind: learn.Boolean},
+		Columns: []steps.Column{
+			{Name: "left", Kind: steps.Boolean},
+			{Name: "front", Kind: steps.Boolean},
+			{Name: "right", Kind: steps.Boolean},
 			{Name: "distance"},
 		},
 		ActionNames: maze.ActionNames(),

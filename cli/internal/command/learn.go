@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon/cli/internal/autosave"
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/atomicfile"
@@ -47,6 +48,9 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
 			flags.limitThreads()
 			atomicfile.Protect(args...)
 			if err := files.CheckOutputs(files.Output{Path: output, Kind: files.Learned}); err != nil {
+				return err
+			}
+			if err := autosave.CheckUnlocked(output); err != nil {
 				return err
 			}
 			// The reader takes the bins that are for an action, and the learner the rest.

@@ -11,6 +11,7 @@ import (
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 )
 
 func predictCommand() *cobra.Command {
@@ -60,7 +61,7 @@ The log is read as the model's own was, unless flags say otherwise.`,
 			if rows.leftOut > 0 {
 				facts = append(facts, rows.facts()...)
 			}
-			return printFacts(cmd, fmt.Sprintf("%s, learner %s", args[1], model.Learner()), facts, asJSON)
+			return printFacts(cmd, fmt.Sprintf("%s, learner %s", args[1], model.Summary().Learner), facts, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
@@ -89,7 +90,7 @@ func noteMismatches(cmd *cobra.Command, name string, model *learn.Model, log *le
 	for i, c := range score.Columns {
 		column := learned.Columns[i]
 		switch {
-		case c.Unseen > 0 && column.Kind == learn.Text:
+		case c.Unseen > 0 && column.Kind == steps.Text:
 			notes = append(notes, fmt.Sprintf("%d readings of %s are labels that the model never saw, and count as wrong",
 				c.Unseen, column.Name))
 		case c.Unseen > 0:
@@ -97,8 +98,8 @@ func noteMismatches(cmd *cobra.Command, name string, model *learn.Model, log *le
 				"and count as wrong; are the units the same?", c.Unseen, column.Name, span(learned.Values(i))))
 		case c.Levels == 0:
 			notes = append(notes, fmt.Sprintf("the column %s has no readings, so it is not scored", column.Name))
-		case c.Levels == 1 && column.Kind == learn.Number && score.Steps >= manySteps &&
-			len(model.Scales()[i].Values) >= manyLevels:
+		case c.Levels == 1 && column.Kind == steps.Number && score.Steps >= manySteps &&
+			len(model.Summary().Levels[i]) >= manyLevels:
 			notes = append(notes, fmt.Sprintf("all readings of %s fall in one of the model's levels, which flatters its accuracy; "+
 				"are the units the same?", column.Name))
 		}

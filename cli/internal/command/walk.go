@@ -17,6 +17,7 @@ import (
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/world/maze"
 )
@@ -26,7 +27,7 @@ const aMaze = "a maze file, cubicle1 or cubicle2"
 func walkCommand() *cobra.Command {
 	var (
 		flags           common
-		steps           = 1000
+		length          = 1000
 		sensors         problem.Options
 		output, explore string
 	)
@@ -44,7 +45,7 @@ anew after each, and the log has a reward and an episode column.`,
 			if err := cmp.Or(err, files.CheckOutputs(files.Output{Path: output, Kind: files.Log})); err != nil {
 				return err
 			}
-			log, err := mazelog.Explore(interruptible(cmd), m, explore, steps, reckon.NewRand(flags.seed))
+			log, err := mazelog.Explore(interruptible(cmd), m, explore, length, reckon.NewRand(flags.seed))
 			if errors.Is(err, context.Canceled) && log.Len() > 0 {
 				cmd.PrintErrf("reckon: interrupted; the log has %d steps\n", log.Len())
 			} else if err != nil {
@@ -55,7 +56,7 @@ anew after each, and the log has a reward and an episode column.`,
 	}
 	f := cmd.Flags()
 	f.StringVarP(&output, "output", "o", "", "the `LOG` to write")
-	f.Var(count(&steps, learn.MaxCells/8), "steps", "steps to take")
+	f.Var(count(&length, steps.MaxCells/8), "steps", "steps to take")
 	explore = "random"
 	f.Var(oneOf(&explore, "WAY", "way to explore", learn.Explorations()), "explore", "how to choose among the open actions: random, counter or recency")
 	settingFlags(cmd, &sensors, "odometry-error", "wall-errors")

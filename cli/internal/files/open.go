@@ -177,7 +177,18 @@ func OpenLearned(ctx context.Context, name string) (worlds.Learned, error) {
 	return readLearned(ctx, name, f)
 }
 
-func readLearned(_ context.Context, name string, r io.Reader) (worlds.Learned, error) {
-	m, err := learn.Read(r)
+// OpenLearnedLog is OpenLearned for only the log and the settings, which needs no training.
+func OpenLearnedLog(name string) (*learn.Log, learn.Config, error) {
+	f, err := Disk(name)
+	if err != nil {
+		return nil, learn.Config{}, err
+	}
+	defer f.Close()
+	log, config, err := learn.ReadLog(f)
+	return log, config, named(name, err)
+}
+
+func readLearned(ctx context.Context, name string, r io.Reader) (worlds.Learned, error) {
+	m, err := learn.Read(ctx, r)
 	return worlds.Learned{Model: m}, named(name, err)
 }

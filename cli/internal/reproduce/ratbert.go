@@ -209,7 +209,8 @@ func (s setting) trial(ctx context.Context, r reckon.Rand) (results []result, er
 		}
 		credit := 0.0
 		if p := score.Paper; p != nil {
-			credit, values[crossEntropy] = model.GuessCredit(), p.CrossEntropy
+			credit = p.GuessCredit
+			values[crossEntropy] = p.CrossEntropy
 		}
 		values[rate], values[bits] = mazelog.Accuracy(model, test, credit), score.Bits
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/maze"
 )
 
@@ -63,7 +64,7 @@ func action(raw json.RawMessage) (a maze.Action, ok bool) {
 
 func (s *student) learn(ctx context.Context, f *trace.Frame) *lesson {
 	l, seen := &lesson{}, reading{}
-	if a, ok := action(f.Action); ok && json.Unmarshal(f.Observation, &seen) == nil && math.Abs(seen.Distance) <= learn.MaxReading {
+	if a, ok := action(f.Action); ok && json.Unmarshal(f.Observation, &seen) == nil && math.Abs(seen.Distance) <= steps.MaxReading {
 		way := map[bool]maze.Way{true: maze.Open, false: maze.Shut}
 		s.moves = append(s.moves, maze.Move{Action: a, Seen: maze.Observation{Left: way[seen.Left], Front: way[seen.Front], Right: way[seen.Right], Distance: seen.Distance}})
 		if len(s.moves) == 1 {

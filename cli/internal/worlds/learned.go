@@ -10,9 +10,11 @@ import (
 	"io"
 	"strings"
 
+	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/protocol"
 	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/learn"
+	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/problem"
 )
 
@@ -21,38 +23,48 @@ type Learned struct{ *learn.Model }
 
 // LogFacts summarises a log.
 func LogFacts(log *learn.Log) []Fact {
-	return []Fact{{"steps", log.Len()}, {"episodes", len(log.Episodes) + 1}, {"actions", log.ActionNames}, {"columns", log.ColumnNames()}}
+	return []Fact{
+		{"steps", log.Len()}, {"episodes", len(log.Episodes) + 1}, {"actions", log.ActionNames}, {"columns", log.ColumnNames()},
+	}
 }
 
 // Facts implements [World].
 func (l Learned) Facts() []Fact {
-	facts := append([]Fact{{"kind", "learned model"}, {"learner", l.Learner()}}, LogFacts(l.Log())...)
+	summary, config := l.Summary(), l.Config()
+	facts := append([]Fact{{"kind", "learned model"}, {"learner", summary.Learner}}, LogFacts(l.Log())...)
 	for i, c := range l.Log().Columns {
-		if s := l.Scales()[i]; c.Kind == learn.Number {
-			const shown = 8
-			levels := strings.Trim(fmt.Sprintf("%.4g", s.Values[:min(len(s.Values), shown)]), "[]")
-			if levels = strings.Replace(levels, "NaN", "none", 1); len(s.Values) > shown {
-				levels += fmt.Sprintf(" ... (%d in all)", len(s.Values))
-			}
-			facts = append(facts, Fact{"levels_of_" + c.Name, levels})
+		if c.Kind == steps.Number {
+			facts = append(facts, Fact{"levels_of_" + c.Name, describeLevels(summary.Levels[i])})
 		}
 	}
-	facts = append(facts, Fact{"observations", l.Observations()})
+	facts = append(facts, Fact{"observations", summary.Observations})
 	if stops := l.Stops(); stops != nil {
 		facts = append(facts, Fact{"stops_on_the_map", len(stops)})
 	}
-	if goal := l.Config().Goal; goal != nil {
-		facts = append(facts, Fact{"goal", goal})
+	if config.Goal != nil {
+		facts = append(facts, Fact{"goal", config.Goal})
 	}
-	if reached, plans := l.Goals(); plans {
-		facts = append(facts, Fact{"goals_reached", reached}, Fact{"discount", l.Config().Discount})
-	} else if l.Log().Rewards != nil {
-		facts = append(facts, Fact{"notes", "every reward in the log is the same, so all that it can do is explore"})
+	if summary.Plans {
+		facts = append(facts, Fact{"goals_reached", summary.Goals}, Fact{"discount", config.Discount})
 	}
-	for _, m := range l.Members() {
-		facts = append(facts, Fact{"member_" + m.Name, fmt.Sprintf("weight %.2f, %.2f bits a step at the end of the log", m.Weight, m.Bits)})
+	if summary.Notes != nil {
+		facts = append(facts, Fact{"notes", strings.Join(summary.Notes, ". ")})
+	}
+	for _, m := range summary.Members {
+		text := fmt.Sprintf("weight %.2f, %.2f bits a step at the end of the log", m.Weight, m.Bits)
+		facts = append(facts, Fact{"member_" + m.Name, text})
 	}
 	return facts
+}
+
+func describeLevels(levels []float64) string {
+	const shown = 8
+	text := strings.Trim(fmt.Sprintf("%.4g", levels[:min(len(levels), shown)]), "[]")
+	text = strings.Replace(text, "NaN", "none", 1)
+	if len(levels) > shown {
+		text += fmt.Sprintf(" ... (%d in all)", len(levels))
+	}
+	return text
 }
 
 // Simulation implements [World].
@@ -101,17 +113,35 @@ func (d learnedDriver) Drive(ctx context.Context, seed uint64, in io.Reader, out
 	return Serve(ctx, d.agent, seed, in, out)
 }
 
-// Serve answers the line protocol for an agent that has learned, or learns.
-func Serve(ctx context.Context, agent *learn.Agent, seed uint64, in io.Reader, out io.Writer) error {
-	return protocol.Serve(ctx, hinting{agent}, logCodec{}, seed, in, out)
+// LearningAgent is a [learn.Agent], or something that wraps one.
+type LearningAgent interface {
+	reckon.Agent[string, learn.Observation]
+	Predict(ctx context.Context, action string) (learn.Observation, float64, error)
 }
 
-type hinting struct{ *learn.Agent }
+// Serve answers the line protocol for an agent that has learned, or learns.
+func Serve(ctx context.Context, agent LearningAgent, seed uint64, in io.Reader, out io.Writer) error {
+	return protocol.Serve(ctx, served{agent, ctx}, logCodec{}, seed, in, out)
+}
 
-func (h hinting) Act(ctx context.Context, open []string) (string, error) {
-	action, err := h.Agent.Act(ctx, open)
+// served is a LearningAgent as the protocol needs it, for one call of Serve.
+type served struct {
+	LearningAgent
+	ctx context.Context
+}
+
+func (s served) Act(ctx context.Context, open []string) (string, error) {
+	action, err := s.LearningAgent.Act(ctx, open)
 	return action, hinted(err)
 }
+
+// Predict has no guess if the agent cannot learn from its log. Act says why.
+func (s served) Predict(action string) (learn.Observation, float64) {
+	o, p, _ := s.LearningAgent.Predict(s.ctx, action)
+	return o, p
+}
+
+func (served) Stats() reckon.Stats { return reckon.Stats{} }
 
 // logCodec speaks in a log's own names and types. It holds the actions that were
 // sent as numbers or truth values, to send them back as such.
@@ -137,7 +167,7 @@ func (c logCodec) DecodeAction(raw json.RawMessage) (name string, err error) {
 	case json.Unmarshal(raw, &name) == nil:
 		delete(c, name)
 		return name, nil
-	case len(c) < learn.MaxActions:
+	case len(c) < steps.MaxActions:
 		c[string(raw)] = true
 	}
 	return string(raw), nil

@@ -67,11 +67,12 @@ func Damaged(cause error) error {
 	return fmt.Errorf("the learned model is damaged or cut short (%w); copy it again, as binary, or learn it anew", cause)
 }
 
-func decode(r io.Reader) (*File, error) {
+func decode(r *bufio.Reader) (*File, error) {
 	uncompressed, err := gzip.NewReader(r)
 	if err != nil {
 		return nil, err
 	}
+	uncompressed.Multistream(false)
 	limited := &io.LimitedReader{R: uncompressed, N: maxBytes}
 	var f File
 	if err = gob.NewDecoder(limited).Decode(&f); err == nil {
@@ -85,7 +86,17 @@ func decode(r io.Reader) (*File, error) {
 	case f.Log == nil:
 		return nil, errors.New("it has no log")
 	}
-	return &f, nil
+
+	journal, err := io.ReadAll(io.LimitReader(r, maxBytes))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(journal) == maxBytes:
+		return nil, errTooLarge
+	case len(journal) > 0 && !f.Draft:
+		return nil, errors.New("it goes on past its end")
+	}
+	return &f, f.Log.replay(journal)
 }
 
 // Each converts every element of a list, between its forms in memory and on the wire.

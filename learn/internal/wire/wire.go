@@ -1,5 +1,6 @@
 // Package wire is the layout of a learned file: one line of text, with [Magic]
 // and the format's version, and then a gzip stream of one gob value, a [File].
+// A [Journal] may follow.
 //
 // gob matches fields by name, and passes over those that it does not know. So
 // the names and types here are frozen, and no other package's types appear in
@@ -12,7 +13,7 @@ type File struct {
 	Log        *Log
 	Config     Config
 	Parameters Parameters
-	// Draft is whether the parameters are still to be found.
+	// Draft is whether this is a checkpoint, whose parameters are still to be found.
 	Draft bool
 }
 
