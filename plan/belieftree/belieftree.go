@@ -86,6 +86,9 @@ type Config[S, A any] struct {
 	Observations int `flag:"observations" range:"1,2000" help:"the most observations sampled for an action"`
 	// Delta is 0.3 by default.
 	Delta float64 `flag:"delta" range:"1e-9,2" help:"the L1 distance within which beliefs share a node"`
+	// Optimism is 0 by default. More suits a lower bound that is far too low, where
+	// the search does not reach the rewards; at 1 an agent may put off acting for ever.
+	Optimism float64 `flag:"optimism" range:"0,1" help:"act as if leaves were worth this share of the way from the lower bound to the upper"`
 	// A node of N trials has about k·N^α sampled actions; 8 and 0.4 by default.
 	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"a node of N visits has k·N^α sampled actions: k"`
 	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"and α"`
@@ -132,7 +135,7 @@ type PFTConfig[S, A any] struct {
 // Planner is a search of beliefs. It builds a new tree for each decision.
 type Planner[S, A, O any] struct{ search *sim.Search[S, A, O] }
 
-// Plan implements [reckon.Planner]. Between bounds, the values are the lower ones.
+// Plan implements [reckon.Planner]. Between bounds, the values are by default the lower ones.
 func (p *Planner[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
 	return p.search.Plan(ctx, d)
 }
@@ -155,6 +158,7 @@ type settings struct {
 	depth                          int
 	minParticles, particles        int
 	observations                   int
+	optimism                       float64
 	delta, exploration             float64
 	actionK, actionAlpha           float64
 	observationK, observationAlpha float64
@@ -171,6 +175,7 @@ func New[S, A, O any](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O
 		minParticles: (particles + 2) / 3,
 		particles:    particles,
 		observations: cmp.Or(c.Observations, defaultObservations),
+		optimism:     c.Optimism,
 		delta:        cmp.Or(c.Delta, defaultDelta),
 		actionK:      cmp.Or(c.ActionK, actionK),
 		actionAlpha:  cmp.Or(c.ActionAlpha, actionAlpha),
@@ -238,6 +243,8 @@ func check[S, A, O any](s *sim.Sim[S, A, O], c settings) error {
 	case min(c.depth, c.minParticles, c.observations) < 0,
 		!(min(c.delta, c.exploration, c.actionK, c.actionAlpha, c.observationK, c.observationAlpha) >= 0):
 		return errors.New("no setting can be negative")
+	case !(c.optimism >= 0 && c.optimism <= 1):
+		return errors.New("the optimism must lie in [0, 1]")
 	case c.minParticles > c.particles:
 		return fmt.Errorf("a node cannot have at least %d particles and at most %d", c.minParticles, c.particles)
 	case c.method == adaOPS && len(s.Actions) == 0:

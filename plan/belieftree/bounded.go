@@ -47,11 +47,32 @@ func (t *bounded[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
 		}
 		if expanded || round == 0 {
 			for i, e := range t.edges.Run(t.root.first, t.root.size) {
-				run.Estimate(i, e.action, e.lower, float64(trials), e.visits)
+				run.Estimate(i, e.action, t.estimate(&e), float64(trials), e.visits)
 			}
 		}
 	}
 	run.Nodes = t.created
+}
+
+// estimate returns the value of e if each leaf is worth its lower bound, plus the
+// share t.optimism of its gap.
+func (t *bounded[S, A, O]) estimate(e *edge[A]) float64 {
+	if t.optimism == 0 {
+		return e.lower
+	}
+	later := 0.0
+	for _, child := range t.nodes.Run(e.first, e.size) {
+		value := child.lower + t.optimism*(child.upper-child.lower)
+		if child.size > 0 {
+			value = math.Inf(-1)
+			edges := t.edges.Run(child.first, child.size)
+			for i := range edges {
+				value = max(value, t.estimate(&edges[i]))
+			}
+		}
+		later += child.p * value
+	}
+	return e.reward + t.discount*later
 }
 
 // trial descends to where the bounds most need tightening, and expands the leaves
@@ -115,6 +136,9 @@ func (t *bounded[S, A, O]) expand(n *node, depth int) bool {
 	t.step(t.actions, r)
 	for k, a := range t.actions {
 		if !t.addEdge(n, k, a, depth, r) {
+			if n != t.root {
+				n.size = 0 // it stays a leaf
+			}
 			return false
 		}
 	}
