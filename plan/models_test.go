@@ -12,6 +12,7 @@ import (
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/belieftree"
 	"github.com/reckon/reckon/plan/despot"
+	"github.com/reckon/reckon/plan/forward"
 	"github.com/reckon/reckon/plan/pomcp"
 	"github.com/reckon/reckon/plan/random"
 	"github.com/reckon/reckon/world/classic"
@@ -156,6 +157,21 @@ func TestBatchesGiveWhatSingleStepsDo(t *testing.T) {
 	}
 }
 
+// Waves must find what single simulations do: Tiger's exact values over three steps.
+func TestPOMCPInWaves(t *testing.T) {
+	m := &piped{scaled: tigerTimes(1), lifetime: math.MaxInt}
+	exact := testkit.Must(forward.New(classic.Tiger(), forward.Config{Depth: 3}))
+	for _, widen := range []bool{false, true} {
+		p := testkit.Must(pomcp.New(m, pomcp.Config[int, int]{Depth: 3, Widen: widen, Effort: reckon.Effort{Iterations: 50_000}}))
+		m.calls, m.steps = 0, 0
+		got, want := p.Plan(t.Context(), from[int, int](1, 0, 1)), exact.Plan(t.Context(), from[int, int](1, 0, 1))
+		testkit.Near(t, "the value of listening", got.Values[classic.Listen].Value, want.Values[classic.Listen].Value, 0.7)
+		if got.Iterations != 50_000 || got.Steps != m.steps || m.steps < 100*m.calls {
+			t.Errorf("%+v, from %d steps in %d calls", got, m.steps, m.calls)
+		}
+	}
+}
+
 func TestAnAgentReturnsItsModelsFailure(t *testing.T) {
 	m := &piped{scaled: tigerTimes(1), lifetime: 3}
 	// The threads would race, but the model is Exclusive.
@@ -192,6 +208,19 @@ func (dart) LogLikelihood(_ float64, s dartState, o float64) float64 {
 	return -1e4 - math.Pow((o-s.target)/0.05, 2)/2 // any constant, however far from 0
 }
 
+type batchedDart struct{ dart }
+
+func (batchedDart) InitialBatch([]dartState, []reckon.Rand) { panic("no search draws a start") }
+func (m batchedDart) StepBatch(b *reckon.Batch[dartState, float64, float64]) {
+	for i, s := range b.States {
+		var o float64
+		b.Next[i], o, b.Rewards[i], b.Done[i] = m.Step(s, b.Action(i), &b.Rands[i])
+		if len(b.Observations) > 0 {
+			b.Observations[i] = o
+		}
+	}
+}
+
 func TestSampledActions(t *testing.T) {
 	all := everySearch(dart{}, reckon.Effort{Steps: 100_000}, 2, 1)
 	if names := slices.Sorted(maps.Keys(all)); !slices.Equal(names, []string{"belieftree", "pft-dpw", "pomcp", "pomcpow"}) {
@@ -200,6 +229,10 @@ func TestSampledActions(t *testing.T) {
 	unseen := from[dartState, float64](1, make([]dartState, 1000)...)
 	for i := range unseen.Belief.States {
 		unseen.Belief.States[i].target = float64(i) / 1000
+	}
+	for name, p := range everySearch(batchedDart{}, reckon.Effort{Steps: 20_000}, 2, 1) {
+		p.Plan(t.Context(), unseen)
+		all[name+" in batches"] = p
 	}
 	for name, p := range all {
 		d := from[dartState, float64](1, dartState{0.3, true})
@@ -214,6 +247,13 @@ func TestSampledActions(t *testing.T) {
 	if a := testkit.Must(random.New(dart{}, nil)).Plan(t.Context(), unseen).Action; a <= 0 || a >= 1 {
 		t.Errorf("random threw %v", a)
 	}
+}
+
+func TestOptimismValuesLeavesBetweenTheirBounds(t *testing.T) {
+	h := heuristics{Lower: despot.Constant[int](-20), Upper: despot.Constant[int](200)}
+	c := belieftree.Config[int, int]{Effort: reckon.Effort{Iterations: 1}, Heuristics: h, Optimism: 0.25}
+	choice := testkit.Must(belieftree.New(classic.Tiger(), c)).Plan(t.Context(), from[int, int](1, 0, 1))
+	testkit.Near(t, "the value of listening", choice.Values[classic.Listen].Value, -1+0.95*35, 1e-4)
 }
 
 func TestProposalsAndLeafValues(t *testing.T) {

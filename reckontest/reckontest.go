@@ -197,7 +197,7 @@ func (c *checker[S, A, O]) checkActions(s S) A {
 	if m := c.sim.Restricted; m != nil {
 		c.require(m.Legal(s, c.sim.Open(s)[0]), "no action is legal in state %+v, which is not terminal", s)
 		a := c.sim.RolloutAction(s, &c.rand)
-		c.require(m.Legal(s, a) || c.sim.Heuristics.Rollout == nil, "Rollout chose %+v, which is not legal in state %+v", a, s)
+		c.require(m.Legal(s, a) || c.sim.Guide == nil, "Rollout chose %+v, which is not legal in state %+v", a, s)
 	}
 	again := c.rand
 	a := c.sim.RandomAction(s, &c.rand)

@@ -2,6 +2,10 @@ package search
 
 import "math/bits"
 
+// Scramble is the multiplier of Fibonacci hashing: the top bits of its product with
+// a key are well mixed.
+const Scramble = 0x9e3779b97f4a7c15
+
 // Classes numbers the distinct keys of a list. It keeps its memory between lists.
 type Classes struct {
 	// slots is a hash table with linear probing. Each holds 1 more than the index
@@ -12,13 +16,13 @@ type Classes struct {
 // Number sets classOf[i] to the class of keys[i], from 0 in the order in which
 // they first appear, and appends the size of each class to sizes.
 func (c *Classes) Number(classOf []int32, keys []uint64, sizes []int32) []int32 {
-	const scramble = 0x9e3779b97f4a7c15 // Fibonacci hashing: the product's top bits are well mixed
 	base, width := len(sizes), bits.Len(uint(2*len(keys)))
 	c.slots = Sized(c.slots, 1<<width)
 	slots := c.slots
 	clear(slots)
-	for i, key := range keys {
-		at := int(key * scramble >> (64 - width))
+	for i := 0; i < len(keys); {
+		key := keys[i]
+		at := int(key * Scramble >> (64 - width))
 		for slots[at] != 0 && keys[slots[at]-1] != key {
 			at = (at + 1) & (len(slots) - 1)
 		}
@@ -27,9 +31,12 @@ func (c *Classes) Number(classOf []int32, keys []uint64, sizes []int32) []int32 
 			classOf[i] = int32(len(sizes) - base)
 			sizes = append(sizes, 0)
 		}
-		class := classOf[slots[at]-1]
-		classOf[i] = class
-		sizes[base+int(class)]++
+		// Equal keys often come in runs.
+		class, from := classOf[slots[at]-1], i
+		for ; i < len(keys) && keys[i] == key; i++ {
+			classOf[i] = class
+		}
+		sizes[base+int(class)] += int32(i - from)
 	}
 	return sizes
 }

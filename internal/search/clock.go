@@ -66,6 +66,15 @@ func (c *Clock) Poll(steps int) bool {
 	return c.Tick(0)
 }
 
+// Slack returns how many steps may be taken before the next Tick, which is none once
+// the clock has stopped.
+func (c *Clock) Slack() int {
+	if c.stopped {
+		return 0
+	}
+	return max(1, c.due-c.steps)
+}
+
 // Steps returns the steps counted so far.
 func (c *Clock) Steps() int { return c.steps }
 

@@ -25,6 +25,9 @@ func Spread(worst, best float64) float64 {
 	if best > worst {
 		return best - worst
 	}
+	if best < worst { // there are none yet
+		return 1e-300
+	}
 	return max(1e-9*math.Abs(best), 1e-300)
 }
 

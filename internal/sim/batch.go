@@ -43,23 +43,36 @@ func (m *Sim[S, A, O]) step(b *Batch[S, A, O], shared *reckon.Rand) {
 		m.Clock.Tick(len(b.States))
 		return
 	}
-	states := b.States
-	next, rewards, done := b.Next[:len(states)], b.Rewards[:len(states)], b.Done[:len(states)]
-	i, r := 0, shared
-	for stopped := m.Clock.Stopped(); i < len(states) && !stopped; i++ {
+	for from := 0; from < len(b.States); {
+		to := from + min(len(b.States)-from, m.Clock.Slack())
+		if to == from {
+			clear(b.Rewards[from:])
+			for i := range b.Done[from:] {
+				b.Done[from+i] = true
+			}
+			return
+		}
+		m.stepEach(b, from, to, shared)
+		m.Clock.Tick(to - from)
+		from = to
+	}
+}
+
+// stepEach takes a range of b's steps one at a time.
+func (m *Sim[S, A, O]) stepEach(b *Batch[S, A, O], from, to int, shared *reckon.Rand) {
+	model, mover, r := m.Model, m.Mover, shared
+	states, actions := b.States[:to], b.Actions
+	next, rewards, done := b.Next[:to], b.Rewards[:to], b.Done[:to]
+	for i := from; i < to; i++ {
 		if shared == nil {
 			r = &b.Rands[i]
 		}
-		a := &b.Actions[min(i, len(b.Actions)-1)]
+		a := &actions[min(i, len(actions)-1)]
 		if len(b.Observations) > 0 {
-			next[i], b.Observations[i], rewards[i], done[i] = m.Step(states[i], *a, r)
+			next[i], b.Observations[i], rewards[i], done[i] = model.Step(states[i], *a, r)
 		} else {
-			next[i], rewards[i], done[i] = m.Move(states[i], *a, r)
+			next[i], rewards[i], done[i] = mover.Move(states[i], *a, r)
 		}
-		stopped = m.Clock.Tick(1)
-	}
-	for ; i < len(states); i++ {
-		rewards[i], done[i] = 0, true
 	}
 }
 

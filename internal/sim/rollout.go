@@ -2,13 +2,12 @@ package sim
 
 import (
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/internal/search"
 )
 
 // RolloutAction returns the rollout policy's action in s, or else a random one.
 func (m *Sim[S, A, O]) RolloutAction(s S, r *reckon.Rand) A {
-	if m.Heuristics.Rollout != nil {
-		return m.Heuristics.Rollout(s, r)
+	if m.Guide != nil {
+		return m.Guide.Rollout(s, r)
 	}
 	return m.RandomAction(s, r)
 }
@@ -31,54 +30,101 @@ type rollouts[S, A, O any] struct {
 // states[i], between two depths, on the Stream of scenarios[i].
 func (m *Sim[S, A, O]) Rollouts(returns []float64, states []S, scenarios []int32, source reckon.Rand, from, to int) {
 	if m.Batcher != nil {
-		m.rolloutsInLockstep(returns, states, scenarios, source, from, to)
+		m.rolloutsInLockstep(returns, states, func(i int32, step int) (world, policy reckon.Rand, ok bool) {
+			depth := from + step
+			return Stream(source, scenarios[i], depth), Stream(source, ^scenarios[i], depth), depth < to
+		})
 		return
 	}
-	r, discount := &m.rollouts.rand, m.Discount()
 	for i, s := range states {
-		total, weight := 0.0, 1.0
-		for depth, done := from, false; depth < to && !done && !m.Clock.Stopped(); depth++ {
-			*r = Stream(source, ^scenarios[i], depth) // the policy's numbers are not the world's
-			a := m.RolloutAction(s, r)
-			*r = Stream(source, scenarios[i], depth)
-			var reward float64
-			s, reward, done = m.Move(s, a, r)
-			total += weight * reward
-			weight *= discount
-			m.Clock.Tick(1)
-		}
-		returns[i] = total
+		returns[i] = m.scenarioRollout(s, scenarios[i], source, from, to)
 	}
 }
 
-// rolloutsInLockstep is Rollouts with a batch for each depth.
-func (m *Sim[S, A, O]) rolloutsInLockstep(returns []float64, states []S, scenarios []int32, source reckon.Rand, from, to int) {
-	scratch, b := &m.rollouts, &m.rollouts.batch
-	scratch.states = append(scratch.states[:0], states...)
-	scratch.running = search.Sized(scratch.running, len(states))
-	states, running := scratch.states, scratch.running
-	for i := range running {
-		running[i], returns[i] = int32(i), 0
+func (m *Sim[S, A, O]) scenarioRollout(s S, scenario int32, source reckon.Rand, depth, to int) (total float64) {
+	r, clock := &m.rollouts.rand, m.Clock
+	if clock.Stopped() {
+		return 0
 	}
+	for weight := 1.0; depth < to; depth++ {
+		*r = Stream(source, ^scenario, depth) // the policy's numbers are not the world's
+		a := m.RolloutAction(s, r)
+		*r = Stream(source, scenario, depth)
+		next, reward, done := m.Move(s, a, r)
+		s = next
+		total += weight * reward
+		weight *= m.discount
+		if clock.Tick(1) || done {
+			break
+		}
+	}
+	return total
+}
+
+// Rollout returns the discounted return of at most depth steps of the rollout policy
+// from s, and their number. It leaves the clock to the caller.
+func (m *Sim[S, A, O]) Rollout(s S, depth int, r *reckon.Rand) (total float64, steps int) {
+	if m.Table != nil && m.Table.CanRollOut() {
+		return m.Table.Rollout(s, depth, m.Guide, m.Actions, r)
+	}
+	for weight := 1.0; steps < depth; weight *= m.discount {
+		next, reward, done := m.Move(s, m.RolloutAction(s, r), r)
+		s = next
+		total += weight * reward
+		steps++
+		if done {
+			break
+		}
+	}
+	return total, steps
+}
+
+// RolloutBatch sets returns[i] to the discounted return of at most depths[i] steps of
+// the rollout policy from states[i].
+func (m *Sim[S, A, O]) RolloutBatch(returns []float64, states []S, depths []int, r *reckon.Rand) {
+	source := reckon.NewRand(r.Uint64())
+	m.rolloutsInLockstep(returns, states, func(i int32, step int) (world, policy reckon.Rand, ok bool) {
+		return Stream(source, i, step), Stream(source, ^i, step), step < depths[i]
+	})
+}
+
+// rolloutsInLockstep takes a batch for each step. streams gives the numbers for a step
+// of the i'th rollout, and whether that step is to be taken.
+func (m *Sim[S, A, O]) rolloutsInLockstep(
+	returns []float64, states []S, streams func(i int32, step int) (world, policy reckon.Rand, ok bool),
+) {
+	scratch, b := &m.rollouts, &m.rollouts.batch
 	var none A
-	for depth, weight := from, 1.0; depth < to && len(states) > 0; depth++ {
-		b.Load(states, none, false)
-		b.Actions = search.Sized(b.Actions, len(states))
+	b.Load(states, none, false)
+	copy(b.Next, states)
+	clear(b.Done)
+	clear(returns[:len(states)])
+	scratch.running = scratch.running[:0]
+	for i := range states {
+		scratch.running = append(scratch.running, int32(i))
+	}
+	for step, weight := 0, 1.0; len(scratch.running) > 0; step++ {
+		running := scratch.running
+		scratch.running, scratch.states = running[:0], scratch.states[:0]
+		b.Actions, b.Rands = b.Actions[:0], b.Rands[:0]
 		for k, i := range running {
-			scratch.rand = Stream(source, ^scenarios[i], depth)
-			b.Actions[k] = m.RolloutAction(states[k], &scratch.rand)
-			b.Rands[k] = Stream(source, scenarios[i], depth)
-		}
-		m.StepBatch(b)
-		left := 0
-		for k, i := range running {
-			returns[i] += weight * b.Rewards[k]
-			if !b.Done[k] {
-				states[left], running[left] = b.Next[k], i
-				left++
+			world, policy, ok := streams(i, step)
+			if b.Done[k] || !ok {
+				continue
 			}
+			scratch.rand = policy
+			scratch.running = append(scratch.running, i)
+			scratch.states = append(scratch.states, b.Next[k])
+			b.Actions = append(b.Actions, m.RolloutAction(b.Next[k], &scratch.rand))
+			b.Rands = append(b.Rands, world)
 		}
-		states, running = states[:left], running[:left]
-		weight *= m.Discount()
+		n := len(scratch.states)
+		b.States, b.Next = scratch.states, b.Next[:n]
+		b.Rewards, b.Done = b.Rewards[:n], b.Done[:n]
+		m.StepBatch(b)
+		for k, i := range scratch.running {
+			returns[i] += weight * b.Rewards[k]
+		}
+		weight *= m.discount
 	}
 }

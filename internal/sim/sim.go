@@ -18,7 +18,7 @@ import (
 type Sim[S, A, O any] struct {
 	reckon.Model[S, A, O]
 	reckon.Mover[S, A]
-	// Heuristics holds the caller's, and else the model's own.
+	// Heuristics holds the caller's, and else the model's own Upper and Value.
 	Heuristics reckon.Heuristics[S, A]
 	// Actions is empty if the model lists none.
 	Actions []A
@@ -28,9 +28,11 @@ type Sim[S, A, O any] struct {
 	// These are nil if the model lacks them. Sampler is nil if there are Actions.
 	Sampler    reckon.ActionSampler[A]
 	Restricted reckon.Restricted[S, A]
+	Guide      reckon.Guided[S, A] // or the heuristics' Rollout
 	Batcher    reckon.Batcher[S, A, O]
 	Table      Table[S, A]
 
+	discount      float64
 	observer      reckon.Observer[S, A, O]
 	logObserver   reckon.LogObserver[S, A, O]
 	batchObserver reckon.BatchObserver[S, A, O]
@@ -49,6 +51,7 @@ func New[S, A, O any](m reckon.Model[S, A, O], actions []A) Sim[S, A, O] {
 		Model:       m,
 		Mover:       stepMover[S, A, O]{m},
 		Actions:     actions,
+		discount:    m.Discount(),
 		Clock:       new(search.Clock),
 		fingerprint: fingerprint.For[O](),
 	}
@@ -65,9 +68,7 @@ func New[S, A, O any](m reckon.Model[S, A, O], actions []A) Sim[S, A, O] {
 		if space, ok := reckon.Optional[reckon.ActionSpace[A]](m); ok {
 			s.Actions = space.Actions()
 		}
-		if guide, ok := reckon.Optional[reckon.Guided[S, A]](m); ok {
-			s.Heuristics.Rollout = guide.Rollout
-		}
+		s.Guide, _ = reckon.Optional[reckon.Guided[S, A]](m)
 	}
 	if len(s.Actions) == 0 {
 		s.Sampler, _ = reckon.Optional[reckon.ActionSampler[A]](m)
@@ -107,8 +108,8 @@ func ForPlanning[S, A, O any](m reckon.Model[S, A, O], actions []A, h reckon.Heu
 	if h.Value == nil {
 		h.Value = s.Heuristics.Value
 	}
-	if h.Rollout == nil {
-		h.Rollout = s.Heuristics.Rollout
+	if h.Rollout != nil {
+		s.Guide = policy[S, A](h.Rollout)
 	}
 	s.Heuristics = h
 	return s, nil
@@ -118,6 +119,10 @@ func ForPlanning[S, A, O any](m reckon.Model[S, A, O], actions []A, h reckon.Heu
 func Missing(model any, method string, args ...any) error {
 	return fmt.Errorf("%T needs the method %s", model, fmt.Sprintf(method, args...))
 }
+
+type policy[S, A any] func(S, *reckon.Rand) A
+
+func (p policy[S, A]) Rollout(s S, r *reckon.Rand) A { return p(s, r) }
 
 type stepMover[S, A, O any] struct{ m reckon.Model[S, A, O] }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"math/bits"
 	"runtime"
 	"sync"
 	"weak"
@@ -19,6 +20,10 @@ type Table[S, A any] interface {
 	// bits for states[i] are uniforms[ids[i]]. For the n steps that do not end it
 	// fills next, the observations' keys and nextIDs, which may overlay the inputs.
 	StepAll(states []S, a A, uniforms []uint32, ids []int32, next []S, keys []uint64, nextIDs []int32) (n int, reward float64)
+	// CanRollOut reports whether the model is small enough for Rollout.
+	CanRollOut() bool
+	// Rollout is [Sim.Rollout], by a guide or, if that is nil, with any of actions.
+	Rollout(s S, depth int, guide reckon.Guided[S, A], actions []A, r *reckon.Rand) (total float64, steps int)
 }
 
 // An action gets an alias table only if that has at most mostBuckets buckets, and
@@ -33,10 +38,13 @@ type table struct {
 	aliases *aliases
 }
 
-// aliases holds a model's alias table for each action, made at their first use.
+// aliases holds a model's alias tables, each kind made at its first use.
 type aliases struct {
 	once     sync.Once
 	byAction []aliasTable
+
+	movesOnce sync.Once
+	moves     moveTable
 }
 
 // aliasesOf maps a weak pointer to a model to its *aliases, so that threads share them.
@@ -76,12 +84,16 @@ type outcome struct {
 
 // draw returns the outcome of a row for 32 random bits.
 func (row *aliasRow) draw(buckets []bucket, uniform uint32) *outcome {
-	scaled := uint64(uniform) * uint64(row.size)
-	index, remainder := uint32(scaled>>32), scaled&math.MaxUint32
+	index, remainder := scale(uniform, row.size)
 	b := &buckets[row.first+index]
-	overThreshold := (uint64(b.threshold) - remainder) >> 63 // the sign of the difference
-	return &b.outcomes[overThreshold]
+	return &b.outcomes[exceeds(remainder, b.threshold)]
 }
+
+// scale turns 32 random bits into a number below n, and 32 bits that are left over.
+func scale(uniform, n uint32) (index, remainder uint32) { return bits.Mul32(uniform, n) }
+
+// exceeds returns 1 if x > y and else 0, from the sign of their difference, with no branch.
+func exceeds(x, y uint32) uint64 { return (uint64(y) - uint64(x)) >> 63 }
 
 // Move implements [reckon.Mover].
 func (t *table) Move(s, a int, r *reckon.Rand) (next int, reward float64, done bool) {
@@ -149,11 +161,8 @@ func newAliasTable(m *tabular.Model, a, buckets int) aliasTable {
 		for k, next := range transition.Index {
 			observations := m.Observation(a, int(next))
 			for j, o := range observations.Index {
-				result := outcome{next, int32(m.Seen(int(next)/hidden, int(o)))}
-				if m.Terminal(int(next)) {
-					result.next = ^next
-				}
-				t.buckets = append(t.buckets, bucket{[2]outcome{result, result}, math.MaxUint32})
+				seen := m.Seen(int(next)/hidden, int(o))
+				t.buckets = append(t.buckets, certain(outcome{marked(m, next), int32(seen)}))
 				shares = append(shares, transition.P[k]*observations.P[j])
 			}
 		}

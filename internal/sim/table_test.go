@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/reckon/reckon"
@@ -56,5 +57,30 @@ func TestStepAllHasTheModelsProbabilities(t *testing.T) {
 				testkit.Near(t, "a share", counts[[2]int{to, o}]/n, p*q, 1e-3)
 			}
 		}
+	}
+}
+
+// Random actions earn, in expectation, what the dense tables say.
+func TestRolloutsHaveTheModelsValue(t *testing.T) {
+	const depth, runs = 4, 20_000
+	for seed := range uint64(20) {
+		d := testkit.RandomDense(seed)
+		values := make([]float64, len(d.Start))
+		for range depth {
+			before := slices.Clone(values)
+			clear(values)
+			for s := range values {
+				for a := 0; a < len(d.T) && !d.Terminal[s]; a++ {
+					values[s] += d.Model().Backup(s, a, before) / float64(len(d.T))
+				}
+			}
+		}
+		m, r := d.Model(), new(reckon.NewRand(seed))
+		s, total := sim.New(m, m.Actions()), 0.0
+		for range runs {
+			value, _ := s.Rollout(0, depth, r)
+			total += value
+		}
+		testkit.Near(t, "the mean return", total/runs, values[0], 0.15)
 	}
 }

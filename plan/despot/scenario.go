@@ -36,6 +36,7 @@ type stepper[S, A, O any] struct {
 	policy      reckon.Planner[S, A]
 	beliefValue func(reckon.Distribution[S]) float64
 
+	rand    reckon.Rand
 	streams reckon.Rand // the source of all scenarios' numbers
 	// uniforms holds those of a table, by depth and scenario; empty until needed.
 	uniforms [][]uint32
@@ -80,9 +81,32 @@ func (st *stepper[S, A, O]) reseed(r reckon.Rand) {
 // reward. It writes those that go on to dst, which may be set, grouped by
 // observation, and pushes the end of each group on st.ends.
 func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenarios[S]) (total float64) {
-	if st.sim.Table != nil {
+	switch {
+	case st.sim.Table != nil:
 		return st.branchTable(set, a, depth, dst)
+	case st.sim.Batcher != nil:
+		return st.branchBatch(set, a, depth, dst)
 	}
+	n, clock := 0, st.sim.Clock
+	for i, id := range set.ids {
+		st.rand = sim.Stream(st.streams, id, depth)
+		next, o, reward, done := st.sim.Step(set.states[i], a, &st.rand)
+		total += reward
+		if !done {
+			st.moved.states[n], st.moved.ids[n] = next, id
+			st.keys[n] = st.sim.Class(o)
+			n++
+		}
+		if clock.Tick(1) {
+			break
+		}
+	}
+	st.group(st.keys[:n], dst)
+	return total
+}
+
+// branchBatch is branch for a model that steps in batches.
+func (st *stepper[S, A, O]) branchBatch(set scenarios[S], a A, depth int, dst scenarios[S]) (total float64) {
 	b := &st.batch
 	b.Load(set.states, a, true)
 	for i, id := range set.ids {
@@ -92,17 +116,13 @@ func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenari
 	n := 0
 	for i, id := range set.ids {
 		total += b.Rewards[i]
-		if b.Done[i] {
-			continue
+		if !b.Done[i] {
+			st.moved.states[n], st.moved.ids[n] = b.Next[i], id
+			st.keys[n] = st.sim.Class(b.Observations[i])
+			n++
 		}
-		if n < i {
-			b.Next[n] = b.Next[i]
-		}
-		st.moved.ids[n] = id
-		st.keys[n] = st.sim.Class(b.Observations[i])
-		n++
 	}
-	st.group(scenarios[S]{b.Next, st.moved.ids}, st.keys[:n], dst)
+	st.group(st.keys[:n], dst)
 	return total
 }
 
@@ -129,7 +149,7 @@ func (st *stepper[S, A, O]) branchTable(set scenarios[S], a A, depth int, dst sc
 	}
 	st.moved.copy(dst.slice(0, int32(n)))
 	if !st.split(keys, keys[alike], dst) {
-		st.group(st.moved, keys, dst)
+		st.group(keys, dst)
 	}
 	return total
 }
@@ -162,9 +182,9 @@ func one(b bool) int {
 	return 0
 }
 
-// group writes a scenario of moved for each key to dst, sorted by the order in
+// group writes a scenario of st.moved for each key to dst, sorted by the order in
 // which the keys first appear, and pushes the end of each group on st.ends.
-func (st *stepper[S, A, O]) group(moved scenarios[S], keys []uint64, dst scenarios[S]) {
+func (st *stepper[S, A, O]) group(keys []uint64, dst scenarios[S]) {
 	base, classOf := len(st.ends), st.classOf[:len(keys)]
 	st.ends = st.classes.Number(classOf, keys, st.ends)
 	// A counting sort turns each group's size into its start, and then its end.
@@ -175,7 +195,7 @@ func (st *stepper[S, A, O]) group(moved scenarios[S], keys []uint64, dst scenari
 	}
 	for i, class := range classOf {
 		at := ends[class]
-		dst.states[at], dst.ids[at] = moved.states[i], moved.ids[i]
+		dst.states[at], dst.ids[at] = st.moved.states[i], st.moved.ids[i]
 		ends[class]++
 	}
 }

@@ -16,6 +16,9 @@
 // a belief of weighted particles. In either search, a node whose actions are
 // sampled gains them by progressive widening.
 //
+// In a [reckon.Batcher], simulations go down the tree in waves, a batch for each
+// step, and each counts as a visit at once so that the others spread out.
+//
 // POMCP needs nothing but a simulator. Without leaf values it is weak where
 // rollouts rarely meet a reward.
 package pomcp
@@ -45,6 +48,9 @@ const (
 	// startsAtOnce is how many states are drawn from the belief together, which
 	// spreads them over it more evenly than single draws would.
 	startsAtOnce = 512
+	// A wave has a quarter as many simulations as have ended, so that it acts on
+	// most of what is known, and from 8 to 256, which hides the cost of a call.
+	waveShare, minWave, maxWave = 4, 8, 256
 )
 
 // Config holds POMCP's settings. A zero field takes its default.
@@ -108,7 +114,7 @@ func resolve[S, A, O any](c *Config[S, A], s *sim.Sim[S, A, O]) (err error) {
 		return errors.New("the observations' k and α apply to POMCPOW only")
 	}
 	if c.RandomRollouts {
-		s.Heuristics.Value, s.Heuristics.Rollout = nil, nil
+		s.Heuristics.Value, s.Guide = nil, nil
 	}
 	c.Depth = cmp.Or(c.Depth, s.Horizon())
 	c.ActionK = cmp.Or(c.ActionK, actionK)

@@ -22,11 +22,12 @@ type node struct {
 
 // edge is a history that ends in an action.
 type edge[A any] struct {
-	value  float64 // the estimate of its return
-	spread float64 // 1/√visits
-	visits int
-	child  int32 // its first node or, in POMCPOW, its first branch
-	action A
+	value   float64 // the estimate of its return
+	spread  float64 // 1/√visits
+	visits  int
+	child   int32 // its first node or, in POMCPOW, its first branch
+	pending int32 // the simulations of a wave that have taken it, and not yet ended
+	action  A
 }
 
 // visit is one step of a simulation within the tree.
@@ -55,7 +56,8 @@ type tree[S, A, O any] struct {
 
 	actionLimit, observationLimit search.Widening
 
-	starts []S
+	starts []S // drawn from the belief, and not yet used
+	wave   wave[S, A, O]
 	path   []visit[A]
 	_      search.Padding
 }
@@ -69,24 +71,22 @@ func newTree[S, A, O any](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S
 		branches:         make([]branch[S, O], 1),
 		actionLimit:      search.NewWidening(c.ActionK, c.ActionAlpha),
 		observationLimit: search.NewWidening(c.ObservationK, c.ObservationAlpha),
-		starts:           make([]S, startsAtOnce),
+		starts:           make([]S, 0, startsAtOnce),
 	}
 }
 
 // Search implements [search.Tree].
 func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
+	t.sim.Clock = &run.Clock
 	root := t.plant(d)
-	for left := 0; !run.Spent(); run.Iterations++ {
-		if left == 0 {
-			left = min(len(t.starts), run.MaxIterations-run.Iterations)
-			d.Belief.Draw(t.starts[:left], &t.rand)
+	for !run.Spent() {
+		if t.sim.Batcher != nil {
+			t.simulateWave(root, d.Belief, run)
+			continue
 		}
-		// Draws come in the belief's order, so take them at random.
-		i := t.rand.IntN(left)
-		s := t.starts[i]
-		left--
-		t.starts[i] = t.starts[left]
+		s := t.drawStart(d.Belief, run.MaxIterations-run.Iterations)
 		run.Clock.Tick(t.simulate(root, s))
+		run.Iterations++
 	}
 	for i, e := range t.edges.Run(root.first, root.size) {
 		run.Estimate(i, e.action, e.value, float64(e.visits), e.visits)
@@ -94,10 +94,25 @@ func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
 	run.Nodes = t.created
 }
 
+// drawStart draws a state for one of the simulations that are left.
+func (t *tree[S, A, O]) drawStart(belief reckon.Distribution[S], left int) S {
+	if len(t.starts) == 0 {
+		t.starts = t.starts[:min(startsAtOnce, left)]
+		belief.Draw(t.starts, &t.rand)
+	}
+	// Draws come in the belief's order, so take them at random.
+	i, last := t.rand.IntN(len(t.starts)), len(t.starts)-1
+	s := t.starts[i]
+	t.starts[i] = t.starts[last]
+	t.starts = t.starts[:last]
+	return s
+}
+
 // plant begins a new tree, and returns its root.
 func (t *tree[S, A, O]) plant(d reckon.Decision[S, A]) *node {
 	t.rand = d.Rand
 	t.created = 0
+	t.starts = t.starts[:0]
 	t.worst, t.best = math.Inf(1), math.Inf(-1)
 	t.fixedRoot = len(d.Open) > 0
 	t.branches, t.branchBytes = t.branches[:1], 0
@@ -120,8 +135,8 @@ func (t *tree[S, A, O]) simulate(n *node, s S) int {
 	grow := t.used() < t.bytes
 	path, value, steps := t.path[:0], 0.0, 0
 	for {
-		if t.sim.Sampler != nil && grow && (len(path) > 0 || !t.fixedRoot) {
-			t.widenActions(n, s)
+		if t.sim.Sampler != nil && grow {
+			t.widenActions(n, s, len(path))
 		}
 		e := t.choose(n)
 		next, o, reward, done := t.sim.Step(s, e.action, &t.rand)
@@ -145,9 +160,8 @@ func (t *tree[S, A, O]) simulate(n *node, s S) int {
 			}
 			break
 		}
-		if n.size == 0 && t.sim.Sampler == nil {
-			t.expand(n, t.sim.Open(s))
-			t.shuffle(n)
+		if n.size == 0 {
+			t.open(n, s)
 		}
 	}
 	t.backUp(path, value)
@@ -200,9 +214,10 @@ func (t *tree[S, A, O]) expand(n *node, actions []A) {
 	}
 }
 
-// shuffle keeps the order of the model's actions from biasing young nodes,
-// which try their edges in turn.
-func (t *tree[S, A, O]) shuffle(n *node) {
+// open gives n, which holds the state s, its listed actions. They are shuffled, or the
+// model's order would bias young nodes, which try their edges in turn.
+func (t *tree[S, A, O]) open(n *node, s S) {
+	t.expand(n, t.sim.Open(s))
 	edges := t.edges.Run(n.first, n.size)
 	for i := len(edges) - 1; i > 0; i-- {
 		j := t.rand.IntN(i + 1)
@@ -220,11 +235,7 @@ func (t *tree[S, A, O]) choose(n *node) *edge[A] {
 	if newest := &edges[len(edges)-1]; newest.visits == 0 {
 		return newest
 	}
-	c := t.config.Exploration
-	if c == 0 {
-		c = search.Spread(t.worst, t.best)
-	}
-	c *= search.RootLog(visits)
+	c := t.exploration(visits)
 	best, top := 0, math.Inf(-1)
 	for i := range edges {
 		if ucb := edges[i].value + c*edges[i].spread; ucb > top {
@@ -234,12 +245,20 @@ func (t *tree[S, A, O]) choose(n *node) *edge[A] {
 	return &edges[best]
 }
 
+// exploration returns UCB1's c·√(ln N), for a node of N visits.
+func (t *tree[S, A, O]) exploration(visits int) float64 {
+	c := t.config.Exploration
+	if c == 0 {
+		c = search.Spread(t.worst, t.best)
+	}
+	return c * search.RootLog(visits)
+}
+
 // child returns the node that follows e on an observation. If there is none it
 // creates one if the tree may grow, or else returns nil.
 func (t *tree[S, A, O]) child(e *edge[A], key uint64, grow bool) (n *node, created bool) {
-	const scramble = 0x9e3779b97f4a7c15 // Fibonacci hashing: the product's top bits are well mixed
 	link := &e.child
-	for hash := key * scramble; *link != 0; hash <<= 1 {
+	for hash := key * search.Scramble; *link != 0; hash <<= 1 {
 		n := t.nodes.At(*link)
 		if n.key == key {
 			return n, false
@@ -265,11 +284,5 @@ func (t *tree[S, A, O]) evaluate(s S, depth int) (value float64, steps int) {
 	if t.sim.Heuristics.Value != nil {
 		return t.sim.Heuristics.Value(s), 0
 	}
-	for weight, done := 1.0, false; steps < depth && !done; steps++ {
-		var reward float64
-		s, reward, done = t.sim.Move(s, t.sim.RolloutAction(s, &t.rand), &t.rand)
-		value += weight * reward
-		weight *= t.discount
-	}
-	return value, steps
+	return t.sim.Rollout(s, depth, &t.rand)
 }

@@ -10,15 +10,17 @@ import (
 
 // This file has progressive widening, of sampled actions and of POMCPOW's observations.
 
-// widenActions gives n, which holds the state s, another sampled action if it has
-// few for its visits.
-func (t *tree[S, A, O]) widenActions(n *node, s S) {
-	if n.size == maxActions || !t.actionLimit.Allows(int(n.size), n.visits) {
+// widenActions gives n, which holds the state s at a depth, more sampled actions
+// if it has few for its visits. Its edges may move.
+func (t *tree[S, A, O]) widenActions(n *node, s S, depth int) {
+	if depth == 0 && t.fixedRoot {
 		return
 	}
-	a := t.sim.Candidate(int(n.size), s, &t.rand)
-	n.first = t.edges.Append(n.first, n.size, edge[A]{action: a})
-	n.size++
+	for n.size < maxActions && int(n.size) <= n.visits && t.actionLimit.Allows(int(n.size), n.visits) {
+		a := t.sim.Candidate(int(n.size), s, &t.rand)
+		n.first = t.edges.Append(n.first, n.size, edge[A]{action: a})
+		n.size++
+	}
 }
 
 // outcome is the state that a step led to, and its reward.
