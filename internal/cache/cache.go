@@ -33,9 +33,9 @@ type Key [sha256.Size]byte
 // within one would count by its address.
 func NewKey(kind string, inputs ...any) Key {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q", kind)
+	hash.Write(fmt.Appendf(nil, "%q", kind))
 	for _, input := range inputs {
-		fmt.Fprintf(hash, "\n%T %#[1]v", input)
+		hash.Write(fmt.Appendf(nil, "\n%T %#[1]v", input))
 	}
 	return Key(hash.Sum(nil))
 }

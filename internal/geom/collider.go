@@ -86,7 +86,10 @@ func (co *Collider) index(p Point) int {
 // Drive moves the robot from p along the unit vector d, until it touches a wall
 // or has gone the given distance.
 func (co *Collider) Drive(p, d Point, distance float64) (Point, Contact) {
-	i := co.index(p)
+	i := 0
+	if len(co.cells) > 0 { // a map has none
+		i = co.index(p)
+	}
 	if !inRange(i, len(co.cells)) {
 		return co.sweep(p, d, distance)
 	}

@@ -104,7 +104,8 @@ func (p *Plan) checkWithin(key string, obstacle, outline []Segment) error {
 			for j := range outline {
 				w := &outline[j]
 				if side.crosses(w, slack) {
-					return Faultf(key, "its side %v crosses the wall %v; an obstacle may touch the walls but not cross them", side, w)
+					return Faultf(key, "its side %v crosses the wall %v; "+
+						"an obstacle may touch the walls but not cross them", side, w)
 				}
 				winding += w.winding(q)
 				onWall = onWall || math.Abs(w.Height(q)) <= slack && w.Distance(q) <= slack

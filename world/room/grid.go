@@ -54,8 +54,8 @@ func NewGrid(rm *Room, spec GridSpec) (tabular.Abstraction[State, Action], error
 		spec.X, spec.Y, spec.Theta = rm.gridSize()
 	}
 	if min(spec.X, spec.Y, spec.Theta) < 2 || float64(spec.X)*float64(spec.Y)*float64(spec.Theta) > MaxGridPoints {
-		return nil, fmt.Errorf("a %d×%d×%d grid is not possible: it needs at least 2 points each way, and at most %d in all",
-			spec.X, spec.Y, spec.Theta, MaxGridPoints)
+		return nil, fmt.Errorf("a %d×%d×%d grid is not possible: "+
+			"it needs at least 2 points each way, and at most %d in all", spec.X, spec.Y, spec.Theta, MaxGridPoints)
 	}
 	size := rm.spec.Grid.Size()
 	g := &grid{
