@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"math"
@@ -42,9 +43,7 @@ func readMap(path string) *room.Map {
 // recorded reads a CARMEN log, with its map and its reference poses.
 func recorded(stem string) *drive {
 	d := &drive{plan: readMap(stem + ".yaml")}
-	file := must(os.Open(stem + ".clf.bz2"))
-	defer file.Close()
-	for reading, err := range scanlog.Carmen(stem, file) {
+	for reading, err := range scanlog.Read(context.Background(), stem+".clf.bz2", scanlog.Options{}) {
 		scan := must(reading, err).Scan
 		scan.Ranges = slices.Clone(scan.Ranges)
 		d.steps = append(d.steps, step{odometry: reading.Odometry, scan: scan})

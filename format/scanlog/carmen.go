@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -24,19 +23,6 @@ const MaxLine = 1 << 20
 // say, and its lasers mark one by 50 m or more.
 const carmenReach = 40
 
-// Carmen reads the FLASER or ROBOTLASER1 lines of a CARMEN log, whichever kind comes
-// first, plain or through gzip or bzip2. As in the field's corrected logs, the
-// robot's base is taken to be its laser, and a time is the logger's.
-//
-// A Reading is valid until the next. A last line that is cut off is dropped.
-func Carmen(name string, r io.Reader) iter.Seq2[*Reading, error] {
-	return func(yield func(*Reading, error) bool) {
-		if err := readCarmen(r, func(reading *Reading) bool { return yield(reading, nil) }); err != nil {
-			yield(nil, fmt.Errorf("%s: %w", name, err))
-		}
-	}
-}
-
 func decompress(r io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReader(r)
 	start, _ := buffered.Peek(3)
@@ -49,7 +35,10 @@ func decompress(r io.Reader) (io.Reader, error) {
 	return buffered, nil
 }
 
-func readCarmen(r io.Reader, yield func(*Reading) bool) error {
+// readCarmen reads the FLASER or ROBOTLASER1 lines of a CARMEN log, whichever kind
+// comes first, plain or through gzip or bzip2. As in the field's corrected logs, the
+// robot's base is taken to be its laser, and a time is the logger's.
+func readCarmen(r io.Reader, options Options, yield func(*Reading) bool) error {
 	r, err := decompress(r)
 	if err != nil {
 		return err
@@ -84,6 +73,9 @@ func readCarmen(r io.Reader, yield func(*Reading) bool) error {
 			continue
 		}
 		scans++
+		if options.Mount != nil {
+			reading.Scan.Mount = *options.Mount
+		}
 		if !yield(&reading) {
 			return nil
 		}
@@ -96,7 +88,9 @@ func readCarmen(r io.Reader, yield func(*Reading) bool) error {
 	case scans == 0 && pending != nil:
 		return pending
 	case scans == 0:
-		return errors.New("it has no scans: a CARMEN log has them on FLASER or ROBOTLASER1 lines")
+		return errors.New("it is neither a bag nor a CARMEN log with FLASER or ROBOTLASER1 lines")
+	case pending != nil || err != nil:
+		options.notef("the log is cut off, and is read as far as it goes")
 	}
 	return nil
 }
