@@ -124,6 +124,8 @@ func (c *checker[S, A, O]) checkSignatures() {
 		reflect.TypeFor[reckon.Sensor[S, O]](),
 		reflect.TypeFor[reckon.Mover[S, A]](),
 		reflect.TypeFor[reckon.Batcher[S, A, O]](),
+		reflect.TypeFor[reckon.Featured[S]](),
+		reflect.TypeFor[reckon.Costly](),
 		reflect.TypeFor[reckon.Coarsener[O]](),
 		reflect.TypeFor[reckon.Bounded[S]](),
 		reflect.TypeFor[reckon.Valuer[S]](),

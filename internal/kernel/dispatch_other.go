@@ -4,7 +4,7 @@ package kernel
 
 var chosen = portable
 
-// The kernels, which dispatch_amd64.go describes.
+// The kernels, which the files for amd64 describe.
 var (
 	Dots  = dotsGo
 	Peaks = peaksGo
@@ -12,4 +12,7 @@ var (
 
 	Combine    = combineGo
 	Accumulate = accumulateGo
+
+	Multiply = multiplyGo
+	Scatter  = scatterGo
 )

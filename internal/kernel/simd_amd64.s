@@ -143,6 +143,112 @@ one:
 	VZEROUPPER
 	RET
 
+// func blockAVX2(out *float32, add *float32, left *float32, right *float32, outRow int, addRow int, leftRow int, leftColumn int, rightRow int, depth int, floor float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·blockAVX2(SB), NOSPLIT, $0-84
+	MOVQ    add+8(FP), AX
+	MOVQ    addRow+40(FP), CX
+	SHLQ    $0x02, CX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	ADDQ    CX, AX
+	VMOVUPS (AX), Y2
+	VMOVUPS 32(AX), Y3
+	ADDQ    CX, AX
+	VMOVUPS (AX), Y4
+	VMOVUPS 32(AX), Y5
+	ADDQ    CX, AX
+	VMOVUPS (AX), Y6
+	VMOVUPS 32(AX), Y7
+	ADDQ    CX, AX
+	MOVQ    left+16(FP), AX
+	MOVQ    leftRow+48(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    leftColumn+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    right+24(FP), BX
+	MOVQ    rightRow+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    depth+72(FP), DI
+	LEAQ    (CX)(CX*2), R8
+
+deeper:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (AX), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (AX)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (AX)(CX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (AX)(R8*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	DECQ         DI
+	JG           deeper
+	MOVQ         out+0(FP), AX
+	MOVQ         outRow+32(FP), CX
+	SHLQ         $0x02, CX
+	MOVSS        floor+80(FP), X8
+	VBROADCASTSS X8, Y8
+	VMAXPS       Y8, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VMAXPS       Y8, Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         CX, AX
+	VMAXPS       Y8, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VMAXPS       Y8, Y3, Y3
+	VMOVUPS      Y3, 32(AX)
+	ADDQ         CX, AX
+	VMAXPS       Y8, Y4, Y4
+	VMOVUPS      Y4, (AX)
+	VMAXPS       Y8, Y5, Y5
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
+	VMAXPS       Y8, Y6, Y6
+	VMOVUPS      Y6, (AX)
+	VMAXPS       Y8, Y7, Y7
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func scatterAVX2(tile *[16]float32, rows *int32, weights *float32, n int, row *[16]float32)
+// Requires: AVX, FMA3
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-40
+	MOVQ    tile+0(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    weights+16(FP), DX
+	MOVQ    n+24(FP), BX
+	MOVQ    row+32(FP), SI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+
+one:
+	MOVL         (CX), SI
+	SHLQ         $0x06, SI
+	VBROADCASTSS (DX), Y2
+	VMOVUPS      (AX)(SI*1), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (AX)(SI*1)
+	VMOVUPS      32(AX)(SI*1), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(AX)(SI*1)
+	ADDQ         $0x04, CX
+	ADDQ         $0x04, DX
+	DECQ         BX
+	JG           one
+	VZEROUPPER
+	RET
+
 // func dotsAVX512(tile *[16]float32, rows *int32, weights *float32, n int, out *[16]float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·dotsAVX512(SB), NOSPLIT, $0-40
@@ -249,6 +355,107 @@ one:
 	JG           one
 	MOVQ         out+32(FP), AX
 	VMOVUPS      Z0, (AX)
+	VZEROUPPER
+	RET
+
+// func blockAVX512(out *float32, add *float32, left *float32, right *float32, outRow int, addRow int, leftRow int, leftColumn int, rightRow int, depth int, floor float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·blockAVX512(SB), NOSPLIT, $0-84
+	MOVQ    add+8(FP), AX
+	MOVQ    addRow+40(FP), CX
+	SHLQ    $0x02, CX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	ADDQ    CX, AX
+	VMOVUPS (AX), Z2
+	VMOVUPS 64(AX), Z3
+	ADDQ    CX, AX
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	ADDQ    CX, AX
+	VMOVUPS (AX), Z6
+	VMOVUPS 64(AX), Z7
+	ADDQ    CX, AX
+	MOVQ    left+16(FP), AX
+	MOVQ    leftRow+48(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    leftColumn+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    right+24(FP), BX
+	MOVQ    rightRow+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    depth+72(FP), DI
+	LEAQ    (CX)(CX*2), R8
+
+deeper:
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VBROADCASTSS (AX), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (AX)(CX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (AX)(CX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (AX)(R8*1), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	DECQ         DI
+	JG           deeper
+	MOVQ         out+0(FP), AX
+	MOVQ         outRow+32(FP), CX
+	SHLQ         $0x02, CX
+	MOVSS        floor+80(FP), X8
+	VBROADCASTSS X8, Z8
+	VMAXPS       Z8, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z8, Z1, Z1
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         CX, AX
+	VMAXPS       Z8, Z2, Z2
+	VMOVUPS      Z2, (AX)
+	VMAXPS       Z8, Z3, Z3
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         CX, AX
+	VMAXPS       Z8, Z4, Z4
+	VMOVUPS      Z4, (AX)
+	VMAXPS       Z8, Z5, Z5
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         CX, AX
+	VMAXPS       Z8, Z6, Z6
+	VMOVUPS      Z6, (AX)
+	VMAXPS       Z8, Z7, Z7
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func scatterAVX512(tile *[16]float32, rows *int32, weights *float32, n int, row *[16]float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·scatterAVX512(SB), NOSPLIT, $0-40
+	MOVQ    tile+0(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    weights+16(FP), DX
+	MOVQ    n+24(FP), BX
+	MOVQ    row+32(FP), SI
+	VXORPS  Z0, Z0, Z0
+	VMOVUPS (SI), Z0
+
+one:
+	MOVL         (CX), SI
+	SHLQ         $0x06, SI
+	VBROADCASTSS (DX), Z1
+	VMOVUPS      (AX)(SI*1), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (AX)(SI*1)
+	ADDQ         $0x04, CX
+	ADDQ         $0x04, DX
+	DECQ         BX
+	JG           one
 	VZEROUPPER
 	RET
 

@@ -3,6 +3,7 @@ package classic
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -60,12 +61,9 @@ func RockSample(n, k int) (*tabular.Model, error) {
 	if n < 1 || n > 1000 || k < 1 || k > n*n {
 		return nil, errors.New("RockSample needs a side of 1 to 1000 cells, and from one rock to one in each cell")
 	}
-	most := 0
-	for (n*n+1)<<(most+1)*(most+6) <= sparse.MaxRows {
-		most++
-	}
-	if k > most {
-		return nil, fmt.Errorf("RockSample is held as a table, and with %d rocks its states × actions pass the limit of %d; on %d×%[3]d cells the most rocks are %d", k, sparse.MaxRows, n, most)
+	if !RockSampleFits(n, k) {
+		return nil, fmt.Errorf("with %d rocks on %d×%[2]d cells, RockSample passes a table's limit of %d states × actions; "+
+			"NewRockSimulator has none", k, n, sparse.MaxRows)
 	}
 	rocks := placeRocks(n, k, 0)
 	place := func(s int) cell { return cell{s >> k / n, s >> k % n} }
@@ -123,4 +121,10 @@ func RockSample(n, k int) (*tabular.Model, error) {
 			o.Add(1-truth, 1-right)
 		},
 	})
+}
+
+// RockSampleFits reports whether a table can hold RockSample on an n×n grid with k rocks.
+func RockSampleFits(n, k int) bool {
+	states := (float64(n)*float64(n) + 1) * math.Exp2(float64(k))
+	return states*float64(firstCheck+k) <= sparse.MaxRows
 }

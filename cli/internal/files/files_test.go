@@ -32,7 +32,10 @@ func TestHugeAndEndlessFilesAreRefused(t *testing.T) {
 }
 
 func TestRockSampleSaysWhatFits(t *testing.T) {
-	if _, err := files.OpenSimulation(t.Context(), files.Disk, "rocksample-15-15"); err == nil || !strings.HasSuffix(err.Error(), "on 15×15 cells the most rocks are 13") {
+	if _, err := files.OpenSimulation(t.Context(), files.Disk, "rocksample-15-15"); err != nil {
+		t.Error(err)
+	}
+	if _, err := files.OpenSimulation(t.Context(), files.Disk, "rocksample-15-40"); err == nil || !strings.Contains(err.Error(), "1 to 32 rocks") {
 		t.Errorf("got %v", err)
 	}
 }

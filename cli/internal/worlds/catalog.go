@@ -1,8 +1,9 @@
 package worlds
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/mazefile"
@@ -28,8 +29,11 @@ var catalog = slices.Concat(
 	[]entry{
 		{"tag", func() (Simulation, error) { return Of(classic.Tag()), nil }},
 		{"tiger", func() (Simulation, error) { return Of(classic.Tiger()), nil }},
+		{"lightdark", func() (Simulation, error) { return Of(classic.LightDark{}), nil }},
+		{"lightdark-10", func() (Simulation, error) { return Of(classic.LightDark10{}), nil }},
+		{"vdptag", func() (Simulation, error) { return Of(classic.VDPTag{}), nil }},
 	},
-	family([]string{"rocksample-7-8", "rocksample-11-11"}, rockSample),
+	family([]string{"lasertag", "rocksample-7-8", "rocksample-11-11", "rocksample-15-15"}, numbered),
 )
 
 func family(names []string, open func(name string) (Simulation, error)) []entry {
@@ -40,14 +44,31 @@ func family(names []string, open func(name string) (Simulation, error)) []entry 
 	return entries
 }
 
-// rockSample opens RockSample of any size. It returns nil for another name.
-func rockSample(name string) (Simulation, error) {
-	const pattern = "rocksample-%d-%d"
-	var cells, rocks int
-	if n, _ := fmt.Sscanf(name, pattern, &cells, &rocks); n != 2 || name != fmt.Sprintf(pattern, cells, rocks) {
-		return nil, nil
+// numbered opens lasertag[-LAYOUT] or rocksample-CELLS-ROCKS[-LAYOUT]. It returns nil
+// for another name.
+func numbered(name string) (Simulation, error) {
+	words := strings.Split(name, "-")
+	var numbers []int
+	for _, word := range words[1:] {
+		n, err := strconv.Atoi(word)
+		if err != nil || word != strconv.Itoa(n) {
+			return nil, nil //nolint:nilerr // it is another name
+		}
+		numbers = append(numbers, n)
 	}
-	return Table(classic.RockSample(cells, rocks))
+	switch given := len(numbers); {
+	case words[0] == "lasertag" && given <= 1:
+		return Of(classic.NewLaserTag(uint64(append(numbers, 0)[0]))), nil
+	case words[0] != "rocksample" || given < 2 || given > 3:
+		return nil, nil
+	case given == 2 && classic.RockSampleFits(numbers[0], numbers[1]):
+		return Table(classic.RockSample(numbers[0], numbers[1]))
+	}
+	simulator, err := classic.NewRockSimulator(numbers[0], numbers[1], uint64(append(numbers, 0)[2]))
+	if err != nil {
+		return nil, err
+	}
+	return Of(simulator), nil
 }
 
 // Register adds a world to those that are opened by name, ahead of them all, and in
@@ -71,7 +92,7 @@ func Named(name string) (Simulation, error) {
 	if i := slices.IndexFunc(catalog, func(e entry) bool { return e.name == name }); i >= 0 {
 		return catalog[i].open()
 	}
-	return rockSample(name)
+	return numbered(name)
 }
 
 // Of returns the world of any model.

@@ -22,6 +22,8 @@ func main() {
 		is.dots()
 		is.peaks()
 		is.mix()
+		is.block()
+		is.scatter()
 	}
 	combine()
 	accumulate()

@@ -1,0 +1,262 @@
+package fitted
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/kernel"
+	"github.com/reckon/reckon/internal/search"
+	"github.com/reckon/reckon/plan/auto/internal/neural"
+	"github.com/reckon/reckon/plan/auto/internal/probe"
+)
+
+// mostBranches is the most readings after an action that are told apart exactly.
+const mostBranches = 12
+
+// expander looks one step ahead from a set of equally likely particles. Each
+// thread needs its own.
+type expander[S, A, O any] struct {
+	*probe.Stepper[S, A, O]
+	encoder   *encoder[S]
+	value     *Learned
+	evaluator neural.Evaluator
+	// seen is whether the next state will be seen, so that each particle is a branch.
+	seen bool
+
+	// These describe the belief that is being expanded.
+	particles []S
+	rows      []float32
+	streams   []reckon.Rand
+	// readings is how many are sampled after an action, where they are too many to list.
+	readings int
+
+	// These describe the latest action.
+	next []S
+	// weights has a row for each branch, which sums to 1 over next.
+	weights []float32
+	chances []float64
+
+	nextRows, means, inputs, zeros []float32
+	likelihoods, logScales         []float64
+	sources                        []S
+	sourceStreams                  []reckon.Rand
+	live                           []int
+	distinct                       []O
+	keys                           []uint64
+	groups                         []int
+}
+
+func newExpander[S, A, O any](s *probe.Stepper[S, A, O], value *Learned) *expander[S, A, O] {
+	e := &expander[S, A, O]{Stepper: s, encoder: newEncoder(s.StateSpace), value: value}
+	e.zeros = make([]float32, e.encoder.width)
+	return e
+}
+
+// begin sets the belief. All its actions meet the same random numbers.
+func (e *expander[S, A, O]) begin(particles []S, readings int, seed reckon.Rand) {
+	e.particles, e.readings = particles, readings
+	e.rows = e.encode(e.rows, particles)
+	e.streams = append(e.streams[:0], e.Streams(seed, len(particles))...)
+}
+
+func (e *expander[S, A, O]) encode(dst []float32, states []S) []float32 {
+	e.Work += e.encoder.cost() * probe.Work(len(states))
+	return e.encoder.encode(dst, states)
+}
+
+// describeOwn returns the network's inputs for the belief itself.
+func (e *expander[S, A, O]) describeOwn() []float32 {
+	e.weights = search.Sized(e.weights, len(e.particles))
+	for i := range e.weights {
+		e.weights[i] = 1 / float32(len(e.weights))
+	}
+	return e.describe(e.rows, len(e.particles), 1)
+}
+
+// describe returns the network's inputs for each row of e.weights.
+func (e *expander[S, A, O]) describe(rows []float32, n, branches int) []float32 {
+	width, padded := e.encoder.width, neural.Padded(branches)
+	e.weights = append(e.weights[:branches*n], make([]float32, (padded-branches)*n)...)
+	e.means = search.Sized(e.means, padded*width)
+	kernel.Multiply(&kernel.Product{
+		Out: kernel.Dense(e.means, width), Add: kernel.Dense(e.zeros, 0), Floor: neural.NoFloor,
+		Left: kernel.Dense(e.weights, n), Right: kernel.Dense(rows, width),
+		Rows: padded, Depth: n, Columns: width,
+	})
+	e.Work += multiplyCost * probe.Work(padded*n*width)
+	return e.describeMeans(e.means, branches)
+}
+
+func (e *expander[S, A, O]) describeMeans(means []float32, n int) []float32 {
+	e.inputs = e.inputs[:0]
+	for k := range n {
+		e.inputs = e.encoder.describe(e.inputs, means[k*e.encoder.width:])
+	}
+	return e.inputs
+}
+
+// evaluate returns the value of each row of inputs, which it changes.
+func (e *expander[S, A, O]) evaluate(inputs []float32) []float32 {
+	e.Work += e.value.cost(len(inputs) / e.encoder.inputs())
+	return e.value.evaluate(&e.evaluator, inputs)
+}
+
+// try returns an action's mean reward, and the value of each of its branches.
+func (e *expander[S, A, O]) try(a A) (reward float64, values []float32) {
+	reward = e.branch(a)
+	if len(e.chances) == 0 {
+		return reward, nil
+	}
+	rows := e.rows
+	if !sameBytes(e.next, e.particles) { // as after an action that only senses
+		e.nextRows = e.encode(e.nextRows, e.next)
+		rows = e.nextRows
+	}
+	if e.seen {
+		return reward, e.evaluate(e.describeMeans(rows, len(e.next)))
+	}
+	return reward, e.evaluate(e.describe(rows, len(e.next), len(e.chances)))
+}
+
+func sameBytes[S any](a, b []S) bool {
+	view := func(s []S) []byte {
+		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
+	}
+	return bytes.Equal(view(a), view(b))
+}
+
+// q returns the value of an action.
+func (e *expander[S, A, O]) q(a A) float64 {
+	reward, values := e.try(a)
+	for k, value := range values {
+		reward += e.Discount * e.chances[k] * float64(value)
+	}
+	return reward
+}
+
+// branch takes an action, sets next, weights and chances, and returns the mean reward.
+func (e *expander[S, A, O]) branch(a A) (reward float64) {
+	listsReadings := !e.seen && !e.ManyReadings
+	b := e.Step(e.particles, a, e.streams, listsReadings)
+	share := 1 / float64(len(e.particles))
+	e.next, e.live, e.chances = e.next[:0], e.live[:0], e.chances[:0]
+	for i, done := range b.Done {
+		reward += b.Rewards[i]
+		if !done {
+			e.next = append(e.next, b.Next[i])
+			e.live = append(e.live, i)
+		}
+	}
+	e.Work += particleCost * probe.Work(len(e.particles))
+	switch {
+	case len(e.next) == 0:
+	case e.seen:
+		for range e.next {
+			e.chances = append(e.chances, share)
+		}
+	case listsReadings && e.group(b.Observations):
+		e.weighGroups(a, share)
+	default:
+		e.weighSample(a, share)
+	}
+	return reward * share
+}
+
+// group numbers the particles' readings, and reports whether they are few. With no
+// likelihood they have to be, so the last group takes all the rest.
+func (e *expander[S, A, O]) group(readings []O) (few bool) {
+	e.keys, e.distinct, e.groups = e.keys[:0], e.distinct[:0], e.groups[:0]
+	for _, i := range e.live {
+		key := e.ReadingKey(readings[i])
+		group := slices.Index(e.keys, key)
+		switch {
+		case group >= 0:
+		case len(e.keys) < mostBranches:
+			group = len(e.keys)
+			e.keys = append(e.keys, key)
+			e.distinct = append(e.distinct, readings[i])
+		case e.HasLikelihood:
+			return false
+		default:
+			group = mostBranches - 1
+		}
+		e.groups = append(e.groups, group)
+	}
+	return true
+}
+
+// weighGroups shares out each particle among the distinct readings.
+func (e *expander[S, A, O]) weighGroups(a A, share float64) {
+	n, branches := len(e.next), len(e.distinct)
+	if e.HasLikelihood && branches > 1 {
+		e.weigh(a)
+		for k, logScale := range e.logScales {
+			for i, scale := k*n, math.Exp(logScale); i < (k+1)*n && logScale != 0; i++ {
+				e.likelihoods[i] *= scale
+			}
+		}
+	} else {
+		e.likelihoods = search.Sized(e.likelihoods, branches*n)
+		clear(e.likelihoods)
+		for i, group := range e.groups {
+			e.likelihoods[group*n+i] = 1
+		}
+	}
+	total := 0.0
+	for _, mass := range e.normalise(branches) {
+		total += mass
+	}
+	for k := range e.chances {
+		e.chances[k] *= share * float64(n) / total
+	}
+}
+
+// weighSample makes a branch of the reading of each of some particles.
+func (e *expander[S, A, O]) weighSample(a A, share float64) {
+	n := len(e.next)
+	branches := min(e.readings, n)
+	e.sources, e.sourceStreams = e.sources[:0], e.sourceStreams[:0]
+	for k := range branches {
+		i := e.live[(2*k+1)*n/(2*branches)]
+		e.sources = append(e.sources, e.particles[i])
+		e.sourceStreams = append(e.sourceStreams, e.streams[i])
+	}
+	e.distinct = append(e.distinct[:0], e.Step(e.sources, a, e.sourceStreams, true).Observations...)
+	e.weigh(a)
+	for k := range e.normalise(branches) {
+		e.chances[k] = share * float64(n) / float64(branches)
+	}
+}
+
+func (e *expander[S, A, O]) weigh(a A) {
+	e.likelihoods = search.Sized(e.likelihoods, len(e.distinct)*len(e.next))
+	e.logScales = search.Sized(e.logScales, len(e.distinct))
+	e.Weigh(e.likelihoods, e.logScales, a, e.next, e.distinct)
+}
+
+// normalise turns the rows of likelihoods into weights, and returns their sums, as
+// e.chances. A reading that no particle explains tells nothing.
+func (e *expander[S, A, O]) normalise(branches int) []float64 {
+	const faint = 1e-12 // which would be a slow denormal in a product
+	n := len(e.next)
+	e.weights = search.Sized(e.weights, branches*n)
+	for k := range branches {
+		row, weights := e.likelihoods[k*n:][:n], e.weights[k*n:][:n]
+		total := 0.0
+		for _, likelihood := range row {
+			total += likelihood
+		}
+		scale, floor := 1/total, faint
+		if !(scale < math.MaxFloat64) {
+			scale, floor = 0, 1/float64(n)
+		}
+		for i, likelihood := range row {
+			weights[i] = float32(likelihood*scale + floor)
+		}
+		e.chances = append(e.chances, max(total, math.SmallestNonzeroFloat64))
+	}
+	return e.chances
+}

@@ -1,0 +1,202 @@
+package auto
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/parallel"
+	"github.com/reckon/reckon/plan/auto/internal/probe"
+)
+
+const (
+	// heat is how many episodes are played between looks at the work spent.
+	heat         = 16
+	mostEpisodes = 1024
+	// blindWork is for each of the blind policies' two rounds.
+	blindWork = 300 * probe.Millisecond
+)
+
+// score is a mean discounted return, and its standard error.
+type score struct {
+	Method      Method
+	Mean, Error float64
+}
+
+func scoreOf(returns []float64) (s score) {
+	n := float64(len(returns))
+	for _, x := range returns {
+		s.Mean += x / n
+	}
+	for _, x := range returns {
+		s.Error += (x - s.Mean) * (x - s.Mean) / (n * (n - 1))
+	}
+	s.Error = math.Sqrt(s.Error)
+	return s
+}
+
+// blindPolicy repeats an action, or takes the next legal one in the model's order.
+type blindPolicy struct {
+	Action      int
+	Mean, Error float64
+}
+
+// race compares methods on common random numbers.
+type race[S, A, O any] struct {
+	*workshop[S, A, O]
+	blind   blindPolicy
+	entries []outcome
+	returns [][]float64
+}
+
+func (w *workshop[S, A, O]) newRace() *race[S, A, O] {
+	return &race[S, A, O]{workshop: w, blind: w.bestBlind()}
+}
+
+// bestBlind picks an action on one set of episodes, and values it on another.
+func (w *workshop[S, A, O]) bestBlind() blindPolicy {
+	const fewActions = 16
+	s, actions := w.probe.NewStepper(w.probe.Model), len(w.probe.Few(fewActions))
+	r := w.rand.Fork(racingStream)
+	means := make([]float64, actions)
+	for a := range means {
+		means[a] = scoreOf(repeat(s, a, blindWork/probe.Work(actions), r.Fork(0))).Mean
+	}
+	best := slices.Index(means, slices.Max(means))
+	value := scoreOf(repeat(s, best, blindWork, r.Fork(1)))
+	return blindPolicy{best, value.Mean, value.Error}
+}
+
+// repeat returns the returns of a blind policy.
+func repeat[S, A, O any](s *probe.Stepper[S, A, O], action int, work probe.Work, r reckon.Rand) []float64 {
+	episodes := int(min(max(work/(s.StepCost*probe.Work(s.Horizon)), heat), mostEpisodes))
+	returns, states, playing := make([]float64, episodes), make([]S, episodes), make([]int, episodes)
+	s.Initial(states, r.Fork(0))
+	for i := range playing {
+		playing[i] = i
+	}
+	var actions []A
+	for step := 0; step < s.Horizon && len(states) > 0; step++ {
+		actions = actions[:0]
+		for _, state := range states {
+			actions = append(actions, s.Actions[s.FirstLegal(state, action)])
+		}
+		b := s.StepEach(states, actions, s.Streams(r.Fork(uint64(1+step)), len(states)), false)
+		weight, all := math.Pow(s.Discount, float64(step)), playing
+		states, playing = states[:0], playing[:0]
+		for i, episode := range all {
+			returns[episode] += weight * b.Rewards[i]
+			if !b.Done[i] {
+				states = append(states, b.Next[i])
+				playing = append(playing, episode)
+			}
+		}
+	}
+	return returns
+}
+
+// enter plays a method's episodes, with a lighter filter and search than it will have.
+func (r *race[S, A, O]) enter(ctx context.Context, o outcome) error {
+	prepared, err := r.open(o)
+	if err != nil {
+		return err
+	}
+	players := make([]*player[S, A, O], min(heat, r.probe.Threads))
+	for i := range players {
+		players[i] = newPlayer(prepared)
+	}
+	var returns []float64
+	progress := r.stage("racing the methods")
+	for work := 0.0; work < r.Effort*raceWork && len(returns) < mostEpisodes; {
+		var results [heat]result
+		parallel.For(len(players), heat, func(worker, i int) {
+			results[i] = players[worker].play(ctx, r.rand.Fork(racingStream).Fork(uint64(2+len(returns)+i)))
+		})
+		for _, result := range results {
+			if err := cmp.Or(ctx.Err(), result.err); err != nil {
+				return err
+			}
+			returns = append(returns, result.total)
+			work += result.work
+		}
+		progress()
+	}
+	r.entries = append(r.entries, o)
+	r.returns = append(r.returns, returns)
+	return nil
+}
+
+func (r *race[S, A, O]) last() score { return scoreOf(r.returns[len(r.returns)-1]) }
+
+// winner compares the methods on the episodes that all have played. The blind policy
+// wins only by a clear margin, since the others played at less than full strength.
+func (r *race[S, A, O]) winner() outcome {
+	common := mostEpisodes
+	for _, returns := range r.returns {
+		common = min(common, len(returns))
+	}
+	winner, best := outcome{Chosen: Blind}, score{Mean: math.Inf(-1)}
+	var scores []score
+	for i, entry := range r.entries {
+		s := scoreOf(r.returns[i][:common])
+		s.Method = entry.Chosen
+		scores = append(scores, s)
+		if s.Mean > best.Mean {
+			winner, best = entry, s
+		}
+	}
+	if r.Method == "" && best.Mean+2*math.Hypot(best.Error, r.blind.Error) < r.blind.Mean {
+		winner = outcome{Chosen: Blind}
+	}
+	winner.Blind, winner.Scores = r.blind, scores
+	return winner
+}
+
+// player plays episodes on one thread.
+type player[S, A, O any] struct {
+	probe   *probe.Probe[S, A, O]
+	planner planner[S, A]
+	agent   *reckon.BeliefAgent[S, A, O]
+}
+
+type result struct {
+	total float64
+	work  probe.Work
+	err   error
+}
+
+func newPlayer[S, A, O any](p *Prepared[S, A, O]) *player[S, A, O] {
+	planner := p.newPlanner(p.probe.Model, racing)
+	return &player[S, A, O]{p.probe, planner, reckon.NewAgent(p.newBelief(p.probe.Model, racing), planner)}
+}
+
+// play ends an episode early if the agent loses track, which costs it what was to come.
+func (p *player[S, A, O]) play(ctx context.Context, seed reckon.Rand) (r result) {
+	m, world := p.probe.Model, seed.Fork(0)
+	restricted, restricts := reckon.Optional[reckon.Restricted[S, A]](m)
+	p.agent.Reset(seed.Fork(1))
+	state := m.Initial(&world)
+	if sensor, ok := reckon.Optional[reckon.Sensor[S, O]](m); ok {
+		r.err = p.agent.Sense(sensor.Sense(state, &world))
+	}
+	var open []A
+	for step := 0; step < p.probe.Horizon && r.err == nil && ctx.Err() == nil; step++ {
+		if restricts {
+			open = reckon.OpenActions(open[:0], restricted, p.probe.Actions, state)
+		}
+		var a A
+		if a, r.err = p.agent.Act(ctx, open); r.err != nil {
+			break
+		}
+		r.work += p.planner.LastWork() + racing.filter
+		next, o, reward, done := m.Step(state, a, &world)
+		r.total += math.Pow(p.probe.Discount, float64(step)) * reward
+		if done || p.agent.Observe(a, o, reward) != nil {
+			break
+		}
+		state = next
+	}
+	return r
+}
