@@ -143,4 +143,3 @@ var ErrNoTable = errors.New("this simulator has too many states, or too many num
 
 // Table returns the table of the methods [States] and [Cells].
 func (p *Prepared[S, A, O]) Table() (*Table[S, A, O], error) { return p.table() }
-

@@ -56,7 +56,9 @@ func (t *Table[S, A, O]) Lossless() bool { return t.tables.Lossless }
 func (t *Table[S, A, O]) StateIndex(s S) int { return max(0, t.tables.state(s)) }
 
 // ActionIndex returns the table's action for a, or its first if it has no such action.
-func (t *Table[S, A, O]) ActionIndex(a A) int { return t.tables.actionIndex[t.tables.probe.ActionKey(a)] }
+func (t *Table[S, A, O]) ActionIndex(a A) int {
+	return t.tables.actionIndex[t.tables.probe.ActionKey(a)]
+}
 
 // Action returns the simulator's action for the table's i'th.
 func (t *Table[S, A, O]) Action(i int) A { return t.tables.actions[i] }

@@ -128,4 +128,3 @@ func (p *tablePlanner[S, A, O]) Plan(_ context.Context, d reckon.Decision[S, A])
 	p.values = choice.Values
 	return choice
 }
-
