@@ -43,6 +43,11 @@ type Choice[A any] struct {
 	// Explain, if set, works out fuller Values than the choice needed, for showing.
 	// It is valid until the belief changes or the next Plan.
 	Explain func() []ActionValue[A]
+	// Tree, if set, returns the root's actions in one thread's search tree. Graph, if
+	// set, returns a controller's nodes, and the one that it is at. They are for
+	// showing, and all that they lead to is valid as Explain is.
+	Tree  func() []Branch[A]
+	Graph func() (nodes []Branch[A], present int)
 	Work
 }
 
@@ -52,6 +57,26 @@ type ActionValue[A any] struct {
 	Value  float64
 	// Visits counts the search's iterations that began with the action.
 	Visits int
+}
+
+// Branch is an action in a search tree or a policy graph.
+type Branch[A any] struct {
+	ActionValue[A]
+	// Outcomes lists the observations after which the episode goes on.
+	Outcomes func() []Outcome[A]
+}
+
+// Outcome is an observation under a [Branch].
+type Outcome[A any] struct {
+	// Observation is the model's, and may stand for others like it. It is nil for
+	// "any other".
+	Observation any
+	// P is its share of what the action led to.
+	P float64
+	// Branches lists the actions that were tried next. It is nil at a leaf.
+	Branches func() []Branch[A]
+	// Node is where it leads in a graph.
+	Node int
 }
 
 // Work counts what a search did.

@@ -85,6 +85,36 @@ func TestNothingDependsOnTheScaleOfRewards(t *testing.T) {
 	}
 }
 
+func TestTheTreeCanBeShown(t *testing.T) {
+	e := reckon.Effort{Steps: 20_000}
+	all := everySearch(tigerTimes(1), e, 3, 60)
+	all["despot in a table"] = everySearch(classic.Tiger(), e, 3, 60)["despot"]
+	for name, p := range all {
+		choice := p.Plan(t.Context(), from[int, int](1, 0, 1))
+		listen := choice.Tree()[classic.Listen]
+		testkit.Near(t, name+": the value of listening", listen.Value, choice.Values[classic.Listen].Value, 1e-9)
+		total := 0.0
+		for _, o := range listen.Outcomes() {
+			total += o.P
+			if name == "pft-dpw" || o.Branches == nil {
+				continue
+			}
+			// After a reading, the door that it points away from is the better one.
+			var values [3]float64
+			for _, b := range o.Branches() {
+				values[b.Action] = b.Value
+				if len(b.Outcomes()) > 2 && name != "pomcpow" {
+					t.Errorf("%s: %+v", name, b.Outcomes())
+				}
+			}
+			if heardLeft := o.Observation == classic.TigerLeft; heardLeft != (values[classic.OpenRight] > values[classic.OpenLeft]) {
+				t.Errorf("%s: after hearing %v the values are %v", name, o.Observation, values)
+			}
+		}
+		testkit.Near(t, name+": the outcomes' shares", total, 1, 1e-5)
+	}
+}
+
 // listed is Tiger whose observations are slices.
 type listed struct{ tiger scaled }
 

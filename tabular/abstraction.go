@@ -105,7 +105,36 @@ func (l *lifted[S, A]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon
 		l.explainTabular = inner.Explain
 		choice.Explain = l.explain
 	}
+	choice.Tree = l.liftTree(inner.Tree)
+	if graph := inner.Graph; graph != nil {
+		choice.Graph = func() ([]reckon.Branch[A], int) {
+			nodes, present := graph()
+			return l.liftBranches(nodes), present
+		}
+	}
 	return choice
+}
+
+func (l *lifted[S, A]) liftTree(tree func() []reckon.Branch[int]) func() []reckon.Branch[A] {
+	if tree == nil {
+		return nil
+	}
+	return func() []reckon.Branch[A] { return l.liftBranches(tree()) }
+}
+
+// liftBranches names the world's actions. The observations stay the table's.
+func (l *lifted[S, A]) liftBranches(branches []reckon.Branch[int]) (all []reckon.Branch[A]) {
+	for _, b := range branches {
+		outcomes := func() (all []reckon.Outcome[A]) {
+			for _, o := range b.Outcomes() {
+				all = append(all, reckon.Outcome[A]{Observation: o.Observation, P: o.P, Branches: l.liftTree(o.Branches), Node: o.Node})
+			}
+			return all
+		}
+		value := reckon.ActionValue[A]{Action: l.action(b.Action), Value: b.Value, Visits: b.Visits}
+		all = append(all, reckon.Branch[A]{ActionValue: value, Outcomes: outcomes})
+	}
+	return all
 }
 
 // action returns the open action that a tabular one stands for.

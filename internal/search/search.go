@@ -21,6 +21,8 @@ type Tree[S, A any] interface {
 	// Search plans from d's belief until the run is spent, and gives it estimates
 	// of d.Open's actions or, if there are none, of actions that it has sampled.
 	Search(d reckon.Decision[S, A], run *Run[A])
+	// Branches is [reckon.Choice]'s Tree, for the last search.
+	Branches() []reckon.Branch[A]
 }
 
 // Run is one thread's share of a decision: its limits, its work so far, and a
@@ -95,6 +97,7 @@ type Forest[S, A any] struct {
 	effort  reckon.Effort
 	workers []*worker[S, A]
 	values  []reckon.ActionValue[A]
+	tree    func() []reckon.Branch[A] // the first worker's Branches
 	wg      sync.WaitGroup
 }
 
@@ -114,6 +117,7 @@ func NewForest[S, A any](e reckon.Effort, newTree func(bytes int) Tree[S, A]) *F
 	for range e.Threads {
 		f.workers = append(f.workers, &worker[S, A]{tree: newTree(memory / e.Threads)})
 	}
+	f.tree = f.workers[0].tree.Branches
 	return f
 }
 
@@ -154,6 +158,9 @@ func (f *Forest[S, A]) Plan(ctx context.Context, d reckon.Decision[S, A], fallba
 		}
 	}
 	choice.Values = f.values
+	if len(f.values) > 0 {
+		choice.Tree = f.tree
+	}
 	return choice
 }
 

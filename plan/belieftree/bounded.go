@@ -10,7 +10,6 @@ import (
 // bounded is the search between a lower and an upper bound.
 type bounded[S, A, O any] struct {
 	*tree[S, A, O]
-	root *node
 	// source has the numbers of each node, which are the same when it gains an action.
 	source reckon.Rand
 
@@ -33,7 +32,7 @@ func (t *bounded[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
 	t.created = 0
 	for round, open := uint64(0), true; open && !run.Spent(); round++ {
 		t.source = d.Rand.Fork(2 * round)
-		t.root = t.plant(d, d.Rand.Fork(2*round+1))
+		t.plant(d, d.Rand.Fork(2*round+1))
 		t.actions = append(t.actions[:0], d.Open...)
 		expanded, trials := t.expand(t.root, 0), 1
 		if expanded {
@@ -56,7 +55,7 @@ func (t *bounded[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
 
 // estimate returns the value of e if each leaf is worth its lower bound, plus the
 // share t.optimism of its gap.
-func (t *bounded[S, A, O]) estimate(e *edge[A]) float64 {
+func (t *tree[S, A, O]) estimate(e *edge[A]) float64 {
 	if t.optimism == 0 {
 		return e.lower
 	}
@@ -82,7 +81,7 @@ func (t *bounded[S, A, O]) trial() (changed bool) {
 	gap := t.root.upper - t.root.lower
 	if gap <= closedGap*math.Abs(t.root.upper) {
 		t.mostPromising(t.root).visits++
-		return t.samples(t.root, t.root) && t.widen(t.root, 0)
+		return t.samples(t.root) && t.widen(t.root, 0)
 	}
 	t.path = t.path[:0]
 	enough := xi * gap // the gap that needs no closing at this depth
@@ -97,7 +96,7 @@ func (t *bounded[S, A, O]) trial() (changed bool) {
 		case n.size == 0:
 			t.actions = t.actions[:0]
 			grown = t.expand(n, depth)
-		case t.samples(n, t.root) && t.actionLimit.Allows(int(n.size), n.visits):
+		case t.samples(n) && t.actionLimit.Allows(int(n.size), n.visits):
 			grown = t.widen(n, depth)
 		}
 		changed = changed || grown
@@ -172,7 +171,7 @@ func (t *bounded[S, A, O]) addEdge(n *node, k int, a A, depth int, r reckon.Rand
 		e.first = t.nodes.Alloc(int(e.size))
 		children := t.nodes.Run(e.first, e.size)
 		for j := range children {
-			children[j] = t.newNode(states, t.next.row(j), t.next.chances[j])
+			children[j] = t.newChild(states, j)
 			t.boundLeaf(&children[j])
 		}
 	}

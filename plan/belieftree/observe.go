@@ -16,7 +16,7 @@ type successors[S, O any] struct {
 	copies  []int32
 	seen    []O
 
-	// observations are those to branch on.
+	// observations are those to branch on. A last branch may be for any other.
 	observations []O
 	// Each branch has a chance, and a row of rows with a weight for each state.
 	chances   []float64
@@ -160,7 +160,7 @@ func (n *successors[S, O]) share() {
 // delta, and drops those of no chance. The joined belief is the mixture of the two
 // if mix is set, and else stays the first's.
 func (n *successors[S, O]) pack(delta float64, mix bool) {
-	kept := 0
+	kept, labelled := 0, n.observations[:0]
 	for j, chance := range n.chances {
 		if chance == 0 {
 			continue
@@ -172,6 +172,9 @@ func (n *successors[S, O]) pack(delta float64, mix bool) {
 		if k == kept {
 			copy(n.row(k), row)
 			n.chances[k] = chance
+			if j < len(n.observations) {
+				labelled = append(labelled, n.observations[j])
+			}
 			kept++
 			continue
 		}
@@ -183,7 +186,7 @@ func (n *successors[S, O]) pack(delta float64, mix bool) {
 			}
 		}
 	}
-	n.chances = n.chances[:kept]
+	n.observations, n.chances = labelled, n.chances[:kept]
 }
 
 // within reports whether the L1 distance between two beliefs is at most delta.

@@ -11,7 +11,6 @@ import (
 type monteCarlo[S, A, O any] struct {
 	*tree[S, A, O]
 	observationLimit search.Widening
-	root             *node
 	worst, best      float64 // of the returns so far
 
 	action    [1]A
@@ -25,7 +24,7 @@ func (t *monteCarlo[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]
 	t.sim.Clock = &run.Clock
 	t.created = 0
 	t.worst, t.best = math.Inf(1), math.Inf(-1)
-	t.root = t.plant(d, d.Rand)
+	t.plant(d, d.Rand)
 	t.addActions(t.root, d.Open)
 	// A simulation that adds no belief takes no step, so they are limited as steps are.
 	for !run.Spent() && run.Iterations < run.MaxSteps {
@@ -56,7 +55,7 @@ func (t *monteCarlo[S, A, O]) simulate(n *node, depth int) float64 {
 		return n.lower
 	case t.sim.Sampler == nil && n.size == 0:
 		t.addActions(n, t.sim.Open(t.distribution(n).States[0]))
-	case grow && t.samples(n, t.root) && t.actionLimit.Allows(int(n.size), n.visits):
+	case grow && t.samples(n) && t.actionLimit.Allows(int(n.size), n.visits):
 		t.load(n, t.fork())
 		t.action[0] = t.candidate(int(n.size))
 		t.addActions(n, t.action[:])
@@ -67,7 +66,7 @@ func (t *monteCarlo[S, A, O]) simulate(n *node, depth int) float64 {
 	case e.size == 0 && !grow && n != t.root:
 		return n.lower
 	case e.size == 0 || grow && e.size < maxActions && t.observationLimit.Allows(int(e.size), e.visits):
-		child := t.newChild(n, e.action, depth+1)
+		child := t.filterStep(n, e.action, depth+1)
 		if t.sim.Clock.Stopped() {
 			return n.lower
 		}
@@ -109,8 +108,8 @@ func (t *monteCarlo[S, A, O]) choose(n *node) *edge[A] {
 	return best
 }
 
-// newChild is one step of a particle filter from n, on a simulated observation.
-func (t *monteCarlo[S, A, O]) newChild(n *node, a A, depth int) node {
+// filterStep is one step of a particle filter from n, on a simulated observation.
+func (t *monteCarlo[S, A, O]) filterStep(n *node, a A, depth int) node {
 	t.load(n, t.fork())
 	t.action[0] = a
 	t.step(t.action[:], t.fork())
@@ -120,8 +119,8 @@ func (t *monteCarlo[S, A, O]) newChild(n *node, a A, depth int) node {
 	}
 	states := t.storeStates()
 	t.branch(a, t.rand.Float64())
-	child := t.newNode(states, t.next.row(0), alive)
-	child.reward = reward
+	child := t.newChild(states, 0)
+	child.p, child.reward = alive, reward
 	child.lower = t.evaluate(&child, depth)
 	return child
 }

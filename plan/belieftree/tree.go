@@ -19,6 +19,7 @@ type node struct {
 	p, reward float64
 	// Its members refer to a run of states, which its siblings may share.
 	states, members, count int32
+	observation            int32 // its index in the tree's labels, or 0
 	stepped                int32 // how many particles were stepped to make it
 	first, size            int32 // its edges; none in a leaf
 	visits                 int
@@ -61,6 +62,8 @@ type tree[S, A, O any] struct {
 	edges       search.Arena[edge[A]]
 	states      search.Arena[stored[S]]
 	members     search.Arena[member]
+	labels      search.Arena[O]
+	root        *node
 	created     int
 	actionLimit search.Widening
 	fixedRoot   bool // whether the root's actions were given
@@ -97,16 +100,17 @@ func newTree[S, A, O any](s sim.Sim[S, A, O], c settings, bytes int) *tree[S, A,
 }
 
 func (t *tree[S, A, O]) full() bool {
-	return t.nodes.Bytes()+t.edges.Bytes()+t.states.Bytes()+t.members.Bytes() >= t.bytes
+	return t.nodes.Bytes()+t.edges.Bytes()+t.states.Bytes()+t.members.Bytes()+t.labels.Bytes() >= t.bytes
 }
 
-// plant begins a new tree, and returns its root.
-func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
+// plant begins a new tree.
+func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) {
 	draws := rootDraws * t.particles
 	t.rand = r
 	t.fixedRoot = len(d.Open) > 0
 	t.nodes.Reset(max(t.particles+1, maxActions))
 	t.edges.Reset(max(len(d.Open), len(t.sim.Actions), maxActions))
+	t.labels.Reset(1)
 	t.states.Reset(draws)
 	t.members.Reset(draws)
 
@@ -114,10 +118,9 @@ func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
 	drawn := t.spare.Distribution()
 	t.next.states = append(t.next.states[:0], drawn.States...)
 	t.next.weights = append(t.next.weights[:0], drawn.Weights...)
-	root := t.nodes.At(t.nodes.Alloc(1))
+	t.root = t.nodes.At(t.nodes.Alloc(1))
 	states := t.storeStates()
-	*root = t.newNode(states, t.next.weights, 1)
-	return root
+	*t.root = t.newNode(states, t.next.weights, 1)
 }
 
 // storeStates merges the equal ones of t.next's states, and stores them.
@@ -147,6 +150,16 @@ func (t *tree[S, A, O]) newNode(states int32, weights []float64, p float64) node
 		}
 	}
 	t.created++
+	return n
+}
+
+// newChild returns the belief of t.next's j'th branch.
+func (t *tree[S, A, O]) newChild(states int32, j int) node {
+	n := t.newNode(states, t.next.row(j), t.next.chances[j])
+	if j < len(t.next.observations) {
+		n.observation = t.labels.Alloc(1)
+		*t.labels.At(n.observation) = t.next.observations[j]
+	}
 	return n
 }
 
@@ -204,8 +217,8 @@ func (t *tree[S, A, O]) collect(k int) (reward, alive float64) {
 }
 
 // samples reports whether n may gain another sampled action.
-func (t *tree[S, A, O]) samples(n, root *node) bool {
-	return t.sim.Sampler != nil && !(n == root && t.fixedRoot) && n.size < maxActions
+func (t *tree[S, A, O]) samples(n *node) bool {
+	return t.sim.Sampler != nil && (n != t.root || !t.fixedRoot) && n.size < maxActions
 }
 
 // candidate draws the k'th sampled action for t.belief.

@@ -107,13 +107,8 @@ func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenari
 
 // branchBatch is branch for a model that steps in batches.
 func (st *stepper[S, A, O]) branchBatch(set scenarios[S], a A, depth int, dst scenarios[S]) (total float64) {
-	b := &st.batch
-	b.Load(set.states, a, true)
-	for i, id := range set.ids {
-		b.Rands[i] = sim.Stream(st.streams, id, depth)
-	}
-	st.sim.StepBatch(b)
-	n := 0
+	st.stepBatch(set, a, depth)
+	b, n := &st.batch, 0
 	for i, id := range set.ids {
 		total += b.Rewards[i]
 		if !b.Done[i] {
@@ -124,6 +119,15 @@ func (st *stepper[S, A, O]) branchBatch(set scenarios[S], a A, depth int, dst sc
 	}
 	st.group(st.keys[:n], dst)
 	return total
+}
+
+// stepBatch fills st.batch with the steps of set's scenarios.
+func (st *stepper[S, A, O]) stepBatch(set scenarios[S], a A, depth int) {
+	st.batch.Load(set.states, a, true)
+	for i, id := range set.ids {
+		st.batch.Rands[i] = sim.Stream(st.streams, id, depth)
+	}
+	st.sim.StepBatch(&st.batch)
 }
 
 // branchTable is branch for a tabular model.

@@ -31,6 +31,7 @@ type edge[A any] struct {
 	// Its children's scenarios are stored only once a trial takes the edge.
 	// Most edges are never taken, and a scenario's step can be repeated.
 	states, ids int32
+	visits      int32 // by trials
 	action      A
 }
 
@@ -47,6 +48,7 @@ type tree[S, A, O any] struct {
 	edges   search.Arena[edge[A]]
 	states  search.Arena[S]
 	ids     search.Arena[int32]
+	root    *node
 	created int
 
 	start scenarios[S]
@@ -54,7 +56,6 @@ type tree[S, A, O any] struct {
 	successors []scenarios[S]
 	path       []visit[A]
 	actions    []A
-	visits     []int // of the root's edges
 	_          search.Padding
 }
 
@@ -79,7 +80,7 @@ func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
 		}
 		if expanded || round == 0 {
 			for i, e := range t.edges.Run(root.first, root.size) {
-				run.Estimate(i, e.action, e.lower, float64(trials), t.visits[i])
+				run.Estimate(i, e.action, e.lower, float64(trials), int(e.visits))
 			}
 		}
 	}
@@ -106,11 +107,11 @@ func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
 	t.edges.Reset(max(len(d.Open), len(t.sim.Actions)))
 	t.states.Reset(k)
 	t.ids.Reset(k)
-	t.visits = append(t.visits[:0], make([]int, len(d.Open))...)
 
 	// The root has no fallback, since the search must name an action.
 	root := t.nodes.At(t.nodes.Alloc(1))
 	*root = node{fallback: math.Inf(-1), to: int32(k)}
+	t.root = root
 	t.created++
 	return root
 }
@@ -143,9 +144,7 @@ func (t *tree[S, A, O]) trial(root *node, justExpanded bool) {
 		}
 		i, e := t.mostPromising(n)
 		path = append(path, visit[A]{n, e})
-		if n == root {
-			t.visits[i]++
-		}
+		e.visits++
 		child := t.mostUncertain(e, enough)
 		if clock.Poll(1) || child == nil {
 			break

@@ -46,12 +46,14 @@ type tree[S, A, O any] struct {
 	rand        reckon.Rand
 	nodes       search.Arena[node]
 	edges       search.Arena[edge[A]]
+	labels      search.Arena[O] // each node's observation, at its index
+	root        *node
 	created     int
 	worst, best float64 // of the returns so far
 	fixedRoot   bool    // whether the root's actions were given
 
 	// POMCPOW's observations, of which the first is unused, and their bytes.
-	branches    []branch[S, O]
+	branches    []observed[S, O]
 	branchBytes int
 
 	actionLimit, observationLimit search.Widening
@@ -68,7 +70,7 @@ func newTree[S, A, O any](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S
 		config:           c,
 		discount:         s.Discount(),
 		bytes:            bytes,
-		branches:         make([]branch[S, O], 1),
+		branches:         make([]observed[S, O], 1),
 		actionLimit:      search.NewWidening(c.ActionK, c.ActionAlpha),
 		observationLimit: search.NewWidening(c.ObservationK, c.ObservationAlpha),
 		starts:           make([]S, 0, startsAtOnce),
@@ -121,13 +123,17 @@ func (t *tree[S, A, O]) plant(d reckon.Decision[S, A]) *node {
 		longest = max(longest, maxActions)
 	}
 	t.nodes.Reset(1)
+	t.labels.Reset(1)
 	t.edges.Reset(longest)
-	_, root := t.newNode(0)
-	t.expand(root, d.Open)
-	return root
+	var none O
+	_, t.root = t.newNode(0, none)
+	t.expand(t.root, d.Open)
+	return t.root
 }
 
-func (t *tree[S, A, O]) used() int { return t.nodes.Bytes() + t.edges.Bytes() + t.branchBytes }
+func (t *tree[S, A, O]) used() int {
+	return t.nodes.Bytes() + t.labels.Bytes() + t.edges.Bytes() + t.branchBytes
+}
 
 // simulate runs one simulation from s and returns the steps that it took.
 func (t *tree[S, A, O]) simulate(n *node, s S) int {
@@ -151,7 +157,7 @@ func (t *tree[S, A, O]) simulate(n *node, s S) int {
 			n, created, p = t.widenObservations(e, outcome[S]{s, reward}, o, grow)
 			s, path[len(path)-1].reward = p.state, p.reward
 		} else {
-			n, created = t.child(e, t.sim.Class(o), grow)
+			n, created = t.child(e, o, grow)
 		}
 		if n == nil || created || n.size == 0 && !grow {
 			value, steps = t.evaluate(s, t.config.Depth-len(path))
@@ -256,8 +262,8 @@ func (t *tree[S, A, O]) exploration(visits int) float64 {
 
 // child returns the node that follows e on an observation. If there is none it
 // creates one if the tree may grow, or else returns nil.
-func (t *tree[S, A, O]) child(e *edge[A], key uint64, grow bool) (n *node, created bool) {
-	link := &e.child
+func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) (n *node, created bool) {
+	key, link := t.sim.Class(o), &e.child
 	for hash := key * search.Scramble; *link != 0; hash <<= 1 {
 		n := t.nodes.At(*link)
 		if n.key == key {
@@ -266,15 +272,16 @@ func (t *tree[S, A, O]) child(e *edge[A], key uint64, grow bool) (n *node, creat
 		link = &n.siblings[hash>>63]
 	}
 	if grow {
-		*link, n = t.newNode(key)
+		*link, n = t.newNode(key, o)
 	}
 	return n, grow
 }
 
-func (t *tree[S, A, O]) newNode(key uint64) (int32, *node) {
+func (t *tree[S, A, O]) newNode(key uint64, o O) (int32, *node) {
 	index := t.nodes.Alloc(1)
 	n := t.nodes.At(index)
 	*n = node{key: key}
+	*t.labels.At(t.labels.Alloc(1)) = o
 	t.created++
 	return index, n
 }

@@ -85,7 +85,7 @@ func (t *tree[S, A, O]) stepWave(grow bool) {
 		if t.config.Widen {
 			s.node, s.created, step = t.widenObservations(last.edge, step, b.Observations[k], grow)
 		} else {
-			s.node, s.created = t.child(last.edge, t.sim.Class(b.Observations[k]), grow)
+			s.node, s.created = t.child(last.edge, b.Observations[k], grow)
 		}
 		s.state, last.reward = step.state, step.reward
 		if s.node == nil || s.created || s.node.size == 0 && !grow {

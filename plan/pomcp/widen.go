@@ -29,8 +29,8 @@ type outcome[S any] struct {
 	reward float64
 }
 
-// branch is an observation under an edge, with the paper's M, B and W.
-type branch[S, O any] struct {
+// observed is a branch: an observation under an edge, with the paper's M, B and W.
+type observed[S, O any] struct {
 	observation O
 	key         uint64
 	node        *node
@@ -50,7 +50,7 @@ type branch[S, O any] struct {
 // branch to take is drawn by the counts, whatever was observed.
 func (t *tree[S, A, O]) widenObservations(e *edge[A], step outcome[S], o O, grow bool) (_ *node, created bool, _ outcome[S]) {
 	key := t.sim.Key(o)
-	var same *branch[S, O]
+	var same *observed[S, O]
 	size, total := 0, 0
 	for i := e.child; i != 0; i = t.branches[i].next {
 		b := &t.branches[i]
@@ -89,9 +89,9 @@ func (t *tree[S, A, O]) newBranch(e *edge[A], step outcome[S], o O, key uint64) 
 	index := len(t.branches)
 	t.branches = slices.Grow(t.branches, 1)[:index+1]
 	b := &t.branches[index]
-	*b = branch[S, O]{observation: o, key: key, next: e.child, count: 1, belief: b.belief}
+	*b = observed[S, O]{observation: o, key: key, next: e.child, count: 1, belief: b.belief}
 	b.belief.Clear()
-	_, b.node = t.newNode(key)
+	_, b.node = t.newNode(key, o)
 	e.child = int32(index)
 	t.branchBytes += int(unsafe.Sizeof(*b))
 
@@ -104,7 +104,7 @@ func (t *tree[S, A, O]) newBranch(e *edge[A], step outcome[S], o O, key uint64) 
 	return b.node
 }
 
-func (t *tree[S, A, O]) file(b *branch[S, O], step outcome[S], logWeight float64) {
+func (t *tree[S, A, O]) file(b *observed[S, O], step outcome[S], logWeight float64) {
 	const weightAndSum, spareRoom = 16, 2 // append leaves room for as many again
 	before := b.belief.Len()
 	b.belief.AddLog(step, logWeight)
