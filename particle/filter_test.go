@@ -19,7 +19,7 @@ import (
 // bare hides a model's optional interfaces.
 type bare struct{ reckon.Model[int, int, int] }
 
-func newFilter[S, A any, O comparable](m reckon.Model[S, A, O], particles int) *particle.Filter[S, A, O] {
+func newFilter[S, A, O any](m reckon.Model[S, A, O], particles int) *particle.Filter[S, A, O] {
 	f := particle.New(m, particle.Config{Particles: particles})
 	f.Reset(reckon.NewRand(1))
 	return f

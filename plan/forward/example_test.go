@@ -1,0 +1,24 @@
+package forward_test
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/plan/forward"
+	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/classic"
+)
+
+// With no idea where the tiger is, it listens.
+func ExampleNew() {
+	tiger := classic.Tiger()
+	planner, err := forward.New(tiger, forward.Config{Depth: 3})
+	if err != nil {
+		panic(err)
+	}
+	agent := reckon.NewAgent(tabular.NewBelief(tiger), planner)
+	action, err := agent.Act(context.Background(), nil)
+	fmt.Println(action == classic.Listen, err)
+	// Output: true <nil>
+}
