@@ -11,7 +11,6 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/build"
-	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/world/classic"
@@ -49,9 +48,9 @@ func TestGoldenEpisodes(t *testing.T) {
 var goldenConducts = []learn.Conduct{{}, {KeepLearning: true}, {Explore: "counter"}, {Explore: "recency", KeepLearning: true}}
 
 func goldenMaze(t *testing.T, record func(string, any)) {
-	m := testkit.Must(goalMaze(reckon.NewRand(1)).WithNoise(maze.Noise{Odometry: 8, Walls: 0.03}))
-	train := mazelog.New(m.Walk(250, reckon.NewRand(3)))
-	test := mazelog.New(m.Walk(80, reckon.NewRand(4)))
+	m := testkit.Must(testkit.Must(maze.New(maze.Random(8, 1, reckon.NewRand(1)))).WithNoise(maze.Noise{Odometry: 8, Walls: 0.03}))
+	train := roam(m, nil, 250, reckon.NewRand(3))
+	test := roam(m, nil, 80, reckon.NewRand(4))
 	for i, c := range []learn.Config{
 		{}, {Learner: "nsm"}, {Learner: "usm"}, {Learner: "utree", NoGeometry: true},
 		{Learner: "nsmp", NoGeometry: true, Tolerance: odometer}, {Learner: "map", Goal: []string{"left=0", "right=0"}},
@@ -60,14 +59,14 @@ func goldenMaze(t *testing.T, record func(string, any)) {
 		name := fmt.Sprintf("maze %d %s", i, model.Summary().Learner)
 		record(name+" predicts", predictions(model, test))
 		for _, conduct := range goldenConducts {
-			agent := mazelog.Adapt(testkit.Must(model.NewAgent(conduct)))
-			lived := testkit.Must(mazelog.Live(t.Context(), m, agent, 120, reckon.NewRand(5)))
+			agent := testkit.Must(model.NewAgent(conduct))
+			lived := roam(m, agent, 120, reckon.NewRand(5))
 			record(fmt.Sprint(name, " acts ", conduct.KeepLearning, conduct.Explore), lived.Actions)
 		}
 	}
 	large := testkit.Must(maze.New(maze.Random(24, 1, reckon.NewRand(6))))
-	agent := mazelog.Adapt(testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{})))
-	record("maze from nothing", testkit.Must(mazelog.Live(t.Context(), large, agent, 700, reckon.NewRand(7))).Actions)
+	agent := testkit.Must(learn.NewAgent(nil, learn.Config{}, learn.Conduct{}))
+	record("maze from nothing", roam(large, agent, 700, reckon.NewRand(7)).Actions)
 }
 
 func goldenTiger(t *testing.T, record func(string, any)) {

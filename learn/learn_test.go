@@ -13,7 +13,6 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/steplog"
-	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/learn/steps"
@@ -22,10 +21,6 @@ import (
 
 func fit(tb testing.TB, log *learn.Log, c learn.Config) *learn.Model {
 	return testkit.Must(learn.Fit(tb.Context(), log, c))
-}
-
-func walk(steps int, seed uint64) *learn.Log {
-	return mazelog.New(cubicle2().Walk(steps, reckon.NewRand(seed)))
 }
 
 // family returns auto and each of its members.

@@ -4,6 +4,7 @@ import (
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/mazemap"
 	"github.com/reckon/reckon/learn/internal/predict"
+	"github.com/reckon/reckon/learn/internal/reckoning"
 )
 
 // Summary says what a model has found.
@@ -14,6 +15,8 @@ type Summary struct {
 	Levels [][]float64
 	// Observations counts the different combinations of levels in the log.
 	Observations int
+	// Stops counts those that [Model.Stops] would return.
+	Stops int
 	// Members is what auto weighs, and nil for another learner.
 	Members []Member
 	// Goals counts the log's steps that reach a goal, or otherwise end an episode.
@@ -44,6 +47,9 @@ func (m *Model) Summary() Summary {
 			s.Members = append(s.Members, Member(weight))
 		}
 	}
+	if mapper, ok := learner.As[*mazemap.Learner](m.learner); ok {
+		s.Stops = mapper.Stops()
+	}
 	if m.learnerErr != nil {
 		s.Notes = append(s.Notes, "auto stands in, since "+m.learnerErr.Error())
 	}
@@ -65,6 +71,10 @@ type Stop struct {
 	X, Y int
 	// Ways lead along x and then anticlockwise from it.
 	Ways [4]Way
+	// Goal is whether arriving here ends an episode.
+	Goal bool
+	// States has, for facing along each of the Ways, the states of [Model.Tabular] in which the robot does.
+	States [4][]int
 }
 
 // Way is one side of a Stop.
@@ -75,19 +85,20 @@ type Way struct {
 }
 
 // Stops returns the largest part of the map that the model has learned of a
-// maze, or nil if it has no map.
+// maze, or nil if it has no map. The first call maps the log again, with its rewards.
 func (m *Model) Stops() (stops []Stop) {
 	mapper, ok := learner.As[*mazemap.Learner](m.learner)
 	if !ok {
 		return nil
 	}
-	for _, s := range mapper.Map.Stops {
-		if s.Frame != mapper.Map.Stops[0].Frame {
-			break
-		}
+	mdp := mapper.MDP()
+	for i, s := range mdp.LargestPart() {
 		stop := Stop{X: int(s.X), Y: int(s.Y)}
 		for direction, side := range s.Sides {
 			stop.Ways[direction] = Way{side.Open > 0, int(side.Cells)}
+			states, goal := mdp.At(reckoning.PoseAt(int32(i), direction))
+			stop.States[direction] = states
+			stop.Goal = stop.Goal || goal
 		}
 		stops = append(stops, stop)
 	}

@@ -144,9 +144,11 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for move := range m.Walk(20, reckon.NewRand(1)) {
-			if move.Truth.Cells() < 1 {
-				t.Fatalf("a legal move gave %+v", move)
+		r := reckon.NewRand(1)
+		s := m.Initial(&r)
+		for _, a := range reckon.OpenActions(nil, m, m.Actions(), s) {
+			if _, o, _, _ := m.Step(s, a, &r); o.Distance == 0 {
+				t.Fatalf("the legal move %v gave %+v", a, o)
 			}
 		}
 	})

@@ -4,85 +4,102 @@ import (
 	"fmt"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sparse"
 )
 
-// Belief is the exact [reckon.Belief] in a Maze. When it cannot explain an
-// observation it forgets the history.
-type Belief struct {
-	maze      *Maze
-	now, next reckon.Distribution[State]
-}
-
-// NewBelief returns the belief at the start.
-func NewBelief(m *Maze) *Belief {
-	b := &Belief{maze: m}
+// NewBelief returns the exact belief in a maze, at the start of an episode. When it
+// cannot explain an observation it forgets the history.
+func NewBelief(m *Maze) reckon.Belief[State, Action, Observation] {
+	b := &belief{maze: m, bayes: sparse.NewBayes(len(m.ahead))}
 	b.Reset(reckon.Rand{})
 	return b
 }
 
-// Reset implements [reckon.Belief].
-func (b *Belief) Reset(reckon.Rand) {
+type belief struct {
+	maze *Maze
+	now  reckon.Distribution[State]
+
+	bayes     *sparse.Bayes
+	posterior reckon.Distribution[int]
+}
+
+func (b *belief) Reset(reckon.Rand) {
 	b.now = reckon.Distribution[State]{States: append(b.now.States[:0], b.maze.starts...)}
 }
 
-// Sense implements [reckon.Belief].
-func (b *Belief) Sense(o Observation) (recovered bool, err error) {
+func (b *belief) Sense(o Observation) (recovered bool, err error) {
 	return b.absorb(func(s State) (State, float64) { return s, b.maze.SenseLikelihood(s, o) })
 }
 
-// Update implements [reckon.Belief].
-func (b *Belief) Update(a Action, o Observation) (recovered bool, err error) {
+func (b *belief) Update(a Action, o Observation) (recovered bool, err error) {
 	m := b.maze
 	return b.absorb(func(s State) (State, float64) {
 		next, cells := m.travel(s, a)
 		if p := m.SenseLikelihood(next, o); p > 0 {
-			return next, p * m.noise.distance(cells, o.Distance)
+			return next, p * m.noise.distanceLikelihood(cells, o)
 		}
 		return next, 0
 	})
 }
 
-func (b *Belief) absorb(move func(State) (next State, likelihood float64)) (recovered bool, err error) {
-	// That the episode goes on rules out the goals, unless nothing else fits.
-	for _, goals := range [...]bool{false, true} {
-		if b.condition(b.now, move, goals) {
-			return false, nil
-		}
+// evidence returns where a step leads from a state, and the likelihood of what was then read.
+type evidence func(State) (next State, likelihood float64)
+
+func (b *belief) absorb(step evidence) (recovered bool, err error) {
+	if b.condition(b.now, step) {
+		return false, nil
 	}
-	for _, goals := range [...]bool{false, true} {
-		if b.condition(reckon.Distribution[State]{States: b.maze.starts}, move, goals) {
-			return true, nil
-		}
+	if b.condition(reckon.Distribution[State]{States: b.maze.starts}, step) {
+		return true, nil
 	}
 	return false, fmt.Errorf("%w: no place in the maze gives it", reckon.ErrImpossible)
 }
 
-func (b *Belief) condition(prior reckon.Distribution[State], move func(State) (State, float64), goals bool) bool {
-	next := reckon.Distribution[State]{States: b.next.States[:0], Weights: b.next.Weights[:0]}
+// condition sets the belief to a prior's posterior, and reports whether there is one.
+func (b *belief) condition(prior reckon.Distribution[State], step evidence) bool {
+	b.bayes.Clear()
 	for i, s := range prior.States {
-		s, likelihood := move(s)
-		if w := prior.P(i) * likelihood; w > 0 && b.maze.AtGoal(s) == goals {
-			next.States, next.Weights, next.Total = append(next.States, s), append(next.Weights, w), next.Total+w
-		}
+		next, likelihood := step(s)
+		b.bayes.Add(int(next), prior.P(i)*likelihood)
 	}
-	if next.Total > 0 {
-		b.now, b.next = next, b.now
+	// That the episode goes on rules out the goals, unless nothing else fits.
+	b.posterior = b.bayes.Posterior(b.posterior, b.goesOn)
+	if b.posterior.Total == 0 {
+		b.posterior = b.bayes.Posterior(b.posterior, func(int) float64 { return 1 })
 	}
-	return next.Total > 0
+	if b.posterior.Total == 0 {
+		return false
+	}
+	b.now.States = b.now.States[:0]
+	for _, s := range b.posterior.States {
+		b.now.States = append(b.now.States, State(s))
+	}
+	b.now.Weights = append(b.now.Weights[:0], b.posterior.Weights...)
+	b.now.Total = b.posterior.Total
+	return true
 }
 
-// Predict implements [reckon.Belief]. It returns what perfect sensors would
-// most likely read. It takes a to be legal, if it may be.
-func (b *Belief) Predict(a Action) (likeliest Observation, p float64) {
+func (b *belief) goesOn(s int) float64 {
+	if b.maze.AtGoal(State(s)) {
+		return 0
+	}
+	return 1
+}
+
+// Predict returns what perfect sensors would most likely read. It takes a to be legal, if it may be.
+func (b *belief) Predict(a Action) (likeliest Observation, p float64) {
 	for _, legal := range [...]bool{true, false} {
-		chances, total := map[Observation]float64{}, 0.0
+		chances := map[Observation]float64{}
+		total := 0.0
 		for i, s := range b.now.States {
-			if b.maze.Legal(s, a) == legal {
-				o := b.maze.Truth(s, a)
-				total += b.now.P(i)
-				if chances[o] += b.now.P(i); chances[o] > p {
-					likeliest, p = o, chances[o]
-				}
+			if b.maze.Legal(s, a) != legal {
+				continue
+			}
+			o := b.maze.view(b.maze.travel(s, a))
+			total += b.now.P(i)
+			chances[o] += b.now.P(i)
+			if chances[o] > p {
+				likeliest, p = o, chances[o]
 			}
 		}
 		if total > 0 {
@@ -92,5 +109,4 @@ func (b *Belief) Predict(a Action) (likeliest Observation, p float64) {
 	return likeliest, p
 }
 
-// Distribution implements [reckon.Belief].
-func (b *Belief) Distribution() reckon.Distribution[State] { return b.now }
+func (b *belief) Distribution() reckon.Distribution[State] { return b.now }

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/internal/suggest"
 )
 
@@ -20,66 +20,66 @@ func (a *Action) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &name) != nil {
 		return fmt.Errorf("expected a name such as %q, not %.40s", Forward, cmp.Or(name, "nothing"))
 	}
-	i := slices.Index(ActionNames(), name)
+	i := slices.Index(actionNames, name)
 	if i < 0 {
-		return suggest.Unknown("name", name, ActionNames())
+		return suggest.Unknown("name", name, actionNames)
 	}
 	*a = Action(i)
 	return nil
 }
 
-const exampleObservation = `{"left":true,"front":false,"right":true,"distance":64.1}`
-
-func (o *Observation) waysByKey() map[string]*Way {
-	return map[string]*Way{"left": &o.Left, "front": &o.Front, "right": &o.Right}
+// reading is where an observation has one of its readings.
+type reading struct {
+	value   any // a pointer
+	missing *bool
+	kind    string
 }
 
-// MarshalJSON returns an object such as {"distance":64.1,"front":false,"left":true,"right":true},
-// in which true is an open way. Missing readings are left out.
+func (o *Observation) readings() map[string]reading {
+	const truth = "true or false"
+	return map[string]reading{
+		"left":     {&o.Left, &o.Missing.Left, truth},
+		"front":    {&o.Front, &o.Missing.Front, truth},
+		"right":    {&o.Right, &o.Missing.Right, truth},
+		"distance": {&o.Distance, &o.Missing.Distance, "a number"},
+	}
+}
+
+// MarshalJSON returns an object such as {"distance":64.1,"front":false,"left":true,"right":true}.
+// Missing readings are left out.
 func (o Observation) MarshalJSON() ([]byte, error) {
 	object := map[string]any{}
-	for key, way := range o.waysByKey() {
-		if *way != MissingWay {
-			object[key] = *way == Open
+	for key, r := range o.readings() {
+		if !*r.missing {
+			object[key] = r.value
 		}
-	}
-	if o.Distance != MissingDistance {
-		object["distance"] = o.Distance
 	}
 	return json.Marshal(object)
 }
 
 // UnmarshalJSON undoes MarshalJSON. A key that is null is a missing reading, and
 // null alone is an observation in which all are.
-func (o *Observation) UnmarshalJSON(data []byte) error {
-	var object map[string]json.RawMessage
-	if json.Unmarshal(data, &object) != nil {
-		return fmt.Errorf("expected an object such as %s, not %.40s", exampleObservation, data)
-	}
-	*o = Observation{MissingWay, MissingWay, MissingWay, MissingDistance}
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		if err := o.set(key, object[key]); err != nil {
+func (o *Observation) UnmarshalJSON(data []byte) (err error) {
+	var object jsonobject.Object
+	if !jsonobject.IsNull(data) {
+		if object, err = jsonobject.Parse(data, `{"left":true,"front":false,"right":true,"distance":64.1}`); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (o *Observation) set(key string, value json.RawMessage) error {
-	way, isWay := o.waysByKey()[key]
-	switch text := string(value); {
-	case !isWay && key != "distance":
-		return suggest.Unknown("key", key, []string{"left", "front", "right", "distance"})
-	case text == "null":
-	case isWay && text == "true":
-		*way = Open
-	case isWay && text == "false":
-		*way = Shut
-	case isWay:
-		return fmt.Errorf("%q must be true or false, not %.40s", key, text)
-	case json.Unmarshal(value, &o.Distance) != nil:
-		return fmt.Errorf("%q must be a number, not %.40s", key, text)
-	case o.Distance < 0:
+	keys := []string{"left", "front", "right", "distance"}
+	if err := object.Only(keys...); err != nil {
+		return err
+	}
+	*o = Observation{}
+	readings := o.readings()
+	for _, key := range keys {
+		r := readings[key]
+		*r.missing = !object.Has(key)
+		if err := object.Get(key, r.kind, r.value); err != nil {
+			return err
+		}
+	}
+	if o.Distance < 0 {
 		return errors.New(`"distance" cannot be negative; send null if there was no reading`)
 	}
 	return nil

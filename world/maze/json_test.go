@@ -10,16 +10,18 @@ import (
 )
 
 func TestJSON(t *testing.T) {
+	var onlyFront maze.Observation
+	onlyFront.Missing.Left, onlyFront.Missing.Right, onlyFront.Missing.Distance = true, true, true
 	type step struct {
 		A maze.Action
 		O maze.Observation
 	}
 	for text, want := range map[string]step{
 		`{"A":"back","O":{"distance":64.1,"front":false,"left":true,"right":true}}`: {
-			maze.Back, maze.Observation{Left: maze.Open, Right: maze.Open, Distance: 64.1},
+			maze.Back, maze.Observation{Left: true, Right: true, Distance: 64.1},
 		},
 		`{"A":"left","O":{"front":false}}`: {
-			maze.Left, maze.Observation{Left: maze.MissingWay, Right: maze.MissingWay, Distance: maze.MissingDistance},
+			maze.Left, onlyFront,
 		},
 	} {
 		var got step

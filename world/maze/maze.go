@@ -22,12 +22,9 @@ const (
 	Right
 )
 
-// ActionNames returns the name of each action, at its own index.
-func ActionNames() []string {
-	return []string{Forward: "forward", Left: "left", Back: "back", Right: "right"}
-}
+var actionNames = []string{Forward: "forward", Left: "left", Back: "back", Right: "right"}
 
-func (a Action) String() string { return ActionNames()[a%directions] }
+func (a Action) String() string { return actionNames[a%directions] }
 
 // State is a stop and a heading: 4·stop + the compass direction.
 type State int32
@@ -144,9 +141,9 @@ func (m *Maze) Legal(s State, a Action) bool {
 	return m.open(s, a)
 }
 
-// ConcealsOpenActions reports whether walls can be misread. The legal actions would
-// then give the true walls away, so agents are not told them.
-func (m *Maze) ConcealsOpenActions() bool { return m.noise.Walls > 0 }
+// Lacks implements [reckon.Dynamic]. A maze whose walls can be misread is not
+// [reckon.Restricted], since the legal actions would give the true walls away.
+func (m *Maze) Lacks(method string) bool { return method == "Legal" && m.noise.Walls > 0 }
 
 // travel returns where an action leads and how many cells it runs. A move into a
 // wall changes nothing.
@@ -170,7 +167,7 @@ func (m *Maze) Move(s State, a Action, _ *reckon.Rand) (next State, reward float
 // Step implements [reckon.Model].
 func (m *Maze) Step(s State, a Action, r *reckon.Rand) (next State, o Observation, reward float64, done bool) {
 	next, reward, done = m.Move(s, a, r)
-	return next, m.noise.disturb(m.Truth(s, a), r), reward, done
+	return next, m.noise.disturb(m.view(m.travel(s, a)), r), reward, done
 }
 
 // UpperBound implements [reckon.Bounded].

@@ -14,7 +14,7 @@ func TestARunMovesThePlaceByItsCells(t *testing.T) {
 		s := m.Initial(r)
 		for _, a := range reckon.OpenActions(nil, m, m.Actions(), s) {
 			next, _, _ := m.Move(s, a, nil)
-			cells := int(m.Truth(s, a).Distance / maze.CellSize)
+			cells := int(truth(m, s, a).Distance / maze.CellSize)
 			row, column, _ := m.Place(s)
 			toRow, toColumn, heading := m.Place(next)
 			step := [4][2]int{maze.East: {0, 1}, maze.North: {-1, 0}, maze.West: {0, -1}, maze.South: {1, 0}}[heading]

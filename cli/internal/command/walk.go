@@ -11,11 +11,11 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/mazelog"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
-	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/problem"

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/mazelog"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/mazefile"
-	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/world/maze"
@@ -182,7 +182,7 @@ func (s setting) trial(ctx context.Context, r reckon.Rand) (results []result, er
 	if err != nil {
 		return nil, err
 	}
-	log, test := mazelog.New(m.Walk(s.train, r.Fork(0))), m.Walk(s.test, r.Fork(1))
+	log, test := mazelog.New(mazelog.Walk(m, s.train, r.Fork(0))), mazelog.Walk(m, s.test, r.Fork(1))
 	fitted := map[*learn.Config]*learn.Model{}
 	for _, c := range s.contestants {
 		values := map[measure]float64{}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/internal/mazelog"
+	"github.com/reckon/reckon/cli/internal/mazelog"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/world/maze"
 )
@@ -54,7 +54,7 @@ func explore(ctx context.Context, r reckon.Rand) (results []result, err error) {
 				if err != nil {
 					return nil, err
 				}
-				accuracy := mazelog.Accuracy(model, m.Walk(100, r.Fork(1)), 0)
+				accuracy := mazelog.Accuracy(model, mazelog.Walk(m, 100, r.Fork(1)), 0)
 				results = append(results, result{place{l.experiment, way, float64(n)}, map[measure]float64{rate: accuracy}})
 			}
 		}

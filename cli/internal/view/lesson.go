@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reckon/reckon/cli/internal/mazelog"
 	"github.com/reckon/reckon/cli/internal/trace"
-	"github.com/reckon/reckon/internal/mazelog"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/maze"
@@ -44,7 +44,7 @@ type reading struct {
 
 // student learns from a maze's frames, live or from a trace.
 type student struct {
-	moves    []maze.Move
+	moves    []mazelog.Move
 	hits     []int // how many predictions were right, up to each step
 	last     trace.Pose
 	expected *reading
@@ -56,17 +56,14 @@ type student struct {
 }
 
 func action(raw json.RawMessage) (a maze.Action, ok bool) {
-	var name string
-	ok = json.Unmarshal(raw, &name) == nil
-	i := slices.Index(maze.ActionNames(), name)
-	return maze.Action(i), ok && i >= 0
+	err := json.Unmarshal(raw, &a)
+	return a, err == nil
 }
 
 func (s *student) learn(ctx context.Context, f *trace.Frame) *lesson {
 	l, seen := &lesson{}, reading{}
 	if a, ok := action(f.Action); ok && json.Unmarshal(f.Observation, &seen) == nil && math.Abs(seen.Distance) <= steps.MaxReading {
-		way := map[bool]maze.Way{true: maze.Open, false: maze.Shut}
-		s.moves = append(s.moves, maze.Move{Action: a, Seen: maze.Observation{Left: way[seen.Left], Front: way[seen.Front], Right: way[seen.Right], Distance: seen.Distance}})
+		s.moves = append(s.moves, mazelog.Move{Action: a, Seen: maze.Observation{Left: seen.Left, Front: seen.Front, Right: seen.Right, Distance: seen.Distance}})
 		if len(s.moves) == 1 {
 			s.heading, s.hits = int(math.Round(f.Pose[2]/(math.Pi/2))), []int{0}
 		}

@@ -38,8 +38,8 @@ func (l Learned) Facts() []Fact {
 		}
 	}
 	facts = append(facts, Fact{"observations", summary.Observations})
-	if stops := l.Stops(); stops != nil {
-		facts = append(facts, Fact{"stops_on_the_map", len(stops)})
+	if summary.Stops > 0 {
+		facts = append(facts, Fact{"stops_on_the_map", summary.Stops})
 	}
 	if config.Goal != nil {
 		facts = append(facts, Fact{"goal", config.Goal})

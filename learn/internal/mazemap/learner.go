@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/reckoning"
@@ -16,10 +17,11 @@ import (
 
 // Learner is the [learner.Learner] that makes a map. It is a [learner.World] too.
 type Learner struct {
-	task   *learner.Task
-	layout *Layout
-	// Map is nil until it is trained.
-	Map *reckoning.Map
+	task    *learner.Task
+	layout  *Layout
+	trained *reckoning.Map
+	// MDP is the map of the whole log, with its rewards. It is built when first asked for.
+	MDP func() *MDP
 }
 
 // NewLearner returns a *Learner, or nil if the log is no maze's.
@@ -27,38 +29,42 @@ func (l *Layout) NewLearner(t *learner.Task) learner.Learner {
 	if l == nil {
 		return nil
 	}
-	return &Learner{task: t, layout: l}
+	mapper := &Learner{task: t, layout: l}
+	mapper.MDP = sync.OnceValue(func() *MDP { return mapper.newMDP(mapper.trajectory(), l.backsAnywhere(t.Log)) })
+	return mapper
 }
 
 // Train implements [learner.Learner].
 func (l *Learner) Train(context.Context) {
-	l.Map, _ = reckoning.Build(l.layout.walk(l.task.Data), l.layout.Variance)
+	l.trained, _ = reckoning.Build(l.layout.walk(l.task.Data), l.layout.Variance)
 }
 
 // Save implements [learner.Learner].
-func (l *Learner) Save(to *wire.Parameters) { to.Map = l.Map.ToWire() }
+func (l *Learner) Save(to *wire.Parameters) { to.Map = l.trained.ToWire() }
 
 // Load implements [learner.Learner].
 func (l *Learner) Load(from *wire.Parameters) (err error) {
 	if from.Map == nil {
 		return errors.New("it has no map")
 	}
-	l.Map, err = reckoning.FromWire(from.Map)
+	l.trained, err = reckoning.FromWire(from.Map)
 	return err
 }
+
+// Stops returns how many the largest part of the trained map has.
+func (l *Learner) Stops() int { return len(l.trained.LargestPart()) }
 
 // Online implements [learner.Actor].
 func (*Learner) Online() bool { return true }
 
 // Tabular implements [learner.World].
 func (l *Learner) Tabular(context.Context) (*tabular.Model, error) {
-	mdp := l.newMDP(l.trajectory(), l.layout.backsAnywhere(l.task.Log))
-	return mdp.table(l.task.Discount, 0, l.task.Reward.Unit)
+	return l.MDP().table(l.task.Discount, 0, l.task.Reward.Unit)
 }
 
 // NewPredictor implements [learner.Learner].
 func (l *Learner) NewPredictor() symbols.Predictor {
-	return &predictor{data: l.task.Data, layout: l.layout, errors: l.Map.Errors, tracker: l.Map.NewTracker()}
+	return &predictor{data: l.task.Data, layout: l.layout, errors: l.trained.Errors, tracker: l.trained.NewTracker()}
 }
 
 // predictor predicts the maze's columns from a map, and any others by how common they are.

@@ -31,8 +31,8 @@ func (l *Learner) trajectory() trajectory {
 	return t
 }
 
-// mapMDP is a map with what is paid on it.
-type mapMDP struct {
+// MDP is a map with what is paid on it.
+type MDP struct {
 	*reckoning.Map
 	task   *learner.Task
 	layout *Layout
@@ -60,11 +60,11 @@ func (a *arrivals) add(p payment) {
 }
 
 // newMDP maps a trajectory. A pose that it never arrived in pays what its stop does.
-func (l *Learner) newMDP(t trajectory, backs bool) *mapMDP {
+func (l *Learner) newMDP(t trajectory, backs bool) *MDP {
 	built, path := reckoning.Build(t.steps, l.layout.Variance)
 	// An agent's own choice of a move says nothing about where it is.
 	built.Blocked, built.Backed = 1, 1
-	m := &mapMDP{Map: built, task: l.task, layout: l.layout, backs: backs}
+	m := &MDP{Map: built, task: l.task, layout: l.layout, backs: backs}
 	m.visits = make([]poseVisits, reckoning.Directions*len(m.Stops))
 	byPose, byStop := m.retrace(t, path)
 	for p := range pose(len(byPose)) {
@@ -87,7 +87,7 @@ func (l *Learner) newMDP(t trajectory, backs bool) *mapMDP {
 }
 
 // retrace follows a trajectory along its path of stops, and counts its visits and arrivals.
-func (m *mapMDP) retrace(t trajectory, path []int32) (byPose, byStop []arrivals) {
+func (m *MDP) retrace(t trajectory, path []int32) (byPose, byStop []arrivals) {
 	byPose = make([]arrivals, len(m.visits))
 	byStop = make([]arrivals, len(m.Stops))
 	at := noPose
@@ -120,7 +120,7 @@ func (m *mapMDP) retrace(t trajectory, path []int32) (byPose, byStop []arrivals)
 }
 
 // way returns the side by which an action leaves a pose, and whether it can.
-func (m *mapMDP) way(from pose, action int) (side pose, ok bool) {
+func (m *MDP) way(from pose, action int) (side pose, ok bool) {
 	turn := m.layout.Turns[action]
 	side = from.Turned(turn)
 	if turn == reckoning.Back && !m.backs {

@@ -37,7 +37,7 @@ type navigator struct {
 
 // mapping is all that is derived from one map.
 type mapping struct {
-	*mapMDP
+	*MDP
 	mappedSteps int
 	mappedStops int // before any was added
 	tracker     *reckoning.Tracker
@@ -74,7 +74,7 @@ func (n *navigator) Patience() float64 {
 func (n *navigator) remap() {
 	walk := n.lived.steps
 	m := n.learner.newMDP(n.lived, n.backs)
-	n.adopt(&mapping{mapMDP: m, mappedSteps: len(walk), mappedStops: len(m.Stops), tracker: m.NewTracker()})
+	n.adopt(&mapping{MDP: m, mappedSteps: len(walk), mappedStops: len(m.Stops), tracker: m.NewTracker()})
 	if n.fresh {
 		return
 	}

@@ -13,7 +13,7 @@ import (
 // table returns the map as a POMDP, with its rewards times a unit. Its states are m.states,
 // then each again after a move that went nowhere, and then the goal. A way that was never
 // taken goes nowhere too or, if optimism is above 0, to a goal that pays that share of the best.
-func (m *mapMDP) table(discount, optimism, unit float64) (*tabular.Model, error) {
+func (m *MDP) table(discount, optimism, unit float64) (*tabular.Model, error) {
 	n := len(m.states)
 	if n == 0 {
 		return nil, fmt.Errorf("the map has no stop but its goals: %w", learner.ErrNoGoal)
@@ -36,7 +36,15 @@ func (m *mapMDP) table(discount, optimism, unit float64) (*tabular.Model, error)
 	})
 }
 
-func (m *mapMDP) transition(s, action int, optimism float64) (next int, reward float64) {
+// At returns the table's states that are at a pose, and whether arriving there ends an episode.
+func (m *MDP) At(p reckoning.Pose) (states []int, goal bool) {
+	if s := int(m.stateOf[p]); s >= 0 {
+		states = []int{s, len(m.states) + s}
+	}
+	return states, m.arrival[p].ends
+}
+
+func (m *MDP) transition(s, action int, optimism float64) (next int, reward float64) {
 	blocked, goal := len(m.states)+s, 2*len(m.states)
 	side, ok := m.way(m.states[s], action)
 	switch to := m.Beyond(side); {
@@ -55,7 +63,7 @@ func (m *mapMDP) transition(s, action int, optimism float64) (next int, reward f
 
 // start is anywhere in the largest part of the map, or in another that has a goal.
 // The rest are mostly small parts that copy them.
-func (m *mapMDP) start(start *tabular.Outcomes) {
+func (m *MDP) start(start *tabular.Outcomes) {
 	frame := func(p pose) int32 { return m.Stops[p.Stop()].Frame }
 	frames := map[int32]bool{frame(m.states[0]): true}
 	for p, paid := range m.arrival {
@@ -70,7 +78,7 @@ func (m *mapMDP) start(start *tabular.Outcomes) {
 }
 
 // observations returns the names of what perfect sensors would read, and which that is in each state.
-func (m *mapMDP) observations() (names []string, seenIn []int) {
+func (m *MDP) observations() (names []string, seenIn []int) {
 	type view struct {
 		open  [3]bool
 		cells int32
@@ -98,7 +106,7 @@ func (m *mapMDP) observations() (names []string, seenIn []int) {
 }
 
 // stateNames names each pose by its cell and its heading, as in x3-y0-north.
-func (m *mapMDP) stateNames() (names []string) {
+func (m *MDP) stateNames() (names []string) {
 	stops := m.stopNames()
 	for _, suffix := range [...]string{"", "-blocked"} {
 		for _, p := range m.states {
@@ -110,7 +118,7 @@ func (m *mapMDP) stateNames() (names []string) {
 
 // stopNames counts cells from the south-west corner of each part of the map. East is the
 // way that the robot faced after the first step of that part.
-func (m *mapMDP) stopNames() (names []string) {
+func (m *MDP) stopNames() (names []string) {
 	type part struct{ number, west, south int32 }
 	parts := map[int32]part{}
 	for _, s := range m.Stops {

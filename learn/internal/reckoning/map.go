@@ -47,6 +47,14 @@ func (s *Stop) Doubtful() bool {
 	return slices.ContainsFunc(s.Sides[:], func(s Side) bool { return s.Open > 0 && s.Open < surest })
 }
 
+// LargestPart returns the stops of the largest part, which come first.
+func (m *Map) LargestPart() []Stop {
+	if end := slices.IndexFunc(m.Stops, func(s Stop) bool { return s.Frame != m.Stops[0].Frame }); end >= 0 {
+		return m.Stops[:end]
+	}
+	return m.Stops
+}
+
 // Side returns the side that a pose faces.
 func (m *Map) Side(p Pose) *Side { return &m.Stops[p.Stop()].Sides[p.Heading()] }
 

@@ -13,8 +13,11 @@ import (
 	"github.com/reckon/reckon/world/maze"
 )
 
+// actionNames has the name of each action, at its own index.
+var actionNames = []string{maze.Forward.String(), maze.Left.String(), maze.Back.String(), maze.Right.String()}
+
 // New returns the log of a walk. It has rewards if the walk met a goal.
-func New(walk iter.Seq[maze.Move]) *learn.Log {
+func New(walk iter.Seq[Move]) *learn.Log {
 	log := &learn.Log{
 		Columns: []steps.Column{
 			{Name: "left", Kind: steps.Boolean},
@@ -22,7 +25,7 @@ func New(walk iter.Seq[maze.Move]) *learn.Log {
 			{Name: "right", Kind: steps.Boolean},
 			{Name: "distance"},
 		},
-		ActionNames: maze.ActionNames(),
+		ActionNames: actionNames,
 	}
 	var rewards []float64
 	for move := range walk {
@@ -46,11 +49,18 @@ func New(walk iter.Seq[maze.Move]) *learn.Log {
 // rounded returns a row of readings as an observation, with its distance in whole cells.
 func rounded(row []float64) maze.Observation {
 	distance := maze.CellSize * math.Round(row[3]/maze.CellSize)
-	return maze.Observation{Left: maze.Way(row[0]), Front: maze.Way(row[1]), Right: maze.Way(row[2]), Distance: distance}
+	return maze.Observation{Left: row[0] != 0, Front: row[1] != 0, Right: row[2] != 0, Distance: distance}
 }
 
 func appendReadings(dst []float64, o maze.Observation) []float64 {
-	return append(dst, float64(o.Left), float64(o.Front), float64(o.Right), logged(o.Distance))
+	for _, open := range [...]bool{o.Left, o.Front, o.Right} {
+		reading := 0.0
+		if open {
+			reading = 1
+		}
+		dst = append(dst, reading)
+	}
+	return append(dst, logged(o.Distance))
 }
 
 // logged rounds a distance to a millimetre, as a log has it.
@@ -59,7 +69,7 @@ func logged(centimetres float64) float64 { return math.Round(10*centimetres) / 1
 // Accuracy returns the share of a walk's steps for which a model, learned from
 // a log that New made, predicts the true walls and the true number of cells. A
 // step with no prediction earns credit.
-func Accuracy(m *learn.Model, walk iter.Seq[maze.Move], credit float64) float64 {
+func Accuracy(m *learn.Model, walk iter.Seq[Move], credit float64) float64 {
 	t := m.NewTracker()
 	var right, steps float64
 	for move := range walk {
@@ -78,7 +88,7 @@ func Accuracy(m *learn.Model, walk iter.Seq[maze.Move], credit float64) float64 
 }
 
 // Ceiling is Accuracy for a filter that knows the maze.
-func Ceiling(m *maze.Maze, walk iter.Seq[maze.Move]) float64 {
+func Ceiling(m *maze.Maze, walk iter.Seq[Move]) float64 {
 	b := maze.NewBelief(m)
 	var right, steps float64
 	for move := range walk {

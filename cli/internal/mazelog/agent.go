@@ -27,8 +27,8 @@ type adapter struct {
 }
 
 func observation(o maze.Observation) learn.Observation {
-	readings := learn.Observation{"left": o.Left == maze.Open, "front": o.Front == maze.Open, "right": o.Right == maze.Open}
-	if o.Distance != maze.MissingDistance {
+	readings := learn.Observation{"left": o.Left, "front": o.Front, "right": o.Right}
+	if !o.Missing.Distance {
 		readings["distance"] = logged(o.Distance)
 	}
 	return readings
@@ -49,12 +49,12 @@ func (l *adapter) Observe(a maze.Action, o maze.Observation, reward float64) err
 func (l *adapter) Act(ctx context.Context, _ []maze.Action) (maze.Action, error) {
 	var open []string
 	for _, a := range [...]maze.Action{maze.Left, maze.Forward, maze.Right, maze.Back} {
-		if l.last.Allows(a) {
+		if allows(l.last, a) {
 			open = append(open, a.String())
 		}
 	}
 	name, err := l.Agent.Act(ctx, open)
-	return maze.Action(slices.Index(maze.ActionNames(), name)), err
+	return maze.Action(slices.Index(actionNames, name)), err
 }
 
 // play runs some episodes in turn. The agent is told of the last move too, since it may learn.
@@ -71,10 +71,10 @@ func play(ctx context.Context, m *maze.Maze, agent Agent, c eval.Config, watch f
 // Live returns the log of so many of an agent's moves, and puts it down anew
 // after each goal. With an error it returns the moves so far.
 func Live(ctx context.Context, m *maze.Maze, agent Agent, steps int, r reckon.Rand) (_ *learn.Log, err error) {
-	var moves []maze.Move
+	var moves []Move
 	record := func(now *moment) {
 		if now.Episode.Steps > 0 {
-			moves = append(moves, maze.Move{Action: now.Action, Seen: now.Observation, Goal: now.Done})
+			moves = append(moves, Move{Action: now.Action, Seen: now.Observation, Goal: now.Done})
 		}
 	}
 	for c := (eval.Config{Episodes: 1, Seed: r.Uint64()}); len(moves) < steps && err == nil; c.First++ {
@@ -88,7 +88,7 @@ func Live(ctx context.Context, m *maze.Maze, agent Agent, steps int, r reckon.Ra
 // it in one of [learn.Explorations].
 func Explore(ctx context.Context, m *maze.Maze, way string, steps int, r reckon.Rand) (*learn.Log, error) {
 	if way == "random" {
-		return rewarded(m, New(m.Walk(steps, r))), nil
+		return rewarded(m, New(Walk(m, steps, r))), nil
 	}
 	agent, err := learn.NewAgent(nil, learn.Config{}, learn.Conduct{Explore: way})
 	if err != nil {
