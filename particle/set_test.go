@@ -70,14 +70,14 @@ func TestAnUpdaterFollowsBayesRule(t *testing.T) {
 		start.Resample(tabular.NewBelief(m).Distribution(), 20_000, r)
 		updater := particle.NewUpdater(m)
 		updater.Propagate(&moved, start.Distribution(), 0, r)
-		want, chance := dense.Posterior(dense.Start, 0, 0)
+		joint, chance := dense.Posterior(dense.Start, 0, 0)
 		if chance < 0.05 {
 			continue
 		}
 		logP := updater.Reweight(&posterior, moved.Distribution(), 0, 0)
 		testkit.Near(t, "the chance of the observation", math.Exp(moved.LogTotal()+logP), chance, 0.02)
-		for i, p := range want {
-			testkit.Near(t, "a state's chance", share(posterior.Distribution(), func(s int) bool { return s == i }), p, 0.03)
+		for i, p := range joint {
+			testkit.Near(t, "a state's chance", share(posterior.Distribution(), func(s int) bool { return s == i }), p/chance, 0.03)
 		}
 	}
 }
