@@ -14,6 +14,8 @@ type Set struct {
 	Len int
 	// Names is nil, or has a name for each member.
 	Names []string
+	// Label, if set, names the variable whose values these are, in a [Product].
+	Label string
 
 	prefix  string
 	factors []Set
@@ -51,6 +53,9 @@ func Product(factors ...Set) Set {
 	}
 	return product
 }
+
+// Factors returns the sets of a [Product] of two or more, or else nil. Callers do not modify them.
+func (s Set) Factors() []Set { return s.factors }
 
 // Numbered reports whether the members have no names but their numbers.
 func (s Set) Numbered() bool { return s.Names == nil && s.prefix == "" && len(s.factors) == 0 }

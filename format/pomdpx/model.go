@@ -51,7 +51,9 @@ func rank(v *variable) int {
 func product(variables []*variable) tabular.Set {
 	var sets []tabular.Set
 	for _, v := range variables {
-		sets = append(sets, v.Set)
+		set := v.Set
+		set.Label = v.name
+		sets = append(sets, set)
 	}
 	return tabular.Product(sets...)
 }

@@ -76,9 +76,14 @@ func RockSample(n, k int) (*tabular.Model, error) {
 		places = append(places, place(s).String())
 	}
 	visible := tabular.Named(append(places, "exit")...)
-	factors, actions := []tabular.Set{visible}, append(slices.Clone(directions), "sample")
+	visible.Label = "robot"
+	factors := []tabular.Set{visible}
+	actions := append(slices.Clone(directions), "sample")
 	for i := range k {
-		factors, actions = append(factors, tabular.Named("bad", "good")), append(actions, "check"+strconv.Itoa(i))
+		rock := tabular.Named("bad", "good")
+		rock.Label = "rock" + strconv.Itoa(i)
+		factors = append(factors, rock)
+		actions = append(actions, "check"+strconv.Itoa(i))
 	}
 	return tabular.New(tabular.Spec{
 		States: tabular.Product(factors...), Visible: visible, Actions: tabular.Named(actions...),

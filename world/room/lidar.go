@@ -25,7 +25,7 @@ func newLidar(spec *Spec, layout *geom.Layout) lidar {
 	l := lidar{
 		Beams:      spec.Lidar,
 		floor:      layout.Floor,
-		directions: spec.Lidar.unitVectors(),
+		directions: spec.Lidar.Directions(),
 		sight:      cmp.Or(spec.Lidar.MaxRange, layout.Floor.Box.Diagonal()),
 		radius:     spec.Robot.Radius,
 		misfitCap:  math.Exp(capBase + capPerBeam*float64(spec.Lidar.Count)),
@@ -36,8 +36,8 @@ func newLidar(spec *Spec, layout *geom.Layout) lidar {
 	return l
 }
 
-// unitVectors returns the beams' directions for a robot that heads along x.
-func (b Beams) unitVectors() (list []Point) {
+// Directions returns the beams' directions for a robot that heads along x.
+func (b Beams) Directions() (list []Point) {
 	first, gap := 0.0, 2*math.Pi/float64(b.Count)
 	// A whole turn is often typed as 6.28.
 	if b.Count > 1 && b.Field < 2*math.Pi-0.01 {

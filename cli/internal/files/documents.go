@@ -78,7 +78,7 @@ func (f TraceFile) Facts() []worlds.Fact {
 		fact("episodes", len(f.Episodes)),
 		fact("steps", steps),
 	}
-	if f.Scene.Kind != trace.Model {
+	if f.Scene.Kind.HasFloor() {
 		facts = append(facts, fact("successes", successes))
 	}
 	return append(facts, fact("cut_off", f.Cut))

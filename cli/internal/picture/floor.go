@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"image/draw"
@@ -13,43 +14,20 @@ import (
 
 // floor paints a room or a maze from above.
 type floor struct {
+	viewport
 	scene *trace.Scene
-	scale float64 // pixels to the metre or cell
-	left  float64 // the pixel of the box's left side
 	plan  *image.RGBA
 }
 
 func newFloor(s *trace.Scene) *floor {
-	const narrowest = 300 // for the caption
-	width, height := s.Box[1][0]-s.Box[0][0], s.Box[1][1]-s.Box[0][1]
-	f := &floor{scene: s, scale: min((widest-2*margin)/width, (tallest-2*margin)/height)}
+	maxScale := math.Inf(1)
 	if s.Kind == trace.Maze {
-		f.scale = min(f.scale, 80)
+		maxScale = 80
 	}
-	f.plan = image.NewRGBA(image.Rect(0, 0, max(narrowest, int(width*f.scale+0.5)+2*margin), int(height*f.scale+0.5)+2*margin))
-	f.left = math.Round((float64(f.plan.Rect.Dx()) - width*f.scale) / 2)
+	f := &floor{viewport: newViewport(s.Box, maxScale), scene: s}
+	f.plan = image.NewRGBA(f.bounds)
 	f.paintPlan(gg.NewContextForRGBA(f.plan))
 	return f
-}
-
-func (f *floor) size() image.Point { return f.plan.Rect.Max }
-
-func (f *floor) pixel(x, y float64) (float64, float64) {
-	return f.left + (x-f.scene.Box[0][0])*f.scale, margin + (f.scene.Box[1][1]-y)*f.scale
-}
-
-func (f *floor) line(dc *gg.Context, points []trace.Point) {
-	dc.NewSubPath()
-	for _, p := range points {
-		dc.LineTo(f.pixel(p[0], p[1]))
-	}
-}
-
-func (f *floor) polygons(dc *gg.Context, polygons ...[]trace.Point) {
-	for _, points := range polygons {
-		f.line(dc, points)
-		dc.ClosePath()
-	}
 }
 
 func stroke(dc *gg.Context, c color.Color, width float64) {
@@ -116,30 +94,55 @@ func (f *floor) zones(dc *gg.Context, m trace.Marks, edge color.Color, inside gg
 }
 
 func (f *floor) paint(dc *gg.Context, frames []trace.Frame) {
-	canvas, now := dc.Image().(*image.RGBA), &frames[len(frames)-1]
+	canvas := dc.Image().(*image.RGBA)
 	draw.Draw(canvas, f.plan.Rect, f.plan, image.Point{}, draw.Src)
+	now := &frames[len(frames)-1]
+	f.paintSensed(dc, now)
+	// A real robot's log has no truth, so its estimate is drawn in that place.
+	var pose *trace.Pose
 	for _, frame := range frames {
-		dc.LineTo(f.pixel(frame.Pose[0], frame.Pose[1]))
+		pose = cmp.Or(frame.Pose, frame.Estimate)
+		dc.LineTo(f.pixel(pose[0], pose[1]))
 	}
 	stroke(dc, orange, 2)
-	x, y := f.pixel(now.Pose[0], now.Pose[1])
+	x, y := f.pixel(pose[0], pose[1])
 	radius := max(f.scene.Radius*f.scale, 6)
 	dc.DrawCircle(x, y, radius)
 	dc.Fill()
 
 	// The belief lies over the robot, which would hide it just when it is right.
-	for i := range len(now.Belief.Poses) / trace.PoseBytes {
-		pose := f.scene.Pose(now.Belief.Poses[i*trace.PoseBytes:])
-		if x, y := f.pixel(pose[0], pose[1]); now.Belief.P == nil {
-			dot(canvas, x, y)
-		} else {
-			f.wedge(dc, x, y, pose[2], float64(now.Belief.P[i]))
-		}
-	}
+	f.paintBelief(dc, canvas, &lastBelieved(frames).Belief)
 	dc.DrawCircle(x, y, radius)
 	dc.MoveTo(x, y)
-	dc.LineTo(x+radius*math.Cos(now.Pose[2]), y-radius*math.Sin(now.Pose[2]))
+	dc.LineTo(x+radius*math.Cos(pose[2]), y-radius*math.Sin(pose[2]))
 	stroke(dc, ink, 1.6)
+}
+
+// paintSensed paints the obstacles that are not on the map, the beams and the planned way.
+func (f *floor) paintSensed(dc *gg.Context, now *trace.Frame) {
+	f.zones(dc, now.Unmapped, ink, gg.NewSolidPattern(grey))
+	if now.Beams != nil {
+		for _, end := range now.Beams.To {
+			f.line(dc, []trace.Point{now.Beams.From, end})
+		}
+		stroke(dc, faint(purple, 0.45), 1)
+	}
+	dc.SetDash(6, 5)
+	f.line(dc, now.Way)
+	stroke(dc, green, 2)
+	dc.SetDash()
+}
+
+func (f *floor) paintBelief(dc *gg.Context, canvas *image.RGBA, b *trace.Belief) {
+	for i := range len(b.Poses) / trace.PoseBytes {
+		pose := f.scene.Pose(b.Poses[i*trace.PoseBytes:])
+		x, y := f.pixel(pose[0], pose[1])
+		if b.P == nil {
+			dot(canvas, x, y)
+		} else {
+			f.wedge(dc, x, y, pose[2], float64(b.P[i]))
+		}
+	}
 }
 
 var particle = image.NewUniform(faint(blue, 0.4))

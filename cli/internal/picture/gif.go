@@ -36,6 +36,8 @@ var (
 	red    = color.RGBA{0xd6, 0x33, 0x2f, 0xff}
 	blue   = color.RGBA{0x25, 0x6b, 0xe8, 0xff}
 	orange = color.RGBA{0xf2, 0x8c, 0x0f, 0xff}
+	purple = color.RGBA{0x8a, 0x4f, 0xd8, 0xff}
+	grey   = color.RGBA{0xb4, 0xbd, 0xca, 0xff}
 )
 
 // Film collects an episode, and draws it.
@@ -49,20 +51,41 @@ func NewFilm(scene trace.Scene) *Film { return &Film{scene: scene} }
 
 // Add keeps the episode's next frame.
 func (m *Film) Add(f *trace.Frame) {
-	m.frames = append(m.frames, *f)
-	m.frames[len(m.frames)-1].Belief.Poses = slices.Clone(f.Belief.Poses)
+	kept := *f
+	kept.Belief.Poses = slices.Clone(f.Belief.Poses)
+	kept.Tree = nil
+	m.frames = append(m.frames, kept)
+}
+
+// painter draws one kind of scene.
+type painter interface {
+	size() image.Point
+	// paint draws the last of frames, on a blank picture.
+	paint(dc *gg.Context, frames []trace.Frame)
+}
+
+func (m *Film) painter() painter {
+	switch m.scene.Kind {
+	case trace.Model:
+		return newBars(m.frames)
+	case trace.Drawing:
+		return newDrawing(m.frames)
+	}
+	return newFloor(&m.scene)
+}
+
+// lastBelieved returns the last of frames or, if that is terminal and so has no belief, the one before.
+func lastBelieved(frames []trace.Frame) *trace.Frame {
+	last := len(frames) - 1
+	if last > 0 && frames[last].End != "" && frames[last].Belief.Size == 0 {
+		last--
+	}
+	return &frames[last]
 }
 
 // WriteGIF draws the frames, of which there must be at least one.
 func (m *Film) WriteGIF(w io.Writer) error {
-	var painter interface {
-		size() image.Point
-		// paint draws the last of frames, on a blank picture.
-		paint(dc *gg.Context, frames []trace.Frame)
-	} = newBars(m.frames)
-	if m.scene.Kind != trace.Model {
-		painter = newFloor(&m.scene)
-	}
+	painter := m.painter()
 	size := painter.size()
 	canvas := image.NewRGBA(image.Rect(0, 0, size.X, size.Y+captionHeight))
 	dc := gg.NewContextForRGBA(canvas)
@@ -72,35 +95,44 @@ func (m *Film) WriteGIF(w io.Writer) error {
 	// In hundredths of a second: about 12 s in all, at 2 to 20 pictures a second.
 	last := len(m.frames) - 1
 	count := min(last+1, maxPictures)
-	delay, reel := max(5, min(1200/count, 50)), newReel(canvas.Rect)
+	delay := max(5, min(1200/count, 50))
+	animation := newAnimation(canvas.Rect)
 	for i := range count {
 		shown := m.frames[:1+i*last/max(count-1, 1)]
 		dc.SetColor(paper)
 		dc.Clear()
 		painter.paint(dc, shown)
-		caption(dc, &shown[len(shown)-1])
-		reel.add(canvas, delay)
+		m.caption(dc, &shown[len(shown)-1])
+		animation.add(canvas, delay)
 	}
-	reel.Delay[0], reel.Delay[count-1] = 100, 200
-	return gif.EncodeAll(w, &reel.GIF)
+	animation.Delay[0] = 100
+	animation.Delay[count-1] = 200
+	return gif.EncodeAll(w, &animation.GIF)
 }
 
-func caption(dc *gg.Context, f *trace.Frame) {
+func (m *Film) caption(dc *gg.Context, f *trace.Frame) {
 	y := float64(dc.Height()) - captionHeight/2 - 4
 	dc.SetColor(ink)
 	dc.DrawStringAnchored(fmt.Sprintf("step %d", f.Step), margin, y, 0, 0.4)
 	dc.DrawStringAnchored(fmt.Sprintf("reward %.1f", f.Total), float64(dc.Width())-margin, y, 1, 0.4)
-	note := map[trace.End]string{trace.Succeeded: "at the goal", trace.Failed: "down the stairs"}[f.End]
-	if note == "" && f.End != "" {
-		note = string(f.End)
-	} else if note == "" && f.Pose == nil && f.Action != nil {
-		note = clipped(strings.Trim(string(f.Action), `"`))
-	}
-	dc.DrawStringAnchored(note, float64(dc.Width())/2, y, 0.5, 0.4)
+	dc.DrawStringAnchored(m.note(f), float64(dc.Width())/2, y, 0.5, 0.4)
 }
 
-// reel is a GIF in which each picture holds only what changed.
-type reel struct {
+// note says how the episode ended or, where no robot shows it, what was done.
+func (m *Film) note(f *trace.Frame) string {
+	switch {
+	case f.End == trace.Succeeded:
+		return "at the goal"
+	case f.End == trace.Failed && m.scene.Kind == trace.Room:
+		return "down the stairs"
+	case f.End != "" || m.scene.Kind.HasFloor():
+		return string(f.End)
+	}
+	return clipped(strings.Trim(string(f.Action), `"`))
+}
+
+// animation is a GIF in which each picture holds only what changed.
+type animation struct {
 	gif.GIF
 	palette color.Palette
 	nearest map[color.RGBA]uint8
@@ -109,25 +141,32 @@ type reel struct {
 
 const transparent = 0
 
-func newReel(bounds image.Rectangle) *reel {
-	r := &reel{palette: color.Palette{transparent: color.Transparent}, nearest: map[color.RGBA]uint8{}, before: image.NewRGBA(bounds)}
+func newAnimation(bounds image.Rectangle) *animation {
+	r := &animation{
+		palette: color.Palette{transparent: color.Transparent},
+		nearest: map[color.RGBA]uint8{},
+		before:  image.NewRGBA(bounds),
+	}
 	// Smooth edges and faint particles are blends of two colours.
 	const shades = 12
 	for _, pair := range [][2]color.RGBA{
 		{paper, blue}, {paper, ink}, {paper, green}, {paper, red}, {paper, orange}, {paper, solid},
 		{blue, ink}, {blue, orange}, {blue, green}, {blue, red}, {orange, ink}, {solid, ink},
+		{paper, purple}, {grey, orange}, {grey, blue}, {orange, green}, {orange, red}, {red, green},
 	} {
 		for i := range shades + 1 {
 			mix := func(a, b uint8) uint8 { return uint8((int(a)*(shades-i) + int(b)*i) / shades) }
-			r.palette = append(r.palette, color.RGBA{mix(pair[0].R, pair[1].R), mix(pair[0].G, pair[1].G), mix(pair[0].B, pair[1].B), 0xff})
+			a, b := pair[0], pair[1]
+			r.palette = append(r.palette, color.RGBA{mix(a.R, b.R), mix(a.G, b.G), mix(a.B, b.B), 0xff})
 		}
 	}
 	r.Config = image.Config{ColorModel: r.palette, Width: bounds.Dx(), Height: bounds.Dy()}
 	return r
 }
 
-func (r *reel) add(picture *image.RGBA, delay int) {
-	changes, changed := image.NewPaletted(picture.Rect, r.palette), image.Rectangle{}
+func (r *animation) add(picture *image.RGBA, delay int) {
+	changes := image.NewPaletted(picture.Rect, r.palette)
+	var changed image.Rectangle
 	for y := range picture.Rect.Dy() {
 		for x := range picture.Rect.Dx() {
 			c := picture.RGBAAt(x, y)
@@ -145,5 +184,6 @@ func (r *reel) add(picture *image.RGBA, delay int) {
 	}
 	copy(r.before.Pix, picture.Pix)
 	// The step's number has always changed.
-	r.Image, r.Delay = append(r.Image, changes.SubImage(changed).(*image.Paletted)), append(r.Delay, delay)
+	r.Image = append(r.Image, changes.SubImage(changed).(*image.Paletted))
+	r.Delay = append(r.Delay, delay)
 }

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"image"
 	"image/color"
-	"image/draw"
+	imagedraw "image/draw"
 	"image/gif"
 	"testing"
 
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/draw"
 	"github.com/reckon/reckon/internal/testkit"
 )
 
@@ -34,7 +35,7 @@ func lastPicture(t *testing.T, scene trace.Scene, frames ...trace.Frame) (*image
 	g := testkit.Must(gif.DecodeAll(&file))
 	shown := image.NewRGBA(g.Image[0].Rect)
 	for _, picture := range g.Image {
-		draw.Draw(shown, picture.Rect, picture, picture.Rect.Min, draw.Over)
+		imagedraw.Draw(shown, picture.Rect, picture, picture.Rect.Min, imagedraw.Over)
 	}
 	return shown, len(g.Image)
 }
@@ -74,5 +75,34 @@ func TestALongEpisodeSkipsStepsButNotItsLast(t *testing.T) {
 	shown, pictures := lastPicture(t, trace.Scene{Kind: trace.Model}, frames...)
 	if bar := shown.RGBAAt(480, margin+rowHeight/2); pictures != maxPictures || bar != blue {
 		t.Errorf("it has %d pictures, and the last bar's end is %v", pictures, bar)
+	}
+}
+
+func TestADrawingShowsTheBeliefFaintly(t *testing.T) {
+	disc := func(x float64) draw.Shape {
+		return draw.Shape{Kind: "disc", Color: draw.Blue, Points: []trace.Point{{x, 0}}, Radius: 1}
+	}
+	shapes := []trace.Shape{{Shape: disc(-4), P: 0.05}, {Shape: disc(0), P: 0.9}, {Shape: disc(4), Truth: true}}
+	shown, _ := lastPicture(t, trace.Scene{Kind: trace.Drawing}, trace.Frame{Shapes: shapes})
+	y := (shown.Rect.Dy() - captionHeight) / 2
+	unlikely, likely, truth := shown.RGBAAt(80, y), shown.RGBAAt(widest/2, y), shown.RGBAAt(widest-80, y)
+	if truth != blue || likely.R <= blue.R || unlikely.R <= likely.R || unlikely == paper {
+		t.Errorf("the discs are %v, %v and %v", unlikely, likely, truth)
+	}
+}
+
+func TestOnlyARoomHasStairs(t *testing.T) {
+	for kind, want := range map[trace.Kind]string{trace.Room: "down the stairs", trace.Model: "failed", trace.Drawing: "failed"} {
+		if got := NewFilm(trace.Scene{Kind: kind}).note(&trace.Frame{End: trace.Failed}); got != want {
+			t.Errorf("a failure in a %s is %q", kind, got)
+		}
+	}
+}
+
+func TestATerminalStepKeepsTheLastBelief(t *testing.T) {
+	before := trace.Frame{Belief: trace.Belief{Size: 1, Names: []string{"a"}, P: []float32{1}}}
+	shown, _ := lastPicture(t, trace.Scene{Kind: trace.Model}, before, trace.Frame{End: trace.Failed})
+	if bar := shown.RGBAAt(480, margin+rowHeight/2); bar != blue {
+		t.Errorf("the bar's end is %v", bar)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 )
 
 // Index is a trace without its frames, which stay in the file.
@@ -49,7 +48,8 @@ func newLines(r io.Reader) *lines {
 
 func (l *lines) next() bool {
 	for l.Scan() {
-		if l.number++; len(bytes.TrimSpace(l.Bytes())) > 0 {
+		l.number++
+		if len(bytes.TrimSpace(l.Bytes())) > 0 {
 			return true
 		}
 	}
@@ -59,7 +59,8 @@ func (l *lines) next() bool {
 // Read checks a whole trace and indexes it. One that is cut off is read up to
 // its last whole step. Errors begin with name and the line at fault.
 func Read(name string, r io.Reader) (*Index, error) {
-	l, index := newLines(io.LimitReader(r, MaxBytes+1)), &Index{Cut: true}
+	l := newLines(io.LimitReader(r, MaxBytes+1))
+	index := &Index{Cut: true}
 	err := index.read(l)
 	switch {
 	case l.offset > MaxBytes:
@@ -94,11 +95,11 @@ func (x *Index) read(l *lines) error {
 		}
 		err := json.Unmarshal(l.Bytes(), &line)
 		if _, broken := errors.AsType[*json.SyntaxError](err); broken {
-			if number := l.number; l.next() {
-				l.number = number
-			} else {
-				return nil // only the last line, as when a copy was stopped
+			number := l.number
+			if !l.next() {
+				return nil // only the last line is broken, as when a copy was stopped
 			}
+			l.number = number
 		}
 		if err != nil {
 			return fmt.Errorf("this is not a step of a trace: %w", err)
@@ -124,10 +125,10 @@ func (h *Header) decode(line []byte) error {
 		return fmt.Errorf("the trace's first line is damaged or cut off: %w", err)
 	case err != nil || h.Version < 1:
 		return errors.New("this is not a trace; make one with reckon run --trace")
-	case h.Scene.Kind == Model:
+	case h.Scene.Kind == Model || h.Scene.Kind == Drawing:
 		return nil
-	case h.Scene.Kind != Room && h.Scene.Kind != Maze:
-		return fmt.Errorf("the scene's kind is %.40q, but must be %s, %s or %s", h.Scene.Kind, Room, Maze, Model)
+	case !h.Scene.Kind.HasFloor():
+		return fmt.Errorf("the scene's kind is %.40q, but must be %s, %s, %s or %s", h.Scene.Kind, Room, Maze, Model, Drawing)
 	case !(box[0][0] < box[1][0] && box[0][1] < box[1][1] && h.Scene.Radius > 0 && len(h.Scene.Floor) >= 3):
 		return errors.New("the scene needs a box, a radius and a floor")
 	}
@@ -144,32 +145,13 @@ func (x *Index) add(f *Frame, from, to int64) error {
 	}
 	e := &x.Episodes[len(x.Episodes)-1]
 	if f.Episode != e.Index || f.Step != e.Steps+1 {
-		return fmt.Errorf("expected step %d of episode %d, but found step %d of episode %d", e.Steps+1, e.Index, f.Step, f.Episode)
+		return fmt.Errorf("expected step %d of episode %d, but found step %d of episode %d",
+			e.Steps+1, e.Index, f.Step, f.Episode)
 	}
 	if len(x.Episodes) > MaxEpisodes || f.Step > MaxSteps {
 		return fmt.Errorf("a trace can have at most %d episodes of %d steps", MaxEpisodes, MaxSteps)
 	}
-	e.Steps, e.Total, e.End, e.to = f.Step, f.Total, f.End, to
-	return nil
-}
-
-// check ensures that a frame can be drawn.
-func (f *Frame) check(kind Kind) error {
-	b := &f.Belief
-	switch {
-	case kind == Model && len(b.P) != len(b.Names):
-		return errors.New("the belief needs a probability for each name")
-	case kind != Model && f.Pose == nil:
-		return errors.New("the step has no pose")
-	case kind != Model && (len(b.Poses)%PoseBytes != 0 || b.P != nil && len(b.P) != len(b.Poses)/PoseBytes):
-		return fmt.Errorf("the belief needs %d bytes for each pose, and a probability for each or for none", PoseBytes)
-	case max(len(b.P), len(b.Poses)/PoseBytes) > maxStates:
-		return fmt.Errorf("a step can show at most %d states of its belief", maxStates)
-	case slices.ContainsFunc(b.P, func(p float32) bool { return p < 0 || p > 1.001 }):
-		return errors.New("the belief's probabilities must be from 0 to 1")
-	case !slices.Contains([]End{"", Succeeded, Failed, Ended, OutOfSteps}, f.End):
-		return fmt.Errorf("%.40q is no way for an episode to end", f.End)
-	}
+	*e = Episode{Index: e.Index, Steps: f.Step, Total: f.Total, End: f.End, from: e.from, to: to}
 	return nil
 }
 

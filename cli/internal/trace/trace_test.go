@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -16,7 +15,10 @@ import (
 )
 
 // Releases wrote these, so they must open for ever.
-var samples = []string{"format1-room.trace", "format1-maze.trace", "format1-model.trace"}
+var samples = []string{
+	"format1-room.trace", "format1-maze.trace", "format1-model.trace",
+	"format2-drawing.trace", "format2-room.trace", "format2-model.trace",
+}
 
 func sample(name string) []byte { return testkit.Must(os.ReadFile("testdata/" + name)) }
 
@@ -41,13 +43,14 @@ func rewrite(data []byte) (*Index, []byte, error) {
 func TestStoredTracesOpenWhole(t *testing.T) {
 	for _, name := range samples {
 		clean := sample(name)
+		want := bytes.Replace(clean, []byte(Magic+"1"), []byte(Magic+"2"), 1)
 		for form, data := range map[string][]byte{
 			"as written":       clean,
 			"from Windows":     append([]byte("\uFEFF"), bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n"))...),
 			"with blank lines": bytes.ReplaceAll(clean, []byte("\n"), []byte("\n \n")),
 			"without its EOL":  bytes.TrimSpace(clean),
 		} {
-			if index, again, err := rewrite(data); err != nil || index.Cut || !bytes.Equal(again, clean) {
+			if index, again, err := rewrite(data); err != nil || index.Cut || !bytes.Equal(again, want) {
 				t.Errorf("%s %s: %v, and it reads as\n%s", name, form, err, again)
 			}
 		}
@@ -79,10 +82,11 @@ func TestACutTraceOpensUpToItsLastWholeStep(t *testing.T) {
 
 func TestFaultsAreNamed(t *testing.T) {
 	room, model := string(sample(samples[0])), string(sample(samples[2]))
+	drawing := string(sample(samples[3]))
 	edit := func(text, old, with string) io.Reader { return strings.NewReader(strings.Replace(text, old, with, 1)) }
 	for want, r := range map[string]io.Reader{
 		"t:1: this is not a trace":                      strings.NewReader("walls: []"),
-		"t:1: this trace has format 2":                  strings.NewReader(`{"reckon_trace":2,"scene":7}`),
+		"t:1: this trace has format 3":                  strings.NewReader(`{"reckon_trace":3,"scene":7}`),
 		"t:1: the trace's first line is damaged":        strings.NewReader(room[:50]),
 		`t:1: the scene's kind is "cave"`:               edit(room, `"room"`, `"cave"`),
 		"t:1: the scene needs a box":                    edit(room, `"box"`, `"boxes"`),
@@ -94,6 +98,9 @@ func TestFaultsAreNamed(t *testing.T) {
 		"t:2: the belief needs a probability":           edit(model, `[0.5,0.5]`, `[1]`),
 		"t:2: the belief's probabilities":               edit(model, `[0.5,0.5]`, `[-1,2]`),
 		`t:5: "badly" is no way`:                        edit(model, `out of steps`, `badly`),
+		`t:2: a shape's kind is "ring"`:                 edit(drawing, `"disc"`, `"ring"`),
+		`t:2: a disc has the colour "pink"`:             edit(drawing, `"orange"`, `"pink"`),
+		"t:2: a line has 1 points, but needs 2":         edit(drawing, `"disc"`, `"line"`),
 		"t:7: there is more after the end":              strings.NewReader(model + model),
 		"t:1: a trace must be saved as UTF-8":           strings.NewReader("\xff\xfe{\x00"),
 		"t:2: a step of a trace can have at most 4 MB":  edit(model, `"step":0`, `"step":0`+strings.Repeat(" ", maxFrame)),
@@ -105,48 +112,11 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
-// Every field is filled or not at random, so one that the encoder lacks would show.
-func TestFramesAreWrittenAsEncodingJSONWould(t *testing.T) {
-	var e encoder
-	testkit.Property(t, 300, func(t *testing.T, r *reckon.Rand) {
-		var fill func(reflect.Value)
-		fill = func(v reflect.Value) {
-			switch kind := v.Kind(); {
-			case r.IntN(5) == 0:
-			case v.Type() == reflect.TypeFor[json.RawMessage]():
-				v.SetBytes([]byte(`{"v":1}`))
-			case kind == reflect.Struct:
-				for _, field := range v.Fields() {
-					fill(field)
-				}
-			case kind == reflect.Pointer:
-				v.Set(reflect.New(v.Type().Elem()))
-				fill(v.Elem())
-			case kind == reflect.Slice || kind == reflect.Array:
-				if n := r.IntN(4); kind == reflect.Slice {
-					v.Set(reflect.MakeSlice(v.Type(), n, n))
-				}
-				for _, item := range v.Seq2() {
-					fill(item)
-				}
-			case kind == reflect.String:
-				v.SetString([]string{"left", `"a\`, "<b>", "é\n\xff"}[r.IntN(4)])
-			case v.CanFloat():
-				v.SetFloat(float64(float32(float64(r.IntN(5)-2) * math.Pow(10, float64(r.IntN(40)-15)) / 3)))
-			default:
-				v.Set(reflect.ValueOf(r.IntN(200)).Convert(v.Type()))
-			}
+func TestAStepThatCouldNotBeReadIsNotWritten(t *testing.T) {
+	for _, f := range []Frame{{Total: math.NaN()}, {State: strings.Repeat("x", maxFrame)}} {
+		if NewWriter(io.Discard, Header{}).Add(&f) == nil {
+			t.Errorf("it wrote a total of %v and a state of %d bytes", f.Total, len(f.State))
 		}
-		var f Frame
-		fill(reflect.ValueOf(&f).Elem())
-		from := len(e.text)
-		e.frame(&f)
-		if got, want := string(e.text[from:]), string(testkit.Must(json.Marshal(f)))+"\n"; got != want {
-			t.Errorf("got  %swant %s", got, want)
-		}
-	})
-	if e.frame(&Frame{Total: math.NaN()}); e.err == nil {
-		t.Error("it wrote NaN")
 	}
 }
 
@@ -161,7 +131,7 @@ func TestAChangedFileIsNoticed(t *testing.T) {
 func TestWriterOrdersEpisodesAndKeepsThoseThatFit(t *testing.T) {
 	var out bytes.Buffer
 	w := NewWriter(&out, Header{Scene: Scene{Kind: Model}})
-	w.room = 2 * (len(testkit.Must(json.Marshal(Frame{}))) + len(testkit.Must(json.Marshal(Frame{End: Ended}))) + 3)
+	w.space = 2 * (len(testkit.Must(json.Marshal(Frame{}))) + len(testkit.Must(json.Marshal(Frame{End: Ended}))) + 3)
 	for _, f := range []Frame{{Episode: 1}, {}, {Episode: 2}, {Episode: 2, Step: 1, End: Ended}, {Episode: 1, Step: 1, End: Ended}, {Step: 1, End: Ended}} {
 		if err := w.Add(&f); err != nil {
 			t.Fatal(err)

@@ -1,13 +1,15 @@
 package trace
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"sync"
 )
 
 // Version is that of the files written.
-const Version = 1
+const Version = 2
 
 // Magic is how a file begins.
 const Magic = `{"reckon_trace":`
@@ -17,6 +19,8 @@ const (
 	MaxBytes    = 1 << 30
 	MaxEpisodes = 10_000
 	MaxSteps    = 10_000 // in one episode
+	MaxShapes   = 10_000 // in one step
+	MaxNodes    = 24     // of a policy graph, in one step
 	maxStates   = 10_000 // in one belief
 	maxLine     = 32 << 20
 	maxFrame    = 4 << 20 // a line other than the first
@@ -30,9 +34,8 @@ const lastLine = `{"complete":true}` + "\n"
 type Writer struct {
 	mutex    sync.Mutex
 	w        io.Writer
-	room     int
-	pending  map[int]*encoder
-	spare    []*encoder
+	space    int                   // the bytes that are left
+	pending  map[int]*bytes.Buffer // by episode
 	episodes int
 	full     bool
 	err      error
@@ -45,24 +48,29 @@ func NewWriter(w io.Writer, h Header) *Writer {
 	if err == nil {
 		_, err = w.Write(append(line, '\n'))
 	}
-	return &Writer{w: w, room: MaxBytes - len(line) - 1 - len(lastLine), pending: map[int]*encoder{}, err: err}
+	return &Writer{w: w, space: MaxBytes - len(line) - 1 - len(lastLine), pending: map[int]*bytes.Buffer{}, err: err}
 }
 
 // Add holds the next frame of an episode. Threads may add to different episodes at once.
 func (w *Writer) Add(f *Frame) error {
 	w.mutex.Lock()
-	if n := len(w.spare); f.Step == 0 && n > 0 {
-		w.pending[f.Episode], w.spare = w.spare[n-1], w.spare[:n-1]
-	} else if f.Step == 0 {
-		w.pending[f.Episode] = new(encoder)
+	if f.Step == 0 {
+		w.pending[f.Episode] = new(bytes.Buffer)
 	}
-	lines, err := w.pending[f.Episode], w.err
+	lines := w.pending[f.Episode]
+	err := w.err
 	w.mutex.Unlock()
 	if err != nil {
 		return err
 	}
-	lines.frame(f)
-	return lines.err
+	before := lines.Len()
+	if err := json.NewEncoder(lines).Encode(f); err != nil {
+		return err
+	}
+	if lines.Len()-before > maxFrame {
+		return fmt.Errorf("step %d takes more than the %d MB that a trace allows; draw fewer shapes", f.Step, maxFrame>>20)
+	}
+	return nil
 }
 
 // Commit writes an episode, all of whose frames have been added.
@@ -70,13 +78,14 @@ func (w *Writer) Commit(episode int) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	lines := w.pending[episode]
-	if w.full = w.full || len(lines.text) > w.room; !w.full && w.err == nil {
-		w.room, w.episodes = w.room-len(lines.text), w.episodes+1
-		_, w.err = w.w.Write(lines.text)
-	}
-	lines.reset()
 	delete(w.pending, episode)
-	w.spare = append(w.spare, lines)
+	w.full = w.full || lines.Len() > w.space
+	if w.full || w.err != nil {
+		return
+	}
+	w.space -= lines.Len()
+	w.episodes++
+	_, w.err = lines.WriteTo(w.w)
 }
 
 // Close ends the trace, and returns how many episodes are in it.

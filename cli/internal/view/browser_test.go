@@ -220,7 +220,7 @@ func testDriving(t *testing.T, open func(Config) user) {
 	u.await(complete)
 	drag := u.pointer()
 	drag(0.1, 3, 0.1, 3)
-	u.reads("#notice", "cannot start there")
+	u.reads("#notice", "cannot be put there")
 	u.click("#drive")
 	drag(6, 1, 8, 1) // two steps from the goal, and facing it
 	u.await(`$("body.driving") && $("#notice").hidden && $("#values").checkVisibility()`)

@@ -55,7 +55,7 @@ func (j *job) play(ctx context.Context, world worlds.Simulation) error {
 	if err != nil {
 		return err
 	}
-	watcher := worlds.Watcher{Start: j.Start, Frame: j.frames(ctx, scene.Kind)}
+	watcher := worlds.Watcher{Carry: j.carry(), Frame: j.frames(ctx, scene.Kind)}
 	if j.ByHand {
 		return j.race(ctx, player, config, watcher, s.Controls)
 	}
@@ -93,7 +93,7 @@ func (j *job) preview(ctx context.Context, world worlds.Simulation, config eval.
 		return err
 	}
 	enough := errors.New("enough")
-	_, err = player.Watch(ctx, config, worlds.Watcher{Start: j.Start, Frame: func(f *trace.Frame) error {
+	_, err = player.Watch(ctx, config, worlds.Watcher{Carry: j.carry(), Frame: func(f *trace.Frame) error {
 		f.Choice = nil
 		return cmp.Or(j.answer(ctx, message{Preview: f}), enough)
 	}})
@@ -111,7 +111,7 @@ func (j *job) race(ctx context.Context, player worlds.Player, config eval.Config
 	)
 	defer rival.stop()
 	rival.start(ctx, func(ctx context.Context) {
-		_, rivalErr = player.Watch(ctx, config, worlds.Watcher{Start: j.Start, Frame: func(f *trace.Frame) error {
+		_, rivalErr = player.Watch(ctx, config, worlds.Watcher{Carry: j.carry(), Frame: func(f *trace.Frame) error {
 			f.Belief, f.Values = trace.Belief{}, nil
 			return j.answer(ctx, message{Rival: f})
 		}})
@@ -132,6 +132,13 @@ func (j *job) race(ctx context.Context, player worlds.Player, config eval.Config
 	}
 	<-rival.done
 	return rivalErr
+}
+
+func (j *job) carry() map[int]trace.Pose {
+	if j.Start == nil {
+		return nil
+	}
+	return map[int]trace.Pose{0: *j.Start}
 }
 
 // control is one way to drive by hand.

@@ -171,7 +171,7 @@ func TestBadRequestsGetAnErrorAndOpenNoFile(t *testing.T) {
 		"from 1 to 10000":                 func(r *request) { r.Steps = 10_001 },
 		"the seed must be":                func(r *request) { r.Seed = "-1" },
 		"unknown op":                      func(r *request) { r.Op = "open" },
-		"cannot start there":              func(r *request) { r.Start = &trace.Pose{1e9, 0, 0} },
+		"cannot be put there":             func(r *request) { r.Start = &trace.Pose{1e9, 0, 0} },
 		"only in a room":                  func(r *request) { r.World, r.Start = "tiger", &trace.Pose{} },
 		"only a room can be":              func(r *request) { r.World, r.ByHand = "cubicle1", true },
 		"walls: missing":                  func(r *request) { r.Plan = &trace.Plan{} },

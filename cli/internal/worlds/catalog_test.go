@@ -57,7 +57,7 @@ func TestAnyModelIsAWorld(t *testing.T) {
 		peeked = *f
 		return nil
 	}}))
-	if w.Scene().Kind != trace.Model || peeked.Belief.Size != 1 || peeked.Belief.Names[0] != peeked.State || !strings.HasPrefix(peeked.State, "{Cup:") {
+	if w.Scene().Kind != trace.Model || peeked.Belief.P[0] != 1 || peeked.Belief.Names[0] != peeked.State || !strings.HasPrefix(peeked.State, "{Cup:") {
 		t.Errorf("after a peek it shows %+v", peeked)
 	}
 }

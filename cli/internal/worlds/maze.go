@@ -29,7 +29,7 @@ func mazeWorld(m *maze.Maze) Simulation {
 		},
 		codec:       jsonCodec[maze.Action, maze.Observation]{},
 		scene:       func() trace.Scene { return mazeScene(m.Plan()) },
-		newRenderer: func() renderer[maze.State] { return &mazeRenderer{m, mazeBox(m.Plan())} },
+		newRenderer: func(any) renderer[maze.State] { return &mazeRenderer{m, mazeBox(m.Plan())} },
 	}
 	if goals == 0 {
 		p.unscored = errors.New("this maze has no goal to run to; mark one with G, or record a log in it with reckon walk")
@@ -49,15 +49,14 @@ func (r *mazeRenderer) pose(s maze.State) trace.Pose {
 	return trace.Pose{float64(column) + 0.5, top - float64(row) - 0.5, math.Remainder(float64(heading), 4) * math.Pi / 2}
 }
 
-func (r *mazeRenderer) truth(f *trace.Frame, s maze.State) { f.Pose = new(r.pose(s)) }
-
-func (r *mazeRenderer) belief(d reckon.Distribution[maze.State]) trace.Belief {
+func (r *mazeRenderer) render(f *trace.Frame, truth maze.State, d reckon.Distribution[maze.State]) error {
 	states, p, size := likeliest(d, shownPoses)
-	b := trace.Belief{Size: size, P: p}
+	f.Pose = new(r.pose(truth))
+	f.Belief = trace.Belief{Size: size, P: p}
 	for _, s := range states {
-		b.Poses = r.scene.AppendPose(b.Poses, r.pose(s))
+		f.Belief.Poses = r.scene.AppendPose(f.Belief.Poses, r.pose(s))
 	}
-	return b
+	return nil
 }
 
 func rectangle(left, bottom, right, top float64) []trace.Point {

@@ -2,7 +2,6 @@ package worlds
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/reckon/reckon"
@@ -12,32 +11,35 @@ import (
 // renderer shows a model's states in a frame. It may keep scratch memory, so each thread
 // has its own.
 type renderer[S any] interface {
-	truth(f *trace.Frame, s S)
-	belief(d reckon.Distribution[S]) trace.Belief
+	// render sets what a frame says of the true state and of the belief.
+	render(f *trace.Frame, truth S, belief reckon.Distribution[S]) error
 }
 
 // The most of a belief that a frame holds. These bound the cost of a frame, whatever the
 // size of the belief.
 const (
-	shownPoses = 2000
-	shownNames = 32
+	shownPoses     = 2000
+	shownNames     = 32
+	shownVariables = 32
+	shownValues    = 10 // of one variable
+	// A simulator's states are printed, and drawn, from samples of these sizes.
+	printedStates = 500
+	drawnStates   = 200
 )
 
-// modelScene is that of a world whose states have only names.
-func modelScene() trace.Scene { return trace.Scene{Kind: trace.Model} }
-
-// printedRenderer shows the fields of each state, as fmt prints them.
-type printedRenderer[S any] struct{}
-
-func printed[T any](value T) string { return fmt.Sprintf("%+v", value) }
-
-func (printedRenderer[S]) truth(f *trace.Frame, s S) { f.State = printed(s) }
-
-func (printedRenderer[S]) belief(d reckon.Distribution[S]) trace.Belief {
-	sample := make([]S, min(len(d.States), shownPoses))
+// thinned returns d or, if it has more than n entries, a sample of n.
+func thinned[S any](d reckon.Distribution[S], n int) reckon.Distribution[S] {
+	if len(d.States) <= n {
+		return d
+	}
+	sample := make([]S, n)
 	d.Draw(sample, new(reckon.Rand))
-	names, p, size := likeliest(reckon.Distribution[string]{States: mapped(sample, printed)}, shownNames)
-	return trace.Belief{Size: size, Names: names, P: p}
+	return reckon.Distribution[S]{States: sample}
+}
+
+// image returns the distribution of a function of d's states.
+func image[S, T any](d reckon.Distribution[S], f func(S) T) reckon.Distribution[T] {
+	return reckon.Distribution[T]{States: mapped(d.States, f), Weights: d.Weights, Total: d.Total}
 }
 
 // likeliest returns at most n states, in their own order and with their probabilities,

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/protocol"
@@ -40,12 +39,13 @@ func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room,
 	return newSimulation(m, presentation[room.State, room.Action, O]{
 		facts:       func() []Fact { return roomFacts(rm) },
 		codec:       codec,
-		scene:       func() trace.Scene { return roomScene(rm.Spec()) },
-		newRenderer: func() renderer[room.State] { return &roomRenderer{scene: roomScene(rm.Spec())} },
+		scene:       func() trace.Scene { return RoomScene(rm.Spec()) },
+		newRenderer: func(any) renderer[room.State] { return &roomRenderer{scene: RoomScene(rm.Spec())} },
+		annotate:    func(f *trace.Frame, s room.State, o O) { f.Beams = beams(rm.Spec().Lidar, s, o) },
 		place: func(p trace.Pose) (room.State, error) {
 			s, fits := rm.Place(p[0], p[1], p[2])
 			if !fits || s.Contact > room.Wall {
-				return s, errors.New("the robot cannot start there: it needs open floor, clear of walls, goals and stairs")
+				return s, errors.New("the robot cannot be put there: it needs open floor, clear of walls, goals and stairs")
 			}
 			return s, nil
 		},
@@ -64,26 +64,6 @@ func (c scanCodec) DecodeObservation(raw json.RawMessage) (room.Scan, error) {
 		return scan, err
 	}
 	return scan, scan.CheckBeams(c.beams)
-}
-
-// roomRenderer shows a belief as a sample of poses.
-type roomRenderer struct {
-	scene  trace.Scene
-	sample []room.State
-	poses  []byte
-}
-
-func (*roomRenderer) truth(f *trace.Frame, s room.State) { f.Pose = &trace.Pose{s.X, s.Y, s.Theta} }
-
-func (r *roomRenderer) belief(d reckon.Distribution[room.State]) trace.Belief {
-	r.sample = slices.Grow(r.sample[:0], shownPoses)[:min(len(d.States), shownPoses)]
-	d.Draw(r.sample, new(reckon.Rand))
-	r.poses = r.poses[:0]
-	for i := range r.sample {
-		s := &r.sample[i]
-		r.poses = r.scene.AppendPose(r.poses, trace.Pose{s.X, s.Y, s.Theta})
-	}
-	return trace.Belief{Size: len(d.States), Poses: r.poses}
 }
 
 func roomFacts(rm *room.Room) []Fact {

@@ -9,6 +9,7 @@ import (
 	"reflect"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/reckontest"
 )
@@ -21,8 +22,8 @@ func simulatorWorld[S, A, O any](m reckon.Model[S, A, O]) Simulation {
 		facts:       func() []Fact { return simulatorFacts(m) },
 		verify:      func() error { return reckontest.CheckModel(m) },
 		codec:       jsonCodec[A, O]{},
-		scene:       modelScene,
-		newRenderer: func() renderer[S] { return printedRenderer[S]{} },
+		scene:       func() trace.Scene { return simulatorScene[S](m) },
+		newRenderer: newSimulatorRenderer[S],
 	})
 }
 

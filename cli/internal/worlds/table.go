@@ -41,8 +41,8 @@ func tableWorld(m *tabular.Model) *simulation[int, int, int] {
 			}
 		},
 		codec:       codec,
-		scene:       modelScene,
-		newRenderer: func() renderer[int] { return tableRenderer{states} },
+		scene:       func() trace.Scene { return trace.Scene{Kind: trace.Model, Costs: m.Costs()} },
+		newRenderer: func(any) renderer[int] { return tableRenderer{states} },
 		reading:     codec.reading,
 	})
 }
@@ -50,11 +50,26 @@ func tableWorld(m *tabular.Model) *simulation[int, int, int] {
 // tableRenderer shows states by their names.
 type tableRenderer struct{ states tabular.Set }
 
-func (r tableRenderer) truth(f *trace.Frame, s int) { f.State = r.states.Name(s) }
-
-func (r tableRenderer) belief(d reckon.Distribution[int]) trace.Belief {
+func (r tableRenderer) render(f *trace.Frame, truth int, d reckon.Distribution[int]) error {
 	states, p, size := likeliest(d, shownNames)
-	return trace.Belief{Size: size, Names: mapped(states, r.states.Name), P: p}
+	f.State = r.states.Name(truth)
+	f.Belief = trace.Belief{Size: size, Names: mapped(states, r.states.Name), P: p, Variables: r.variables(truth, d)}
+	return nil
+}
+
+// variables returns the marginal of each factor of the states.
+func (r tableRenderer) variables(truth int, d reckon.Distribution[int]) (variables []trace.Variable) {
+	factors := r.states.Factors()
+	stride := r.states.Len
+	for _, factor := range factors[:min(len(factors), shownVariables)] {
+		stride /= factor.Len
+		valueOf := func(s int) int { return s / stride % factor.Len }
+		values, p, _ := likeliest(image(d, valueOf), shownValues)
+		variables = append(variables, trace.Variable{
+			Name: factor.Label, Values: mapped(values, factor.Name), P: p, Truth: factor.Name(valueOf(truth)),
+		})
+	}
+	return variables
 }
 
 // nameCodec sends actions and observations by name. Where part of the state is

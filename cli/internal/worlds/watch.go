@@ -20,37 +20,88 @@ type Watcher struct {
 	Frame func(*trace.Frame) error
 	// Episodes, if set, is how many of the first episodes to follow.
 	Episodes int
-	// Start, if set, places the robot in a room.
-	Start *trace.Pose
+	// Carry puts the robot of a room at a pose after so many steps. The agent is not told.
+	Carry map[int]trace.Pose
+	// Past has the first actions of a single episode that is taken up again. They are
+	// played without planning, and have no frames.
+	Past []json.RawMessage
 	// Steer, if set, is asked after each frame for the action to take in place
 	// of the planner's.
 	Steer func() (json.RawMessage, error)
 }
 
 func (p *player[S, A, O]) Watch(ctx context.Context, c eval.Config, w Watcher) (eval.Summary, error) {
-	var start *S
-	if w.Start != nil {
-		if p.place == nil {
-			return eval.Summary{}, errors.New("the robot can be placed only in a room")
-		}
-		s, err := p.place(*w.Start)
-		if err != nil {
-			return eval.Summary{}, err
-		}
-		start = &s
+	carried, err := p.placed(w.Carry)
+	if err != nil {
+		return eval.Summary{}, err
+	}
+	past, err := p.decoded(w.Past)
+	if err != nil {
+		return eval.Summary{}, err
 	}
 	model := p.Prepared.Model()
 	_, hasGoal := reckon.Optional[reckon.Goal[S]](model)
 	c.Steps = cmp.Or(c.Steps, p.EpisodeSteps())
 	summary, err := eval.Watch(ctx, model, func() (eval.Seat[S, A, O], error) {
 		seat, agent, err := p.NewSeat()
-		r := &recorder[S, A, O]{p.presentation, w, p.newRenderer(), agent, hasGoal}
-		seat.Start = start
+		if err != nil {
+			return seat, err
+		}
+		r := &recorder[S, A, O]{p.presentation, w, p.newRenderer(seat.Model), agent, carried, hasGoal}
 		seat.Watch = r.watch
-		return seat, err
+		seat.Agent = &resumed[S, A, O]{agent, past}
+		if start, ok := carried[0]; ok {
+			seat.Start = &start
+		}
+		return seat, nil
 	}, c)
 	summary.HasGoal = summary.HasGoal && p.unscored == nil
 	return summary, err
+}
+
+func (p *player[S, A, O]) placed(poses map[int]trace.Pose) (map[int]S, error) {
+	states := map[int]S{}
+	for step, pose := range poses {
+		if p.place == nil {
+			return nil, errors.New("the robot can be placed only in a room")
+		}
+		s, err := p.place(pose)
+		if err != nil {
+			return nil, err
+		}
+		states[step] = s
+	}
+	return states, nil
+}
+
+// decoded returns no actions if their JSON does not tell them apart. The planner then chooses them again.
+func (p *player[S, A, O]) decoded(past []json.RawMessage) (actions []A, err error) {
+	if p.lossyJSON != nil {
+		return nil, nil
+	}
+	for _, raw := range past {
+		a, err := p.codec.DecodeAction(raw)
+		if err != nil {
+			return nil, err
+		}
+		actions = append(actions, a)
+	}
+	return actions, nil
+}
+
+// resumed is an agent whose first actions are given.
+type resumed[S, A, O any] struct {
+	*reckon.BeliefAgent[S, A, O]
+	past []A
+}
+
+func (r *resumed[S, A, O]) Act(ctx context.Context, open []A) (A, error) {
+	if len(r.past) == 0 {
+		return r.BeliefAgent.Act(ctx, open)
+	}
+	a := r.past[0]
+	r.past = r.past[1:]
+	return a, nil
 }
 
 // recorder turns the moments of one thread into frames.
@@ -59,14 +110,24 @@ type recorder[S, A, O any] struct {
 	Watcher
 	renderer renderer[S]
 	agent    *reckon.BeliefAgent[S, A, O]
+	carried  map[int]S // by step
 	hasGoal  bool
 }
 
 func (r *recorder[S, A, O]) watch(m *eval.Moment[S, A, O]) error {
-	if r.Episodes > 0 && m.Episode.Index >= r.Episodes {
+	s, carried := r.carried[m.Episode.Steps]
+	carried = carried && !m.Last && m.Episode.Steps > 0 // the start is the seat's
+	if carried {
+		m.State = s
+	}
+	if r.Episodes > 0 && m.Episode.Index >= r.Episodes || m.Episode.Steps < len(r.Past) {
 		return nil
 	}
-	if err := r.Frame(r.frame(m)); err != nil || r.Steer == nil || m.Last {
+	f, err := r.frame(m, carried)
+	if err != nil {
+		return err
+	}
+	if err := r.Frame(f); err != nil || r.Steer == nil || m.Last {
 		return err
 	}
 	action, err := r.Steer()
@@ -76,18 +137,25 @@ func (r *recorder[S, A, O]) watch(m *eval.Moment[S, A, O]) error {
 	return err
 }
 
-func (r *recorder[S, A, O]) frame(m *eval.Moment[S, A, O]) *trace.Frame {
+func (r *recorder[S, A, O]) frame(m *eval.Moment[S, A, O], carried bool) (*trace.Frame, error) {
 	e := &m.Episode
-	f := &trace.Frame{Episode: e.Index, Step: e.Steps, Reward: m.Reward, Total: e.Reward, Recoveries: e.Stats.Recoveries}
+	f := &trace.Frame{
+		Episode: e.Index, Step: e.Steps, Reward: m.Reward, Total: e.Reward, Recoveries: e.Stats.Recoveries, Carried: carried,
+	}
 	if e.Steps > 0 {
 		f.Action = r.action(m.Action)
 	}
 	if e.Steps > 0 || m.Sensed {
 		f.Observation = r.observation(m.Observation)
+		if r.annotate != nil && !carried {
+			r.annotate(f, m.State, m.Observation)
+		}
 	}
-	r.renderer.truth(f, m.State)
-	if !m.Done {
-		f.Belief = r.renderer.belief(r.agent.Belief())
+	if err := r.renderer.render(f, m.State, r.agent.Belief()); err != nil {
+		return nil, err
+	}
+	if m.Done {
+		f.Belief = trace.Belief{}
 	}
 	switch {
 	case !m.Last:
@@ -104,7 +172,7 @@ func (r *recorder[S, A, O]) frame(m *eval.Moment[S, A, O]) *trace.Frame {
 	default:
 		f.End = trace.Ended
 	}
-	return f
+	return f, nil
 }
 
 func (r *recorder[S, A, O]) action(a A) json.RawMessage { return r.encode(r.codec.EncodeAction(a)) }

@@ -54,7 +54,7 @@ func TestARobotCanBePlacedAndSteered(t *testing.T) {
 	options := problem.Options{Planner: "random", Settings: map[string]string{"particles": "5000"}}
 	ahead := func() (json.RawMessage, error) { return []byte(`{"v":10,"omega":0}`), nil }
 	for end, start := range map[trace.End]trace.Pose{trace.Succeeded: {7, 0, 0}, trace.Failed: {12, 3, -math.Pi / 2}} {
-		_, list, err := frames(t, "room1", options, 10, worlds.Watcher{Start: &start, Steer: ahead})
+		_, list, err := frames(t, "room1", options, 10, worlds.Watcher{Carry: map[int]trace.Pose{0: start}, Steer: ahead})
 		if err != nil || len(list) != 3 || *list[0].Pose != start || list[2].End != end || list[2].Belief.Size != 0 {
 			t.Fatalf("%v after %d frames; want 3 that end %s", err, len(list), end)
 		}
@@ -62,7 +62,7 @@ func TestARobotCanBePlacedAndSteered(t *testing.T) {
 			t.Errorf("the belief has %d particles, and %d bytes of poses", b.Size, len(b.Poses))
 		}
 	}
-	if _, _, err := frames(t, "room1", options, 1, worlds.Watcher{Start: &trace.Pose{0, -10, 0}}); err == nil {
+	if _, _, err := frames(t, "room1", options, 1, worlds.Watcher{Carry: map[int]trace.Pose{0: {0, -10, 0}}}); err == nil {
 		t.Error("it started outside the room")
 	}
 }
@@ -88,5 +88,28 @@ func TestAMazesSceneHasItsInnerWalls(t *testing.T) {
 	scene := testkit.Must(worlds.Named("cubicle1")).Scene()
 	if want := [][2]trace.Point{{{1, 2}, {2, 2}}, {{1, 1}, {2, 1}}, {{2, 1}, {2, 2}}, {{1, 0}, {1, 1}}}; !reflect.DeepEqual(scene.Partitions, want) {
 		t.Errorf("got %v, want %v", scene.Partitions, want)
+	}
+}
+
+func TestACarriedRobotKeepsItsBelief(t *testing.T) {
+	options := problem.Options{Planner: "pomcp", Settings: map[string]string{"particles": "200", "iterations": "10"}}
+	_, plain, _ := frames(t, "room1", options, 4, worlds.Watcher{})
+	past := []json.RawMessage{plain[1].Action, plain[2].Action}
+	to := trace.Pose{-20, -15, 1}
+	_, list, err := frames(t, "room1", options, 4, worlds.Watcher{Past: past, Carry: map[int]trace.Pose{2: to}})
+	want := plain[2]
+	want.Pose, want.Carried = &to, true
+	want.Tree, list[0].Tree = nil, nil
+	if err != nil || !reflect.DeepEqual(list[0], want) || *list[1].Pose == *plain[3].Pose {
+		t.Errorf("%v: it goes on from\n%+v, want\n%+v", err, list[0], want)
+	}
+}
+
+func TestRockSamplesVariablesAreItsMarginals(t *testing.T) {
+	check := func() (json.RawMessage, error) { return []byte(`"check0"`), nil }
+	_, list, _ := frames(t, "rocksample-7-8", problem.Options{Planner: "random"}, 1, worlds.Watcher{Steer: check})
+	v := list[1].Belief.Variables
+	if len(v) != 9 || v[0].Name != "robot" || v[0].P[0] != 1 || v[1].Name != "rock0" || slices.Max(v[1].P) < 0.75 || v[2].P[0] != 0.5 {
+		t.Errorf("%+v", v)
 	}
 }

@@ -83,8 +83,10 @@ type presentation[S, A, O any] struct {
 	facts func() []Fact
 	codec protocol.Codec[A, O]
 	scene func() trace.Scene
-	// newRenderer returns a renderer for one thread.
-	newRenderer func() renderer[S]
+	// newRenderer returns a renderer for one thread, given that thread's copy of the model.
+	newRenderer func(model any) renderer[S]
+	// annotate, if set, adds to a frame what was sensed in a state.
+	annotate func(f *trace.Frame, s S, o O)
 	// reading, if set, returns an observation as a frame shows it, in place of the codec.
 	reading func(O) any
 	// place, if set, returns the state of a robot at a pose.
@@ -101,10 +103,15 @@ func newSimulation[S, A, O any](m reckon.Model[S, A, O], p presentation[S, A, O]
 	return &simulation[S, A, O]{problem.New(m, registeredPlanners[S, A, O]()...), p, m}
 }
 
-func (w *simulation[S, A, O]) Facts() []Fact      { return w.facts() }
-func (w *simulation[S, A, O]) Model() any         { return w.model }
-func (w *simulation[S, A, O]) EpisodeSteps() int  { return eval.DefaultSteps(w.model) }
-func (w *simulation[S, A, O]) Scene() trace.Scene { return w.scene() }
+func (w *simulation[S, A, O]) Facts() []Fact     { return w.facts() }
+func (w *simulation[S, A, O]) Model() any        { return w.model }
+func (w *simulation[S, A, O]) EpisodeSteps() int { return eval.DefaultSteps(w.model) }
+
+func (w *simulation[S, A, O]) Scene() trace.Scene {
+	scene := w.scene()
+	scene.Discount = w.model.Discount()
+	return scene
+}
 
 func (w *simulation[S, A, O]) Verify() error {
 	if w.verify == nil {
