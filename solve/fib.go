@@ -29,10 +29,14 @@ type cacheLine [64]byte
 // fibWorker is one thread's share of a sweep of the fast informed bound.
 type fibWorker struct {
 	*problem
-	sums   []float64 // by observation and next action; all zero between backups
-	change span
-	work   int64
-	_      cacheLine
+	// These are all zero between backups.
+	sums       []float64 // by observation and next action
+	isObserved []bool
+
+	observed []int32
+	change   span
+	work     int64
+	_        cacheLine
 }
 
 // fib tightens QMDP's action values q, with about so much work at most.
@@ -46,7 +50,7 @@ func (p *problem) fib(ctx context.Context, q [][]float64, work int64) {
 	}
 	workers := make([]fibWorker, threads)
 	for i := range workers {
-		workers[i] = fibWorker{problem: p, sums: make([]float64, sums)}
+		workers[i] = fibWorker{problem: p, sums: make([]float64, sums), isObserved: make([]bool, p.tables.Observations)}
 	}
 	byState := make([]float64, p.states*p.actions)
 	var rest span
@@ -72,7 +76,7 @@ func (p *problem) fib(ctx context.Context, q [][]float64, work int64) {
 			spent += workers[i].work
 		}
 		rest = p.remainder(change)
-		done = spent > work || p.settled(rest, byState) || ctx.Err() != nil
+		done = spent > work || p.settled(rest, byState, spent) || ctx.Err() != nil
 	}
 	for _, values := range q {
 		p.shift(values, 0, min(rest.most, 0)) // each iterate is a bound as it is
@@ -89,30 +93,56 @@ func (p *problem) deterministic() bool {
 // backup returns the bound's next value for taking a in s. q has its present
 // values, by state and action.
 func (w *fibWorker) backup(s, a int, q []float64) float64 {
-	n, future := w.actions, 0.0
-	observation := &w.tables.Actions[a].Observation
-	for _, row := range w.tables.ByVisible(w.Transition(s, a)) {
-		for k, next := range row.Index {
-			observations := observation.Row(int(next))
-			for j, o := range observations.Index {
-				chance := row.P[k] * observations.P[j]
-				sum := w.sums[int(o)*n:][:n]
-				for b, v := range q[int(next)*n:][:n] {
-					sum[b] += chance * v
-				}
+	action := &w.tables.Actions[a]
+	future := 0.0
+	for _, row := range w.tables.ByVisible(action.Transition.Row(s)) {
+		future += w.informed(row, &action.Observation, q)
+	}
+	return action.Reward[s] + w.tables.Discount*future
+}
+
+// informed returns what some next states with one visible value are worth, if the
+// best action is taken after each observation.
+func (w *fibWorker) informed(states sparse.Row, observation *sparse.Matrix, q []float64) (value float64) {
+	n := w.actions
+	if len(states.Index) == 1 { // no observation has anything to add
+		w.work += int64(n + workPerFIBEntry)
+		return states.P[0] * largest(q[int(states.Index[0])*n:][:n])
+	}
+	observed := w.observed[:0]
+	for k, next := range states.Index {
+		values := q[int(next)*n:][:n]
+		observations := observation.Row(int(next))
+		for j, o := range observations.Index {
+			if !w.isObserved[o] {
+				w.isObserved[o] = true
+				observed = append(observed, o)
 			}
-			w.work += int64((n + workPerFIBEntry) * len(observations.Index))
+			chance := states.P[k] * observations.P[j]
+			sums := w.sums[int(o)*n:][:len(values)]
+			for b, v := range values {
+				sums[b] += chance * v
+			}
 		}
-		// Each observation's best action counts once, since a cleared sum adds nothing.
-		for _, next := range row.Index {
-			for _, o := range observation.Row(int(next)).Index {
-				sum := w.sums[int(o)*n:][:n]
-				if slices.ContainsFunc(sum, func(v float64) bool { return v != 0 }) {
-					future += slices.Max(sum)
-					clear(sum)
-				}
-			}
+		w.work += int64((n + workPerFIBEntry) * len(observations.Index))
+	}
+	for _, o := range observed {
+		sums := w.sums[int(o)*n:][:n]
+		value += largest(sums)
+		clear(sums)
+		w.isObserved[o] = false
+	}
+	w.observed = observed
+	return value
+}
+
+// largest is slices.Max, which is slower for minding NaNs and the sign of 0.
+func largest(values []float64) float64 {
+	most := values[0]
+	for _, v := range values[1:] {
+		if v > most {
+			most = v
 		}
 	}
-	return w.Reward(s, a) + w.Discount()*future
+	return most
 }

@@ -61,6 +61,8 @@ type edge struct {
 	visible, observation int32
 }
 
+func (e *edge) gap() float64 { return e.upper - e.lower }
+
 // pointBased is what SARSOP and PBVI take to start. For each pair of state and
 // action there are both first bounds, the corners, and a lane of a tile, of which
 // the last two come in whole lines.
@@ -71,6 +73,7 @@ func pointBased(name string, m *tabular.Model) method {
 }
 
 func newGraph(ctx context.Context, p *problem) *graph {
+	p.rough = p.hidden > 1 // trials make up for it
 	blind, q := p.firstBounds(ctx, fibWork)
 	g := &graph{
 		problem: p, lower: newLowerBound(p, blind), upper: newUpperBound(p, q), byHash: map[uint64]*node{},

@@ -87,12 +87,15 @@ func (it *iteration) sweep() {
 	it.sweeps++
 }
 
+// work returns the work of all sweeps so far.
+func (it *iteration) work() int64 { return int64(it.sweeps*it.states*len(it.choices)) * workPerPair }
+
 // settle sweeps until the values are good enough for a first bound, and returns their remainder.
 func (it *iteration) settle(ctx context.Context) span {
 	for {
 		it.sweep()
 		rest := it.remainder(it.change)
-		if it.settled(rest, it.values) || ctx.Err() != nil {
+		if it.settled(rest, it.values, it.work()) || ctx.Err() != nil {
 			return rest
 		}
 	}
@@ -110,10 +113,14 @@ func (p *problem) remainder(change span) span {
 	return span{change.least * p.tail, change.most * p.tail}
 }
 
-// settled reports whether values with this remainder are good enough for a first bound.
-func (p *problem) settled(rest span, values []float64) bool {
+// settled reports whether values with this remainder, after so much work, are good enough for a first bound.
+func (p *problem) settled(rest span, values []float64, work int64) bool {
 	enough := firstShare * min(p.Precision, coarsestFirst*p.defaultPrecision())
-	return rest.width() <= max(enough, rounding*p.tail*spanOf(values).size())
+	size := spanOf(values).size()
+	if p.rough && work > quickWork {
+		enough = max(enough, roughShare*size)
+	}
+	return rest.width() <= max(enough, rounding*p.tail*size)
 }
 
 // shift adds to the value of each state that is not idle. The values are those

@@ -2,6 +2,8 @@ package solve
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -44,7 +46,7 @@ func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 		fallback: make([]*alpha, p.visible),
 		writing:  make([]sync.Mutex, p.visible),
 	}
-	for x := range l.stores {
+	parallel.For(p.Threads, p.visible, func(_, x int) {
 		l.stores[x].rows = p.hidden
 		best := math.Inf(-1)
 		for a, values := range blind {
@@ -58,7 +60,7 @@ func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 				l.fallback[x], best = v, sum
 			}
 		}
-	}
+	})
 	return l
 }
 
@@ -83,35 +85,78 @@ func (l *lowerBound) add(v *alpha) {
 	l.size.Add(1)
 }
 
-// raise brings c up to date, looking only at the vectors that it has not seen.
+// query is the search for the best vector at one belief.
+type query struct {
+	cache  *lowerCache
+	belief sparse.Row
+	single tile.Belief
+	best   *alpha
+	top    float32 // the value to beat
+}
+
+// raise brings the cache of a belief with the visible value x up to date.
 func (w *worker) raise(c *lowerCache, x int, b sparse.Row) {
+	w.ask(c, x, b)
+	w.answer(x)
+}
+
+// ask adds a query for answer, unless the cache has seen every vector.
+func (w *worker) ask(c *lowerCache, x int, b sparse.Row) {
 	const notDenormal = 1e-20
-	store := &w.lower.stores[x]
-	serial := store.last.Load()
-	if serial <= c.seen {
+	if w.lower.stores[x].last.Load() <= c.seen {
 		return
 	}
-	first, n := w.first(x), len(b.Index)
-	belief := tile.Belief{States: w.rows[:n], Weights: w.weights[:n]}
-	for k, s := range b.Index {
-		belief.States[k] = s - first
-		belief.Weights[k] = float32(b.P[k] + notDenormal)
+	// An earlier query that lies past the end has memory to use again.
+	w.queries = slices.Grow(w.queries, 1)[:len(w.queries)+1]
+	q := &w.queries[len(w.queries)-1]
+	*q = query{cache: c, belief: b, single: q.single, top: float32(math.Inf(-1))}
+	if c.vector != nil {
+		q.top = float32(w.lower.scale * (c.lower - singleError*math.Abs(c.lower)))
 	}
-	belief.Pad()
-	var best *alpha
-	top := float32(math.Inf(-1))
-	for page, lanes := range store.since(c.seen) {
-		w.work += workPerTile + int64(n)/2
-		page.tile.Dots(&belief, lanes, &w.lanes)
-		for lane := lanes - 1; lane >= 0; lane-- {
-			if w.lanes[lane] > top {
-				best, top = page.items[lane], w.lanes[lane]
+	first, n := w.first(x), len(b.Index)
+	states := slices.Grow(q.single.States[:0], tile.Padded(n))[:n]
+	weights := slices.Grow(q.single.Weights[:0], tile.Padded(n))[:n]
+	for k, s := range b.Index {
+		states[k] = s - first
+		weights[k] = float32(b.P[k] + notDenormal)
+	}
+	q.single = tile.Belief{States: states, Weights: weights}
+	q.single.Pad()
+}
+
+// answer brings the queries' caches up to date, each by the vectors that it has
+// not seen. They all weigh one tile before the next, which reads it from memory once.
+func (w *worker) answer(x int) {
+	store := &w.lower.stores[x]
+	serial := store.last.Load()
+	oldest := serial
+	for i := range w.queries {
+		oldest = min(oldest, w.queries[i].cache.seen)
+	}
+	for page, lanes := range store.since(oldest) {
+		for i := range w.queries {
+			if q := &w.queries[i]; page.serials[lanes-1] > q.cache.seen {
+				w.weigh(q, page, lanes)
 			}
 		}
 	}
-	c.seen = serial
-	if c.vector == nil || float64(top) > w.lower.scale*(c.lower-singleError*math.Abs(c.lower)) {
-		c.offer(best, b, first)
+	for i := range w.queries {
+		q := &w.queries[i]
+		q.cache.seen = serial
+		q.cache.offer(q.best, q.belief, w.first(x))
+	}
+	w.queries = w.queries[:0]
+}
+
+// weigh looks for a better vector in a page. Of equals it takes the newest.
+func (w *worker) weigh(q *query, p *page[alpha], lanes int) {
+	w.work += workPerTile + int64(len(q.belief.Index))/2
+	for above := p.tile.Above(&q.single, lanes, q.top, &w.lanes); above != 0; {
+		lane := bits.Len32(above) - 1
+		above &^= 1 << lane
+		if w.lanes[lane] > q.top {
+			q.best, q.top = p.items[lane], w.lanes[lane]
+		}
 	}
 }
 

@@ -42,7 +42,7 @@ func (g *graph) passes(ctx context.Context, most int) {
 	for pass := 0; pass < most && g.open(ctx); pass++ {
 		var moved atomic.Bool
 		parallel.For(g.Threads, len(g.nodes), func(worker, i int) {
-			if ctx.Err() == nil && g.workers[worker].backUp(g.nodes[len(g.nodes)-1-i], true) {
+			if ctx.Err() == nil && g.workers[worker].backUp(g.nodes[len(g.nodes)-1-i], everyAction) {
 				moved.Store(true)
 			}
 		})

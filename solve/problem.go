@@ -30,6 +30,8 @@ type problem struct {
 	smallest float64
 	// valueShare is the share of the value that is precise enough; 0 if Precision was given.
 	valueShare float64
+	// rough lets the first bounds be rough, if they would else take long.
+	rough bool
 }
 
 // method is what sets one solver apart before it runs.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/tabular"
@@ -25,7 +26,7 @@ func QMDP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 }
 
 func qmdp(ctx context.Context, p *problem) Result {
-	workPerSweep := int64(p.states * p.actions)
+	workPerSweep := int64(p.states*p.actions) * workPerPair
 	p.Work = cmp.Or(p.Work, max(qmdpSweeps*workPerSweep, qmdpWork))
 	it := p.newIteration(p.Actions())
 	var rest span
@@ -42,7 +43,7 @@ func qmdp(ctx context.Context, p *problem) Result {
 		rest = p.remainder(it.change)
 		start := p.Start().Dot(it.values)
 		bounds = Bounds{start + rest.least, start + rest.most}
-		done = p.converged(bounds) || p.spent(int64(it.sweeps)*workPerSweep) || ctx.Err() != nil
+		done = p.converged(bounds) || p.spent(it.work()) || ctx.Err() != nil
 		if p.endless() {
 			done = done || it.change.size() <= p.Precision
 		}
@@ -84,18 +85,25 @@ func (p *problem) blind(ctx context.Context) [][]float64 {
 // firstBounds returns both bounds on each action's value in each state. The fast
 // informed bound is the dearest and goes last, so that it cannot use up the others' time.
 func (p *problem) firstBounds(ctx context.Context, fibWork int64) (lower, upper [][]float64) {
-	if p.hidden > 1 {
-		lower = p.blind(ctx)
-	}
-	it := p.newIteration(p.Actions())
-	rest := it.settle(ctx)
+	mdp := p.newIteration(p.Actions())
+	var rest span
 	if p.hidden == 1 { // the model is an MDP, so its values bound it from both sides
-		lower = p.actionValues(p.shift(slices.Clone(it.values), 0, rest.least))
+		rest = mdp.settle(ctx)
+		lower = p.actionValues(p.shift(slices.Clone(mdp.values), 0, rest.least))
+		return lower, p.actionValues(p.shift(mdp.values, 0, rest.most))
 	}
-	upper = p.actionValues(p.shift(it.values, 0, rest.most))
-	if p.hidden > 1 {
-		p.fib(ctx, upper, fibWork)
+	// The MDP takes about as long as all blind policies, so it gets a thread of its own.
+	var both sync.WaitGroup
+	if p.Threads > 1 {
+		both.Go(func() { rest = mdp.settle(ctx) })
 	}
+	lower = p.blind(ctx)
+	both.Wait()
+	if p.Threads == 1 {
+		rest = mdp.settle(ctx)
+	}
+	upper = p.actionValues(p.shift(mdp.values, 0, rest.most))
+	p.fib(ctx, upper, fibWork)
 	return lower, upper
 }
 

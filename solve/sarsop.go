@@ -15,14 +15,15 @@ import (
 // A trial descends from the start belief by the action with the best upper
 // bound and the observation with the most excess uncertainty, and backs up both
 // bounds on its way back. In place of the paper's learned predictions of where
-// to sample deeper, some trials follow the best policy so far. Each thread runs
-// trials of its own on the shared bounds.
+// to sample deeper, some trials follow the best policy so far, and some make a
+// detour for information. Each thread runs trials of its own on the shared bounds.
 //
 // It is weak where the discount is close to 1, since trials must then be long.
 func SARSOP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 	return pointBased("sarsop", m).run(ctx, m, o, runTrials)
 }
 
+// sarsop is what the threads of a search share.
 type sarsop struct {
 	*graph
 	pause sync.RWMutex // trials hold it for reading
@@ -31,27 +32,54 @@ type sarsop struct {
 	idleTrials atomic.Int64 // since a bound last moved
 }
 
+// sampler runs one thread's trials.
+type sampler struct {
+	*worker
+	shared *sarsop
+	rand   reckon.Rand
+
+	// The trial under way.
+	path  []visit
+	limit int   // of the path's length
+	at    *node // nil once the descent is over
+	state int   // the true one, in a detour
+	// enough is the gap that needs no closing, at the depth reached.
+	enough float64
+
+	// What the trials that are not detours have closed of the gap, and their work, of late.
+	closed, closingWork float64
+	// wasted is the work of the detours that did less well than those.
+	wasted int64
+}
+
+// visit is a step of a trial, with an action that its backup is to try.
+type visit struct {
+	node *node
+	try  int
+}
+
 func runTrials(ctx context.Context, p *problem) Result {
 	s := &sarsop{graph: newGraph(ctx, p)}
 	s.depth.Store(firstDepth)
+	newSampler := func(i int) *sampler {
+		return &sampler{worker: s.workers[i], shared: s, rand: reckon.NewRand(uint64(i))}
+	}
 	running, stop := context.WithCancel(ctx)
 	var others sync.WaitGroup
-	for i, w := range s.workers[1:] {
+	for i := 1; i < p.Threads; i++ {
 		others.Go(func() {
-			r := reckon.NewRand(uint64(i + 1))
-			for running.Err() == nil {
-				s.trial(running, w, &r)
+			for t := newSampler(i); running.Err() == nil; {
+				t.trial(running)
 			}
 		})
 	}
-	w, r := s.workers[0], reckon.NewRand(0)
-	for ctx.Err() == nil && s.idleTrials.Load() < mostIdleTrials {
+	for t := newSampler(0); ctx.Err() == nil && s.idleTrials.Load() < mostIdleTrials; {
 		b := s.bounds()
 		p.report(b, s.snapshot)
-		if p.converged(b) || p.spent(w.work) {
+		if p.converged(b) || p.spent(t.work) {
 			break
 		}
-		s.trial(ctx, w, &r)
+		t.trial(ctx)
 		if s.needsPruning() {
 			s.pause.Lock()
 			s.prune(ctx)
@@ -63,66 +91,104 @@ func runTrials(ctx context.Context, p *problem) Result {
 	return s.result(ctx)
 }
 
-func (s *sarsop) trial(ctx context.Context, w *worker, r *reckon.Rand) {
-	s.pause.RLock()
-	defer s.pause.RUnlock()
-	// enough is the gap that needs no closing, at the depth reached.
-	enough := narrowing * s.bounds().Gap()
-	greedy := r.Float64() < greedyShare
-	if greedy {
-		enough *= narrowing
+// trial runs a trial of some kind. Detours go on for as long as they close the
+// gap faster than the others do, and else get a small share of the work.
+func (t *sampler) trial(ctx context.Context) {
+	t.shared.pause.RLock()
+	defer t.shared.pause.RUnlock()
+	gap, began := t.bounds().Gap(), t.work
+	isDetour := float64(t.wasted) < detourShare*float64(t.work)
+	switch {
+	case isDetour:
+		t.begin(detourAim * gap)
+		t.detour(ctx)
+	case t.rand.Float64() < greedyShare:
+		t.begin(greedyAim * gap)
+		t.descend(ctx, t.greedyAction)
+	default:
+		t.begin(optimisticAim * gap)
+		t.descend(ctx, t.optimisticAction)
 	}
+	t.ascend(ctx)
+
+	closed, work := gap-t.bounds().Gap(), t.work-began
+	if !isDetour {
+		t.closed = recency*t.closed + closed
+		t.closingWork = recency*t.closingWork + float64(work)
+	} else if closed*t.closingWork <= t.closed*float64(work) {
+		t.wasted += max(work, 1)
+	}
+}
+
+// begin starts a trial that aims for a gap, at the root that most exceeds it.
+func (t *sampler) begin(aim float64) {
 	var pick picker
-	for i, n := range s.starts {
-		pick.offer(i, s.roots[i].P*(n.bounds().Gap()-enough), r)
+	for i, n := range t.starts {
+		pick.offer(i, t.roots[i].P*(n.bounds().Gap()-aim), &t.rand)
 	}
-	w.path = w.path[:0]
-	limit := s.depth.Load()
-	for n := s.starts[pick.index]; n != nil && ctx.Err() == nil; {
-		w.path = append(w.path, n)
-		if int64(len(w.path)) >= limit {
-			s.depth.Add(1)
-			break
-		}
-		n, enough = w.descend(n, enough, greedy, r)
+	t.at = t.starts[pick.index]
+	t.enough = aim
+	t.path = t.path[:0]
+	t.limit = int(t.shared.depth.Load())
+}
+
+// ascend backs up the path's nodes, deepest first.
+func (t *sampler) ascend(ctx context.Context) {
+	if len(t.path) >= t.limit {
+		t.shared.depth.Add(1)
 	}
-	s.idleTrials.Add(1)
-	for i := len(w.path) - 1; i >= 0 && ctx.Err() == nil; i-- {
-		if w.backUp(w.path[i], false) {
-			s.idleTrials.Store(0)
+	t.shared.idleTrials.Add(1)
+	for i := len(t.path) - 1; i >= 0 && ctx.Err() == nil; i-- {
+		if t.backUp(t.path[i].node, t.path[i].try) {
+			t.shared.idleTrials.Store(0)
 		}
 	}
 }
 
-// descend returns the child of n whose bounds most need tightening, or nil if
-// none do, and the gap that is enough there.
-func (w *worker) descend(n *node, enough float64, greedy bool, r *reckon.Rand) (*node, float64) {
-	acquire(&n.Mutex)
-	defer n.Unlock()
-	var a int
-	if greedy {
-		w.raise(&n.lowerCache, n.visible, n.belief)
-		a = n.vector.Action
-		w.evaluate(n, a)
-	} else {
-		w.findLeader(n)
-		a = n.leader
+// descend extends the path by a rule that chooses an action at a locked node, and evaluates it.
+func (t *sampler) descend(ctx context.Context, choose func(*node) int) {
+	for t.at != nil && ctx.Err() == nil {
+		n := t.at
+		t.path = append(t.path, visit{n, noAction})
+		if len(t.path) >= t.limit {
+			return
+		}
+		acquire(&n.Mutex)
+		t.at = t.mostUncertainChild(n, choose(n))
+		n.Unlock()
 	}
+}
+
+// optimisticAction returns the action with the best upper bound.
+func (t *sampler) optimisticAction(n *node) int {
+	t.findLeader(n)
+	return n.leader
+}
+
+// greedyAction returns the action of the best policy so far.
+func (t *sampler) greedyAction(n *node) int {
+	t.raise(&n.lowerCache, n.visible, n.belief)
+	t.evaluate(n, n.vector.Action)
+	return n.vector.Action
+}
+
+// mostUncertainChild returns the child after a whose bounds most need tightening, or nil if none do.
+func (t *sampler) mostUncertainChild(n *node, a int) *node {
 	edges := n.arms[a].edges
 	goesOn := 0.0 // the probability that the episode does
 	for i := range edges {
 		goesOn += edges[i].p
 	}
-	enough /= w.Discount() * goesOn
+	t.enough /= t.Discount() * goesOn
 	var pick picker
 	for i := range edges {
 		e := &edges[i]
-		pick.offer(i, e.p*(e.upper-e.lower-enough), r)
+		pick.offer(i, e.p*(e.gap()-t.enough), &t.rand)
 	}
 	if pick.best == 0 {
-		return nil, 0
+		return nil
 	}
-	return w.child(n, a, pick.index), enough
+	return t.child(n, a, pick.index)
 }
 
 // picker picks among positive scores, with some noise so that threads part ways.

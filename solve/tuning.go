@@ -15,9 +15,12 @@ const (
 	rounding = 1e-15
 	// QMDP's default Work is the larger of these. It may never converge at a discount of 1.
 	qmdpSweeps = 10_000
-	qmdpWork   = 100_000_000
-	// fibWork is the most to spend on the fast informed bound that a search starts from.
-	fibWork = 400_000_000
+	qmdpWork   = 400_000_000
+	// A first bound of a search that has taken quickWork need only come within
+	// roughShare of the values, and its fast informed bound gets fibWork at most.
+	quickWork  = 10_000_000
+	roughShare = 1e-2
+	fibWork    = 400_000_000
 	// After so many trials, or steps of Exact, that change nothing, rounding stands in the way.
 	mostIdleTrials   = 10_000
 	mostStalledSteps = 100
@@ -29,9 +32,29 @@ const sweepRun = 512
 
 // SARSOP's trials.
 const (
-	narrowing   = 0.5 // the share of the start's gap that a trial aims for
-	greedyShare = 0.3 // of trials, that follow the best policy so far and go deeper
-	firstDepth  = 40  // the first limit on a trial, which grows each time that it is met
+	// The share of the start's gap that each kind of trial aims for. The upper bound
+	// falls fastest by short trials, and the lower one rises by long ones.
+	optimisticAim, greedyAim, detourAim = 0.9, 0.25, 0.125
+	// greedyShare of the trials that are not detours follow the best policy so far.
+	greedyShare = 0.3
+	// firstDepth is the first limit on a trial, which grows each time that it is met.
+	firstDepth = 40
+)
+
+// SARSOP's detours.
+const (
+	// detourShare of the work may go to detours that do less well than other trials.
+	// At a tenth they cost nothing on the public models, since they help there too.
+	detourShare = 0.1
+	// recency is the weight of one trial's progress against the next one's.
+	recency = 0.9
+	// lateShare of them first follow the best policy so far, going on at each step
+	// with the discount's chance, or mostLate if that is less.
+	lateShare, mostLate = 0.3, 0.95
+	// rivalChance is that of drawing one more rival.
+	rivalChance = 0.8
+	// mostWaypoints is how many states the search for a route may expand.
+	mostWaypoints = 4096
 )
 
 // The bounds of SARSOP and PBVI.
@@ -78,5 +101,7 @@ const (
 	workPerTile        = 10
 	workPerSupport     = 2
 	workPerVectorValue = 20
+	workPerPair        = 4 // of state and action, in a sweep
+	workPerWaypoint    = 50
 	workPerFIBEntry    = 8 // beside one for each action
 )

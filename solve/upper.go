@@ -25,7 +25,7 @@ type upperBound struct {
 	supports []atomic.Pointer[support]
 	serial   atomic.Uint32
 
-	sync.Mutex // for writing
+	sync.Mutex // for adding a support
 	all        []*support
 	size       atomic.Int64
 }
@@ -39,7 +39,8 @@ type support struct {
 	signature uint64
 	next      *support
 	points    tileStore[point]
-	states    []int32 // padded for the kernels, past its length
+	writing   sync.Mutex // for points
+	states    []int32    // padded for the kernels, past its length
 }
 
 // point is a node's upper bounds at one time.
@@ -66,14 +67,17 @@ var noUpperBound = upperCache{upper: math.Inf(1), peak: uselessPeak}
 
 func newUpperBound(p *problem, q [][]float64) *upperBound {
 	u := &upperBound{scale: p.singleScale(), supports: make([]atomic.Pointer[support], p.states)}
-	for a, values := range q {
-		if a%wide == 0 {
-			u.corners = append(u.corners, make([]kernel.Wide, p.states))
+	u.corners = make([][]kernel.Wide, (p.actions+wide-1)/wide)
+	parallel.For(p.Threads, len(u.corners), func(_, i int) {
+		table := make([]kernel.Wide, p.states)
+		group := q[i*wide : min((i+1)*wide, p.actions)]
+		for s := range table {
+			for a, values := range group {
+				table[s][a] = values[s]
+			}
 		}
-		for s, v := range values {
-			*u.corner(int32(s), a) = v
-		}
-	}
+		u.corners[i] = table
+	})
 	return u
 }
 
@@ -89,28 +93,31 @@ func signature(states []int32) (bits uint64) {
 
 // support returns the support with these states, which it makes if need be.
 func (u *upperBound) support(states []int32) *support {
-	acquire(&u.Mutex)
-	defer u.Unlock()
 	head, bits := &u.supports[states[0]], signature(states)
 	for s := head.Load(); s != nil; s = s.next {
 		if s.signature == bits && slices.Equal(s.states, states) {
 			return s
 		}
 	}
-	s := &support{signature: bits, next: head.Load(), states: make([]int32, len(states), tile.Padded(len(states)))}
+	// Two threads may each add the same support, which does no harm.
+	s := &support{signature: bits, states: make([]int32, len(states), tile.Padded(len(states)))}
 	copy(s.states, states)
 	s.points.rows = cap(s.states)
+	acquire(&u.Mutex)
+	defer u.Unlock()
+	s.next = head.Load()
 	head.Store(s)
 	u.all = append(u.all, s)
 	return s
 }
 
-// add stores a point, whose bound is lower by gain than the corners'.
+// add stores a point, whose bound is lower by gain than the corners'. A cache that is
+// brought up to date meanwhile may miss it for good, which leaves its bound true.
 func (u *upperBound) add(p *point, gain float64) {
-	acquire(&u.Mutex)
-	defer u.Unlock()
-	p.node.support.points.add(p, u.serial.Load()+1, p.node.belief.P, 1/(gain*u.scale))
-	u.serial.Add(1)
+	s := p.node.support
+	acquire(&s.writing)
+	defer s.writing.Unlock()
+	s.points.add(p, u.serial.Add(1), p.node.belief.P, 1/(gain*u.scale))
 	u.size.Add(1)
 }
 

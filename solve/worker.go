@@ -13,17 +13,17 @@ import (
 type worker struct {
 	*graph
 	brancher *sparse.Brancher
-	work     int64 // in the units of Options.Work
-	path     []*node
+	latest   branching
+	work     int64  // in the units of Options.Work
 	fresh    []bool // by action: whether it has been evaluated in this visit to a node
 
 	// For a belief's states.
-	rows    []int32
-	weights []float32
-	rest    []float64
+	rows []int32
+	rest []float64
 
 	inverses []float32 // by state: of a belief's probabilities; all absent between calls
 	q        []float64 // by action
+	queries  []query
 	lanes    kernel.Row
 
 	// For backUpVector.
@@ -41,7 +41,6 @@ func newWorker(g *graph) *worker {
 		brancher: sparse.NewBrancher(g.tables),
 		fresh:    make([]bool, g.actions, g.actions+len(cacheLine{})),
 		rows:     make([]int32, n),
-		weights:  make([]float32, n),
 		rest:     make([]float64, n),
 		inverses: slices.Repeat([]float32{absent}, g.states),
 		q:        make([]float64, wide*len(g.upper.corners)),
@@ -64,15 +63,34 @@ func (w *worker) node(x int, b sparse.Row) *node {
 		n.arms[a] = arm{lower: math.Inf(-1), upper: q[a]}
 	}
 	n.upper = slices.Max(q)
+	n.best.Store(n.vector)
 	w.insert(n, hash)
 	return n
+}
+
+// branching is what follows an action at a node.
+type branching struct {
+	node     *node
+	action   int
+	reward   float64
+	branches []sparse.Branch
+}
+
+// branches returns an action's reward and branches at n, until the next call.
+// A trial often asks for the same ones twice running.
+func (w *worker) branches(n *node, a int) (reward float64, branches []sparse.Branch) {
+	if w.latest.node != n || w.latest.action != a {
+		reward, branches = w.brancher.Branches(n.belief, a)
+		w.latest = branching{n, a, reward, branches}
+	}
+	return w.latest.reward, w.latest.branches
 }
 
 // child returns the node at the end of an action's i'th edge. n must be locked.
 func (w *worker) child(n *node, a, i int) *node {
 	e := &n.arms[a].edges[i]
 	if e.child == nil {
-		_, branches := w.brancher.Branches(n.belief, a)
+		_, branches := w.branches(n, a)
 		e.child = w.node(branches[i].Visible, branches[i].Belief)
 	}
 	return e.child
@@ -81,12 +99,18 @@ func (w *worker) child(n *node, a, i int) *node {
 // evaluate brings an action's bounds at n up to date, and returns its branches.
 func (w *worker) evaluate(n *node, a int) []sparse.Branch {
 	arm := &n.arms[a]
-	reward, branches := w.brancher.Branches(n.belief, a)
+	reward, branches := w.branches(n, a)
 	if arm.edges == nil {
 		arm.reward = reward
 		arm.edges = make([]edge, len(branches))
 		for i, b := range branches {
 			arm.edges[i] = edge{upperCache: noUpperBound, p: b.P, visible: int32(b.Visible), observation: int32(b.Observation)}
+		}
+	}
+	for i, b := range branches {
+		w.ask(&arm.edges[i].lowerCache, b.Visible, b.Belief)
+		if i+1 == len(branches) || branches[i+1].Visible != b.Visible {
+			w.answer(b.Visible)
 		}
 	}
 	var lower, upper float64
@@ -102,10 +126,10 @@ func (w *worker) evaluate(n *node, a int) []sparse.Branch {
 	return branches
 }
 
-// tighten brings the bounds of an edge, whose belief is b, up to date.
+// tighten brings the upper bound of an edge, whose belief is b, up to date, and
+// takes both bounds of its child if they are better.
 func (w *worker) tighten(e *edge, b sparse.Row) {
 	w.work += workPerBranch + workPerBranchState*int64(len(b.Index))
-	w.raise(&e.lowerCache, int(e.visible), b)
 	found := w.bestPoint(&e.upperCache, b)
 	if found != nil || math.IsInf(e.upper, 1) {
 		e.upper = min(e.upper, slices.Max(w.byPoint(found, b)))
@@ -138,9 +162,12 @@ func (w *worker) findLeader(n *node) {
 	}
 }
 
-// backUp backs up both bounds at n, and reports whether either moved. If
-// thorough, it tries every action that could raise the lower bound.
-func (w *worker) backUp(n *node, thorough bool) (moved bool) {
+// In place of one action to try.
+const everyAction, noAction = -1, -2
+
+// backUp backs up both bounds at n, and reports whether either moved. For the
+// lower bound it tries the leader, the best action so far, and one more or everyAction.
+func (w *worker) backUp(n *node, try int) (moved bool) {
 	acquire(&n.Mutex)
 	defer n.Unlock()
 	w.findLeader(n)
@@ -148,16 +175,17 @@ func (w *worker) backUp(n *node, thorough bool) (moved bool) {
 	// Gains below slack are not worth storing.
 	b := Bounds{n.lower, n.upper}
 	slack := max(10*rounding*math.Abs(n.upper), slackShare*min(w.precision(b), b.Gap())/(1+w.tail))
-	raised := w.backUpLower(n, thorough, slack)
+	raised := w.backUpLower(n, try, slack)
 	lowered := w.backUpUpper(n, slack)
 	return raised || lowered
 }
 
-func (w *worker) backUpLower(n *node, thorough bool, slack float64) (raised bool) {
+func (w *worker) backUpLower(n *node, try int, slack float64) (raised bool) {
 	best := n.leader
 	for a := range n.arms {
 		arm := &n.arms[a]
-		if !w.fresh[a] && (thorough || a == n.vector.Action) && arm.upper > max(n.lower, n.arms[best].lower) {
+		wanted := try == everyAction || a == try || a == n.vector.Action
+		if wanted && !w.fresh[a] && arm.upper > max(n.lower, n.arms[best].lower) {
 			w.evaluate(n, a)
 		}
 		if w.fresh[a] && arm.lower > n.arms[best].lower {

@@ -14,16 +14,16 @@ var chosen = func() instructions {
 	return portable
 }()
 
-// Dots sets each of the first lanes of out to Σ weights[k]·tile[rows[k]].
-func Dots(tile []Row, rows []int32, weights []float32, lanes int, out *Row) {
+// Dots sets each of the first lanes of out to Σ weights[k]·tile[rows[k]], and
+// returns a bit for each of them that is above the limit.
+func Dots(tile []Row, rows []int32, weights []float32, lanes int, limit float32, out *Row) (above uint32) {
 	switch chosen {
 	case avx512:
-		dotsAVX512(&tile[0], &rows[0], &weights[0], len(rows), out)
+		return dotsAVX512(&tile[0], &rows[0], &weights[0], len(rows), limit, out) & (1<<lanes - 1)
 	case avx2:
-		dotsAVX2(&tile[0], &rows[0], &weights[0], len(rows), out)
-	default:
-		dotsGo(tile, rows, weights, lanes, out)
+		return dotsAVX2(&tile[0], &rows[0], &weights[0], len(rows), limit, out) & (1<<lanes - 1)
 	}
+	return dotsGo(tile, rows, weights, lanes, limit, out)
 }
 
 // Peaks returns a bit for each of the first lanes in which the largest

@@ -28,13 +28,19 @@ const (
 	avx512
 )
 
-func dotsGo(tile []Row, rows []int32, weights []float32, lanes int, out *Row) {
+func dotsGo(tile []Row, rows []int32, weights []float32, lanes int, limit float32, out *Row) (above uint32) {
 	*out = Row{}
 	for k, row := range rows {
 		for lane, v := range tile[row][:lanes] {
 			out[lane] += weights[k] * v
 		}
 	}
+	for lane, sum := range out[:lanes] {
+		if sum > limit {
+			above |= 1 << lane
+		}
+	}
+	return above
 }
 
 func peaksGo(tile []Row, states []int32, weights []float32, lanes int, limit float32, out *Row) (below uint32) {

@@ -22,8 +22,10 @@ func TestEveryKernelAgreesWithItsPortableTwin(t *testing.T) {
 		}
 		var dots, plainDots, peaks, plainPeaks Row
 		var mix, plainMix Wide
-		Dots(tile, rows, weights, lanes, &dots)
-		dotsGo(tile, rows, weights, lanes, &plainDots)
+		limit := float32(n) / 4
+		if Dots(tile, rows, weights, lanes, limit, &dots) != dotsGo(tile, rows, weights, lanes, limit, &plainDots) {
+			t.Fatalf("instructions %d: other lanes are above the limit", chosen)
+		}
 		Mix(table, rows, exact, &mix)
 		mixGo(table, rows, exact, &plainMix)
 		below := Peaks(tile, rows, weights, lanes, 0.7, &peaks)

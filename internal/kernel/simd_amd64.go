@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func dotsAVX2(tile *[16]float32, rows *int32, weights *float32, n int, out *[16]float32)
+func dotsAVX2(tile *[16]float32, rows *int32, weights *float32, n int, limit float32, out *[16]float32) uint32
 
 //go:noescape
 func peaksAVX2(tile *[16]float32, states *int32, weights *float32, n int, limit float32, out *[16]float32) uint32
@@ -20,7 +20,7 @@ func blockAVX2(out *float32, add *float32, left *float32, right *float32, outRow
 func scatterAVX2(tile *[16]float32, rows *int32, weights *float32, n int, row *[16]float32)
 
 //go:noescape
-func dotsAVX512(tile *[16]float32, rows *int32, weights *float32, n int, out *[16]float32)
+func dotsAVX512(tile *[16]float32, rows *int32, weights *float32, n int, limit float32, out *[16]float32) uint32
 
 //go:noescape
 func peaksAVX512(tile *[16]float32, states *int32, weights *float32, n int, limit float32, out *[16]float32) uint32

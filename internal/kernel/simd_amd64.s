@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func dotsAVX2(tile *[16]float32, rows *int32, weights *float32, n int, out *[16]float32)
-// Requires: AVX, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-40
+// func dotsAVX2(tile *[16]float32, rows *int32, weights *float32, n int, limit float32, out *[16]float32) uint32
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-52
 	MOVQ   tile+0(FP), AX
 	MOVQ   rows+8(FP), CX
 	MOVQ   weights+16(FP), DX
@@ -45,7 +45,7 @@ four:
 	ADDQ         $0x10, DX
 	SUBQ         $0x04, BX
 	JG           four
-	MOVQ         out+32(FP), AX
+	MOVQ         out+40(FP), AX
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y4, Y0, Y0
 	VADDPS       Y6, Y0, Y0
@@ -54,6 +54,15 @@ four:
 	VADDPS       Y5, Y1, Y1
 	VADDPS       Y7, Y1, Y1
 	VMOVUPS      Y1, 32(AX)
+	MOVSS        limit+32(FP), X2
+	VBROADCASTSS X2, Y2
+	VCMPPS       $0x0e, Y2, Y0, Y0
+	VMOVMSKPS    Y0, AX
+	VCMPPS       $0x0e, Y2, Y1, Y0
+	VMOVMSKPS    Y0, CX
+	SHLL         $0x08, CX
+	ORL          CX, AX
+	MOVL         AX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -249,9 +258,9 @@ one:
 	VZEROUPPER
 	RET
 
-// func dotsAVX512(tile *[16]float32, rows *int32, weights *float32, n int, out *[16]float32)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dotsAVX512(SB), NOSPLIT, $0-40
+// func dotsAVX512(tile *[16]float32, rows *int32, weights *float32, n int, limit float32, out *[16]float32) uint32
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-52
 	MOVQ   tile+0(FP), AX
 	MOVQ   rows+8(FP), CX
 	MOVQ   weights+16(FP), DX
@@ -282,11 +291,16 @@ four:
 	ADDQ         $0x10, DX
 	SUBQ         $0x04, BX
 	JG           four
-	MOVQ         out+32(FP), AX
+	MOVQ         out+40(FP), AX
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z3, Z0, Z0
 	VMOVUPS      Z0, (AX)
+	MOVSS        limit+32(FP), X1
+	VBROADCASTSS X1, Z1
+	VCMPPS       $0x0e, Z1, Z0, K1
+	KMOVW        K1, AX
+	MOVL         AX, ret+48(FP)
 	VZEROUPPER
 	RET
 

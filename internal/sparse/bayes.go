@@ -32,16 +32,28 @@ func (b *Bayes) Add(s int, mass float64) {
 
 // Spread shares out one state's mass by its row of transitions.
 func (b *Bayes) Spread(mass float64, row Row) {
-	for k, next := range row.Index {
-		b.Add(int(next), mass*row.P[k])
-	}
+	b.reached = spread(b.mass, b.reached, mass, row)
 }
 
 // Predict spreads each state of a belief by its row of a transition matrix.
 func (b *Bayes) Predict(belief Row, transition *Matrix) {
+	mass, reached := b.mass, b.reached
 	for k, s := range belief.Index {
-		b.Spread(belief.P[k], transition.Row(int(s)))
+		reached = spread(mass, reached, belief.P[k], transition.Row(int(s)))
 	}
+	b.reached = reached
+}
+
+// spread takes a Bayes's slices as arguments, so that a loop can keep them in registers.
+func spread(mass []float64, reached []int32, p float64, row Row) []int32 {
+	for k, next := range row.Index {
+		share := p * row.P[k]
+		if mass[next] == 0 && share > 0 {
+			reached = append(reached, next)
+		}
+		mass[next] += share
+	}
+	return reached
 }
 
 // Posterior returns the accumulated states, each weighted by its likelihood, in

@@ -129,8 +129,11 @@ func (t *Tables) Backups(first, a int, values, dst []float64) {
 func (t *Tables) ByVisible(states Row) iter.Seq2[int, Row] {
 	return func(yield func(int, Row) bool) {
 		for rest := states; len(rest.Index) > 0; {
-			x := int(rest.Index[0]) / t.Hidden
-			n, _ := slices.BinarySearch(rest.Index, int32((x+1)*t.Hidden))
+			x := int(uint32(rest.Index[0]) / uint32(t.Hidden))
+			n, end := len(rest.Index), int32((x+1)*t.Hidden)
+			if rest.Index[n-1] >= end {
+				n, _ = slices.BinarySearch(rest.Index, end)
+			}
 			if !yield(x, Row{rest.Index[:n], rest.P[:n]}) {
 				return
 			}

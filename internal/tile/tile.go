@@ -25,7 +25,12 @@ func (t Tile) Copy(lane int, from Tile, fromLane int) {
 // Dots sets the first lanes of out to the values of their vectors at b, which
 // must be padded and not empty.
 func (t Tile) Dots(b *Belief, lanes int, out *kernel.Row) {
-	kernel.Dots(t, b.States, b.Weights, lanes, out)
+	t.Above(b, lanes, 0, out)
+}
+
+// Above is Dots, and returns a bit for each of those lanes whose value is above a limit.
+func (t Tile) Above(b *Belief, lanes int, limit float32, out *kernel.Row) uint32 {
+	return kernel.Dots(t, b.States, b.Weights, lanes, limit, out)
 }
 
 // Belief is a weighted list of a tile's states. It need not be normalised.

@@ -60,8 +60,33 @@ func (is isa) fold(rows [][]reg.VecVirtual, combine func(...Op), out reg.Registe
 	}
 }
 
+func (is isa) broadcast(name string) reg.VecVirtual {
+	v := is.new()
+	VBROADCASTSS(Load(Param(name), XMM()), v)
+	return v
+}
+
+// compare returns a bit for each lane of a row that stands to limit as VCMPPS's predicate says.
+func (is isa) compare(row []reg.VecVirtual, predicate uint64, limit reg.VecVirtual) reg.Register {
+	lanes := GP32()
+	if is.bytes == rowBytes {
+		mask := K()
+		VCMPPS(Imm(predicate), limit, row[0], mask)
+		KMOVW(mask, lanes)
+		return lanes
+	}
+	mask, high := YMM(), GP32()
+	VCMPPS(Imm(predicate), limit, row[0], mask)
+	VMOVMSKPS(mask, lanes)
+	VCMPPS(Imm(predicate), limit, row[1], mask)
+	VMOVMSKPS(mask, high)
+	SHLL(Imm(8), high)
+	ORL(high, lanes)
+	return lanes
+}
+
 func (is isa) dots() {
-	text("dots"+is.name, "func(tile *[16]float32, rows *int32, weights *float32, n int, out *[16]float32)")
+	text("dots"+is.name, "func(tile *[16]float32, rows *int32, weights *float32, n int, limit float32, out *[16]float32) uint32")
 	tile, rows, weights, n := load("tile"), load("rows"), load("weights"), load("n")
 	sums := is.zeros(4)
 	Label("four")
@@ -79,6 +104,8 @@ func (is isa) dots() {
 	SUBQ(Imm(4), n)
 	JG(LabelRef("four"))
 	is.fold(sums, VADDPS, load("out"))
+	const greater = 14
+	Store(is.compare(sums[0], greater, is.broadcast("limit")), ReturnIndex(0))
 	VZEROUPPER()
 	RET()
 }
@@ -86,8 +113,7 @@ func (is isa) dots() {
 func (is isa) peaks() {
 	text("peaks"+is.name, "func(tile *[16]float32, states *int32, weights *float32, n int, limit float32, out *[16]float32) uint32")
 	tile, states, weights, n := load("tile"), load("states"), load("weights"), load("n")
-	limit, below := is.new(), GP32()
-	VBROADCASTSS(Load(Param("limit"), XMM()), limit)
+	limit := is.broadcast("limit")
 	peaks := is.zeros(1)
 	Label("four")
 	for k := range 4 {
@@ -101,19 +127,7 @@ func (is isa) peaks() {
 		}
 	}
 	const less = 1
-	if is.bytes == rowBytes {
-		mask := K()
-		VCMPPS(Imm(less), limit, peaks[0][0], mask)
-		KMOVW(mask, below)
-	} else {
-		mask, high := YMM(), GP32()
-		VCMPPS(Imm(less), limit, peaks[0][0], mask)
-		VMOVMSKPS(mask, below)
-		VCMPPS(Imm(less), limit, peaks[0][1], mask)
-		VMOVMSKPS(mask, high)
-		SHLL(Imm(8), high)
-		ORL(high, below)
-	}
+	below := is.compare(peaks[0], less, limit)
 	TESTL(below, below)
 	JZ(LabelRef("done"))
 	ADDQ(U32(4*rowBytes), tile)
