@@ -43,6 +43,8 @@ type iteration struct {
 	sweeps  int
 	// change is the span of the last sweep's changes.
 	change span
+
+	bests, others [sweepRun]float64 // for a run of states
 }
 
 func (p *problem) newIteration(choices []int) *iteration {
@@ -59,7 +61,6 @@ func (p *problem) newIteration(choices []int) *iteration {
 // sweep backs up every state by the best of the choices. Turning round each
 // time spreads news both ways through the states' numbering.
 func (it *iteration) sweep() {
-	var bests, others [sweepRun]float64
 	change := emptySpan()
 	runs := (it.states-1)/sweepRun + 1
 	for run := range runs {
@@ -67,11 +68,11 @@ func (it *iteration) sweep() {
 			run = runs - 1 - run
 		}
 		first := run * sweepRun
-		best := bests[:min(sweepRun, it.states-first)]
+		best := it.bests[:min(sweepRun, it.states-first)]
 		it.tables.Backups(first, it.choices[0], it.values, best)
 		for _, a := range it.choices[1:] {
-			it.tables.Backups(first, a, it.values, others[:len(best)])
-			for i, v := range others[:len(best)] {
+			it.tables.Backups(first, a, it.values, it.others[:len(best)])
+			for i, v := range it.others[:len(best)] {
 				if v > best[i] {
 					best[i] = v
 				}
@@ -87,8 +88,10 @@ func (it *iteration) sweep() {
 	it.sweeps++
 }
 
+func (it *iteration) workPerSweep() int64 { return workPerPair * int64(it.states*len(it.choices)) }
+
 // work returns the work of all sweeps so far.
-func (it *iteration) work() int64 { return int64(it.sweeps*it.states*len(it.choices)) * workPerPair }
+func (it *iteration) work() int64 { return int64(it.sweeps) * it.workPerSweep() }
 
 // settle sweeps until the values are good enough for a first bound, and returns their remainder.
 func (it *iteration) settle(ctx context.Context) span {

@@ -26,9 +26,12 @@ func QMDP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 }
 
 func qmdp(ctx context.Context, p *problem) Result {
-	workPerSweep := int64(p.states*p.actions) * workPerPair
-	p.Work = cmp.Or(p.Work, max(qmdpSweeps*workPerSweep, qmdpWork))
 	it := p.newIteration(p.Actions())
+	defaultWork := qmdpSweeps * it.workPerSweep()
+	if !p.endless() {
+		defaultWork = max(defaultWork, qmdpWork)
+	}
+	p.Work = cmp.Or(p.Work, defaultWork)
 	var rest span
 	var bounds Bounds
 	raised := func() []float64 {

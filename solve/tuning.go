@@ -13,7 +13,7 @@ const (
 	coarsestFirst = 10
 	// rounding is about the relative error of one sum in double precision.
 	rounding = 1e-15
-	// QMDP's default Work is the larger of these. It may never converge at a discount of 1.
+	// QMDP's default Work is so many sweeps or, if it is sure to converge, qmdpWork if that is more.
 	qmdpSweeps = 10_000
 	qmdpWork   = 400_000_000
 	// A first bound of a search that has taken quickWork need only come within

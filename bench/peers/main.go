@@ -110,7 +110,7 @@ func sarsop(args []string) {
 		took, lower, gap := last[0], last[1], last[3]
 		// Ask for ever smaller gaps, until the lower bound is as good too.
 		var ours report
-		for ask := gap; ours.Stopped == "" || ours.Stopped == "converged" && ours.Lower < lower-1e-5*math.Abs(lower); ask *= 0.95 {
+		for ask := gap; ours.Stopped == "" || ours.Stopped == "converged" && ours.Lower < lower-1e-5*math.Abs(lower); ask *= 0.99 {
 			ours = reckon("solve", model, "-p", ask, "--timeout", *seconds, "--threads", 1, "-o", policy)
 		}
 		sooner, added := "not reached", "not run"

@@ -51,7 +51,7 @@ func scatter(count, columns, rows int, r reckon.Rand) (cells []cell) {
 }
 
 // RockSample returns the problem of Smith and Simmons, "Heuristic Search Value
-// Iteration for POMDPs", on an n×n grid with k rocks. The rover sees where it
+// Iteration for POMDPs" (2004), on an n×n grid with k rocks. The rover sees where it
 // is. A good rock pays 10 and a bad one costs 10; leaving by the east pays 10;
 // any other edge, or sampling bare ground, costs 100. A check's edge over a
 // guess halves every 20 cells.
@@ -65,15 +65,10 @@ func RockSample(n, k int) (*tabular.Model, error) {
 		return nil, fmt.Errorf("with %d rocks on %d×%[2]d cells, RockSample passes a table's limit of %d states × actions; "+
 			"NewRockSimulator has none", k, n, sparse.MaxRows)
 	}
-	rocks := placeRocks(n, k, 0)
-	place := func(s int) cell { return cell{s >> k / n, s >> k % n} }
-	state := func(c cell, good int) int { return (c.x*n+c.y)<<k | good&(1<<k-1) }
-	bit := func(rock int) int { return 1 << (k - 1 - rock) }
-	exit, sample := n*n<<k, len(compass)
-
+	t := rockTable{side: n, rocks: placeRocks(n, k, 0)}
 	var places []string
-	for s := 0; s < exit; s += 1 << k {
-		places = append(places, place(s).String())
+	for i := range n * n {
+		places = append(places, cell{i / n, i % n}.String())
 	}
 	visible := tabular.Named(append(places, "exit")...)
 	visible.Label = "robot"
@@ -86,45 +81,15 @@ func RockSample(n, k int) (*tabular.Model, error) {
 		actions = append(actions, "check"+strconv.Itoa(i))
 	}
 	return tabular.New(tabular.Spec{
-		States: tabular.Product(factors...), Visible: visible, Actions: tabular.Named(actions...),
-		Observations: tabular.Named("bad", "good", "none"), Discount: 0.95,
-		Terminal: func(s int) bool { return s >= exit },
-		Start: func(start *tabular.Outcomes) {
-			for good := range 1 << k {
-				start.Add(state(cell{0, n / 2}, good), 1/float64(int(1)<<k))
-			}
-		},
-		Transition: func(s, a int, next *tabular.Outcomes) (reward float64) {
-			switch here := place(s); {
-			case a < sample:
-				if to := here.plus(compass[a]); to.x == n {
-					s, reward = exit, 10
-				} else if min(to.x, to.y) < 0 || to.y == n {
-					reward = -100
-				} else {
-					s = state(to, s)
-				}
-			case a == sample:
-				if rock := slices.Index(rocks, here); rock < 0 {
-					reward = -100
-				} else if reward = -10; s&bit(rock) != 0 {
-					s, reward = s&^bit(rock), 10
-				}
-			}
-			next.Add(s, 1)
-			return reward
-		},
-		Observation: func(a, s int, o *tabular.Outcomes) {
-			if a <= sample {
-				o.Add(2, 1)
-				return
-			}
-			rock, here := a-sample-1, place(s)
-			right := checkAccuracy(here, rocks[rock])
-			truth := min(s&bit(rock), 1)
-			o.Add(truth, right)
-			o.Add(1-truth, 1-right)
-		},
+		States:       tabular.Product(factors...),
+		Visible:      visible,
+		Actions:      tabular.Named(actions...),
+		Observations: tabular.Named("bad", "good", "none"),
+		Discount:     0.95,
+		Terminal:     func(s int) bool { return s >= t.exit() },
+		Start:        t.start,
+		Transition:   t.transition,
+		Observation:  t.observation,
 	})
 }
 
@@ -132,4 +97,75 @@ func RockSample(n, k int) (*tabular.Model, error) {
 func RockSampleFits(n, k int) bool {
 	states := (float64(n)*float64(n) + 1) * math.Exp2(float64(k))
 	return states*float64(firstCheck+k) <= sparse.MaxRows
+}
+
+// rockTable numbers RockSample's states by the rover's cell, and then by a bit for
+// each rock that is good, of which the first rock's is the highest.
+type rockTable struct {
+	side  int
+	rocks []cell
+}
+
+// qualities returns the number of states in each cell.
+func (t rockTable) qualities() int { return 1 << len(t.rocks) }
+
+func (t rockTable) bit(rock int) int { return 1 << (len(t.rocks) - 1 - rock) }
+
+func (t rockTable) state(c cell, good int) int { return (c.x*t.side+c.y)*t.qualities() + good }
+
+func (t rockTable) split(s int) (c cell, good int) {
+	place := s >> len(t.rocks)
+	return cell{place / t.side, place % t.side}, s - place*t.qualities()
+}
+
+func (t rockTable) exit() int { return t.state(cell{t.side, 0}, 0) }
+
+func (t rockTable) start(start *tabular.Outcomes) {
+	for good := range t.qualities() {
+		start.Add(t.state(cell{0, t.side / 2}, good), 1/float64(t.qualities()))
+	}
+}
+
+func (t rockTable) transition(s, a int, outcomes *tabular.Outcomes) float64 {
+	next, reward := t.step(s, a)
+	outcomes.Add(next, 1)
+	return reward
+}
+
+func (t rockTable) step(s, a int) (next int, reward float64) {
+	if a >= firstCheck {
+		return s, 0
+	}
+	here, good := t.split(s)
+	if a == sampleRock {
+		switch rock := slices.Index(t.rocks, here); {
+		case rock < 0:
+			return s, -100
+		case good&t.bit(rock) == 0:
+			return s, -10
+		default:
+			return t.state(here, good-t.bit(rock)), 10
+		}
+	}
+	switch to := here.plus(compass[a]); {
+	case to.x == t.side:
+		return t.exit(), 10
+	case min(to.x, to.y) < 0 || to.y == t.side:
+		return s, -100
+	default:
+		return t.state(to, good), 0
+	}
+}
+
+func (t rockTable) observation(a, s int, o *tabular.Outcomes) {
+	if a < firstCheck {
+		o.Add(noReading, 1)
+		return
+	}
+	rock := a - firstCheck
+	here, good := t.split(s)
+	truth := min(good&t.bit(rock), 1)
+	right := checkAccuracy(here, t.rocks[rock])
+	o.Add(truth, right)
+	o.Add(1-truth, 1-right)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // Tag returns the problem of Pineau, Gordon and Thrun, "Point-based value
-// iteration: An anytime algorithm for POMDPs". A robot chases a target that
+// iteration: An anytime algorithm for POMDPs" (2003). A robot chases a target that
 // flees it over 29 cells. After each move it sees its own cell, or that the
 // target is there. A move costs 1; a tag pays 10 if it hits, and else costs 10.
 func Tag() *tabular.Model {
@@ -16,7 +16,8 @@ func Tag() *tabular.Model {
 	for y := range 5 {
 		for x := range 10 {
 			if y < 2 || x >= 5 && x < 8 {
-				floor, places = append(floor, cell{x, y}), append(places, cell{x, y}.String())
+				floor = append(floor, cell{x, y})
+				places = append(places, cell{x, y}.String())
 			}
 		}
 	}
@@ -25,7 +26,8 @@ func Tag() *tabular.Model {
 			states = append(states, robot+"-"+target)
 		}
 	}
-	n, tagged := len(floor), len(states)
+	n := len(floor)
+	tagged := len(states)
 	move := func(from int, by cell) int {
 		if to := slices.Index(floor, floor[from].plus(by)); to >= 0 {
 			return to
@@ -40,9 +42,11 @@ func Tag() *tabular.Model {
 		Terminal:     func(s int) bool { return s == tagged },
 		Transition: func(s, a int, next *tabular.Outcomes) float64 {
 			robot, target := s/n, s%n
-			to, reward := robot, -10.0
+			to := robot
+			reward := -10.0
 			if a < len(compass) {
-				to, reward = move(robot, compass[a]), -1
+				to = move(robot, compass[a])
+				reward = -1
 			} else if robot == target {
 				next.Add(tagged, 1)
 				return 10
@@ -50,8 +54,11 @@ func Tag() *tabular.Model {
 			// Along each axis the target flees with 0.4, shared if either way will do.
 			next.Add(to*n+target, 0.2)
 			for _, d := range compass {
-				if lead := d.x*(floor[target].x-floor[robot].x) + d.y*(floor[target].y-floor[robot].y); lead >= 0 {
-					next.Add(to*n+move(target, d), 0.2*float64(1+min(lead, 1)))
+				lead := d.x*(floor[target].x-floor[robot].x) + d.y*(floor[target].y-floor[robot].y)
+				if lead > 0 {
+					next.Add(to*n+move(target, d), 0.4)
+				} else if lead == 0 {
+					next.Add(to*n+move(target, d), 0.2)
 				}
 			}
 			return reward
