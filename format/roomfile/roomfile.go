@@ -55,9 +55,19 @@ func ReadFrom(name string, r io.Reader, open rosmap.Opener) (*room.Room, error) 
 	rm, err := room.New(spec)
 	if fault, ok := errors.AsType[*geom.Fault](err); ok {
 		fault.Key = cmp.Or(d.keys[fault.Key], fault.Key)
-		return nil, fmt.Errorf("%s: %w", f.Where(fault.Key), fault)
+		err = fmt.Errorf("%s: %w", f.Where(fault.Key), fault)
+		if fault.Key == "goals" && len(spec.Goals)+len(spec.GoalZones) == 0 {
+			err = &NoGoalError{err, spec}
+		}
 	}
 	return rm, err
+}
+
+// NoGoalError is the error for a file with no goal. That is no room to play episodes
+// in, but a real robot can be given its goals later.
+type NoGoalError struct {
+	error
+	Spec room.Spec
 }
 
 func (d *decoder) readMap(path string, open rosmap.Opener) (*room.Map, error) {
@@ -80,6 +90,7 @@ func (d *decoder) spec() (s room.Spec, mapPath string, err error) {
 	const ofRobot, ofLidar = "it belongs under robot", "it belongs under lidar"
 	d.Hints = map[string]string{
 		"radius": ofRobot, "max_speed": ofRobot, "max_turn_rate": ofRobot, "beams": ofLidar, "max_range": ofLidar,
+		"mount": ofLidar,
 		"image": "to use a ROS map, write a room file with the lines \"map: its.yaml\" and \"goals: ...\"",
 	}
 	s = room.DefaultSpec()
@@ -100,7 +111,8 @@ func (d *decoder) spec() (s room.Spec, mapPath string, err error) {
 			key("beams", d.Whole(&s.Lidar.Count)),
 			key("field_of_view", d.Number(&s.Lidar.Field)),
 			key("noise", d.Number(&s.Lidar.Noise)),
-			key("max_range", d.Number(&s.Lidar.MaxRange)))),
+			key("max_range", d.Number(&s.Lidar.MaxRange)),
+			key("mount", d.Numbers("[x, y, yaw]", &s.Lidar.Mount[0], &s.Lidar.Mount[1], &s.Lidar.Mount[2])))),
 		key("dt", d.Number(&s.DT)),
 		key("rewards", d.Mapping(
 			key("step", d.Number(&s.Rewards.Step)),

@@ -46,8 +46,8 @@ func Write(w io.Writer, s room.Spec, mapPath string) error {
 	line(s.Robot != d.Robot, "robot: {radius: %g, max_speed: %g, max_turn_rate: %g}",
 		s.Robot.Radius, s.Robot.MaxSpeed, s.Robot.MaxTurnRate)
 	line(s.Sensor != d.Sensor || s.Lidar != d.Lidar, "sensor: %s", s.Sensor)
-	line(s.Lidar != d.Lidar, "lidar: {beams: %d, field_of_view: %g, noise: %g, max_range: %g}",
-		s.Lidar.Count, s.Lidar.Field, s.Lidar.Noise, s.Lidar.MaxRange)
+	line(s.Lidar != d.Lidar, "lidar: {beams: %d, field_of_view: %g, noise: %g, max_range: %g, mount: [%g, %g, %g]}",
+		s.Lidar.Count, s.Lidar.Field, s.Lidar.Noise, s.Lidar.MaxRange, s.Lidar.Mount[0], s.Lidar.Mount[1], s.Lidar.Mount[2])
 	line(s.DT != d.DT, "dt: %g", s.DT)
 	line(s.Rewards != d.Rewards, "rewards: {step: %g, bump: %g, goal: %g, stairs: %g}",
 		s.Rewards.Step, s.Rewards.Bump, s.Rewards.Goal, s.Rewards.Stairs)

@@ -91,3 +91,28 @@ func (zs zones) depth(p Point) float64 {
 	}
 	return depth
 }
+
+// Region is a checked Zone, for use outside a Layout.
+type Region struct{ zone zone }
+
+// NewRegion checks a zone. Its error is a *[Fault] with the given key.
+func NewRegion(key string, z Zone) (*Region, error) {
+	for _, p := range zonePoints([]Zone{z}) {
+		if !(p.reach() <= MaxCoordinate) {
+			return nil, Faultf(key, "[%g, %g] is not within %g m of the origin", p.X, p.Y, float64(MaxCoordinate))
+		}
+	}
+	checked, err := newZone(key, z)
+	return &Region{checked}, err
+}
+
+// Depth returns p's distance from the region's edge, which is negative outside.
+func (r *Region) Depth(p Point) float64 { return r.zone.depth(p) }
+
+// Box returns the least box that holds the region.
+func (r *Region) Box() Box { return r.zone.box }
+
+// Grow returns b with a margin on every side.
+func (b Box) Grow(margin float64) Box {
+	return Box{b.Min.Sub(Point{margin, margin}), b.Max.Add(Point{margin, margin})}
+}

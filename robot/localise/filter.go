@@ -153,7 +153,7 @@ func (f *Filter) Move(move Pose) error {
 // some 20 ms of work, so a search of a large map takes a few. It keeps no
 // reference to the scan, and after an error nothing has changed.
 func (f *Filter) Observe(scan *Scan) error {
-	if err := scan.check(); err != nil {
+	if err := scan.Validate(); err != nil {
 		return err
 	}
 	if novelty := f.novelty(scan); novelty > 0 {

@@ -51,7 +51,8 @@ func (s *Scan) reach() float64 {
 	return longestRange
 }
 
-func (s *Scan) check() error {
+// Validate returns the error, if any, with which a Filter would refuse the scan.
+func (s *Scan) Validate() error {
 	switch {
 	case !(Pose{s.AngleMin, s.AngleIncrement, 0}).usable() || !s.Mount.usable():
 		return errors.New("a scan's angle_min and angle_increment, and its lidar's mount, must be finite")

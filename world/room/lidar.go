@@ -36,13 +36,18 @@ func newLidar(spec *Spec, layout *geom.Layout) lidar {
 	return l
 }
 
-// Directions returns the beams' directions for a robot that heads along x.
-func (b Beams) Directions() (list []Point) {
-	first, gap := 0.0, 2*math.Pi/float64(b.Count)
+// Angles returns the angle of the first beam from straight ahead, and that from each to the next.
+func (b Beams) Angles() (first, gap float64) {
 	// A whole turn is often typed as 6.28.
 	if b.Count > 1 && b.Field < 2*math.Pi-0.01 {
-		first, gap = -b.Field/2, b.Field/float64(b.Count-1)
+		return -b.Field / 2, b.Field / float64(b.Count-1)
 	}
+	return 0, 2 * math.Pi / float64(b.Count)
+}
+
+// Directions returns the beams' directions for a robot that heads along x.
+func (b Beams) Directions() (list []Point) {
+	first, gap := b.Angles()
 	for k := range b.Count {
 		list = append(list, geom.Direction(first+gap*float64(k)))
 	}

@@ -32,7 +32,7 @@ type Room struct {
 // begins with the room-file key at fault, such as "robot.radius" or "goals[2]".
 func New(spec Spec) (*Room, error) {
 	spec.Lidar = cmp.Or(spec.Lidar, DefaultSpec().Lidar)
-	if err := spec.checkNumbers(); err != nil {
+	if err := spec.CheckNumbers(); err != nil {
 		return nil, err
 	}
 	layout, err := geom.NewLayout(spec.plan())

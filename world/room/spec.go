@@ -69,6 +69,9 @@ type Beams struct {
 	Noise float64
 	// MaxRange, unless 0, is what a beam reads if the wall is farther.
 	MaxRange float64
+	// Mount is where a real robot's lidar sits: ahead of the centre, to its left,
+	// and turned anticlockwise.
+	Mount [3]float64
 }
 
 // Rewards are added up for each step.
@@ -109,8 +112,8 @@ func (s *Spec) plan() geom.Plan {
 	}
 }
 
-// checkNumbers checks all that needs no geometry.
-func (s *Spec) checkNumbers() error {
+// CheckNumbers checks all that needs no geometry. [New] does that too.
+func (s *Spec) CheckNumbers() error {
 	const (
 		least, most = geom.MinLength, 1e5
 		mostReward  = 1e20             // sums of such still fit the planners' float32
@@ -136,6 +139,9 @@ func (s *Spec) checkNumbers() error {
 		{"lidar.field_of_view", s.Lidar.Field, 0, wholeTurn},
 		{"lidar.noise", s.Lidar.Noise, least, 1},
 		{"lidar.max_range", s.Lidar.MaxRange, 0, most},
+		{"lidar.mount", s.Lidar.Mount[0], -most, most},
+		{"lidar.mount", s.Lidar.Mount[1], -most, most},
+		{"lidar.mount", s.Lidar.Mount[2], -wholeTurn, wholeTurn},
 		{"start.heading", s.Start.Heading[0], -2 * math.Pi, 2 * math.Pi},
 		{"start.heading", s.Start.Heading[1], s.Start.Heading[0], s.Start.Heading[0] + wholeTurn},
 	} {

@@ -1,9 +1,19 @@
 package command
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/protocol"
+	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/format/roomfile"
+	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/problem"
+	"github.com/reckon/reckon/robot"
+	"github.com/reckon/reckon/world/room"
 )
 
 func driveCommand() *cobra.Command {
@@ -13,7 +23,7 @@ func driveCommand() *cobra.Command {
 		job     learnerJob
 	)
 	cmd := &cobra.Command{
-		Use:   "drive WORLD|LEARNED",
+		Use:   "drive WORLD|LEARNED|MAP",
 		Short: "Act for a real or simulated robot, over standard input and output",
 		Long: `Act for a real or simulated robot: one JSON request a line on standard input,
 one reply a line on standard output.
@@ -23,6 +33,13 @@ one reply a line on standard output.
   {"op":"observe","action":A,"observation":O}   {"ok":true}
   {"op":"predict","action":A}                   {"observation":O,"p":0.93}
   anything wrong                                {"error":"..."}
+
+A real robot, in a room or on a ROS map, sends its odometry and has more requests:
+
+  {"op":"observe","time":12.4,"odometry":P,"observation":O}   O has scan, bump, cliff, at_goal
+  {"op":"reset","pose":P}                                     P is {"x":1,"y":2,"theta":0}
+  {"op":"pose"}                                               P, with "covariance" and "p"
+  {"op":"goal","goals":[{"centre":[4,7],"radius":0.3}]}       act then adds "arrived":true
 
 In a room, A is {"v":5,"omega":-0.5}, and O is {"bump":true} or {"range":3.2}.
 In a maze, A is "left" and O is {"left":true,"front":false,"right":true,"distance":64.1}.
@@ -40,7 +57,14 @@ WORLD is ` + aWorld() + ".",
 			if job.conduct.KeepLearning || job.conduct.Explore != "" || job.output != "" {
 				return job.run(cmd, args[0], options, flags.seed)
 			}
-			world, err := job.study.openWorld(cmd.Context(), args[0])
+			document, err := job.study.open(cmd.Context(), args[0])
+			if spec, ok := robotSpec(document, err); ok {
+				return driveRobot(cmd, args[0], spec, document, options, flags.seed)
+			}
+			if err != nil {
+				return err
+			}
+			world, err := files.AsWorld(args[0], document)
 			if err != nil {
 				return err
 			}
@@ -57,4 +81,43 @@ WORLD is ` + aWorld() + ".",
 	job.register(cmd)
 	plannerFlags(cmd, &options)
 	return cmd
+}
+
+// robotSpec returns what a real robot needs from the result of opening a file, if that
+// is a room, a room file with no goal, or a ROS map.
+func robotSpec(document files.Document, err error) (spec room.Spec, ok bool) {
+	if goalless, ok := errors.AsType[*roomfile.NoGoalError](err); ok {
+		return goalless.Spec, true
+	}
+	if err != nil {
+		return spec, false
+	}
+	switch document := document.(type) {
+	case files.MapFile:
+		return robot.SpecFor(document.Map), true
+	case worlds.Simulation:
+		return worlds.RoomSpec(document)
+	}
+	return spec, false
+}
+
+// driveRobot serves the line protocol with a real robot's requests.
+func driveRobot(cmd *cobra.Command, name string, spec room.Spec, document files.Document, o problem.Options, seed uint64) error {
+	session := protocol.RobotSession{Spec: spec, Seed: seed, Warn: func(warning string) { cmd.PrintErrln("reckon:", warning) }}
+	chosen := len(o.Settings) > 0 || cmd.Flags().Changed("planner")
+	if world, ok := document.(worlds.Simulation); ok {
+		session.Model = worlds.RoomModel(cmd.Context(), world, func() (problem.Options, func()) { return reporting(cmd, o) })
+	} else if chosen {
+		return usage.Errorf("a planner and its settings need a room file with a goal, which %s is not", name)
+	}
+	// A planner that was asked for is wanted, and what is wrong with it should end the command.
+	if chosen {
+		if err := session.Model.Prepare(); err != nil {
+			return err
+		}
+	}
+	if err := session.Prepare(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return session.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
 }

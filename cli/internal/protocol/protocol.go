@@ -43,8 +43,27 @@ type Codec[A, O any] interface {
 // Serve answers requests until in ends. An episode is under way from the
 // start, and seed decides those whose reset gives none.
 func Serve[A, O any](ctx context.Context, agent Agent[A, O], codec Codec[A, O], seed uint64, in io.Reader, out io.Writer) error {
-	s := &session[A, O]{agent: agent, codec: codec, seeds: reckon.NewRand(seed)}
-	agent.Reset(s.seeds)
+	s := &session[A, O]{agent: agent, codec: codec}
+	episodes := seeds{first: reckon.NewRand(seed)}
+	s.reset(episodes.first)
+	return serve(in, out, func(line []byte) (any, error) {
+		op, request, err := parse(line, keys)
+		if err != nil {
+			return nil, err
+		}
+		if op != "reset" {
+			return s.answer(ctx, op, request)
+		}
+		r, err := episodes.next(request)
+		if err == nil {
+			s.reset(r)
+		}
+		return acknowledgement{OK: true}, err
+	})
+}
+
+// serve writes the answer to each line. An answer checks the whole of a request before it changes anything.
+func serve(in io.Reader, out io.Writer, answer func(line []byte) (any, error)) error {
 	lines, replies := bufio.NewReaderSize(in, MaxLine+1), json.NewEncoder(out)
 	replies.SetEscapeHTML(false)
 	for {
@@ -61,7 +80,7 @@ func Serve[A, O any](ctx context.Context, agent Agent[A, O], codec Codec[A, O], 
 		case err != nil:
 			return err
 		default:
-			reply, err = s.answer(ctx, bytes.TrimPrefix(line, []byte("\ufeff")))
+			reply, err = answer(bytes.TrimPrefix(line, []byte("\ufeff")))
 		}
 		if err != nil {
 			reply = map[string]string{"error": err.Error()}
@@ -72,17 +91,10 @@ func Serve[A, O any](ctx context.Context, agent Agent[A, O], codec Codec[A, O], 
 	}
 }
 
-type session[A, O any] struct {
-	agent  Agent[A, O]
-	codec  Codec[A, O]
-	seeds  reckon.Rand
-	resets uint64
-	moved  bool
-}
-
 type acknowledgement struct {
-	OK        bool `json:"ok"`
-	Recovered bool `json:"recovered,omitempty"`
+	OK        bool   `json:"ok"`
+	Recovered bool   `json:"recovered,omitempty"`
+	Warning   string `json:"warning,omitempty"`
 }
 
 // keys lists what each op may carry.
@@ -93,25 +105,61 @@ var keys = map[string][]string{
 	"predict": {"op", "action"},
 }
 
-// answer checks the whole of a request before it changes anything.
-func (s *session[A, O]) answer(ctx context.Context, line []byte) (any, error) {
-	request, err := jsonobject.Parse(line, `{"op":"act"}`)
+// parse reads a request that has one of some ops, and only that op's keys.
+func parse(line []byte, keys map[string][]string) (op string, request jsonobject.Object, err error) {
+	request, err = jsonobject.Parse(line, `{"op":"act"}`)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	var op string
 	if err := request.Require("op", "a string", &op); err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	if keys[op] == nil {
-		return nil, suggest.Unknown("op", op, slices.Sorted(maps.Keys(keys)))
+		return "", nil, suggest.Unknown("op", op, slices.Sorted(maps.Keys(keys)))
 	}
 	if err := request.Only(keys[op]...); err != nil {
-		return nil, fmt.Errorf("%s: %w", op, err)
+		return "", nil, fmt.Errorf("%s: %w", op, err)
 	}
+	return op, request, nil
+}
+
+// seeds gives each episode its random numbers.
+type seeds struct {
+	first  reckon.Rand
+	resets uint64
+}
+
+// next returns those of the episode that a reset begins.
+func (s *seeds) next(request jsonobject.Object) (reckon.Rand, error) {
+	r := s.first.Fork(s.resets)
+	if request.Has("seed") {
+		seed, err := strconv.ParseUint(string(bytes.TrimPrefix(request["seed"], []byte("-"))), 10, 64)
+		if err != nil {
+			return r, fmt.Errorf(`"seed" must be a whole number of at most 64 bits, not %.40s`, request["seed"])
+		}
+		if request["seed"][0] == '-' {
+			seed = -seed
+		}
+		r = reckon.NewRand(seed)
+	}
+	s.resets++
+	return r, nil
+}
+
+// session answers for an agent.
+type session[A, O any] struct {
+	agent Agent[A, O]
+	codec Codec[A, O]
+	moved bool
+}
+
+func (s *session[A, O]) reset(r reckon.Rand) {
+	s.agent.Reset(r)
+	s.moved = false
+}
+
+func (s *session[A, O]) answer(ctx context.Context, op string, request jsonobject.Object) (any, error) {
 	switch op {
-	case "reset":
-		return s.reset(request)
 	case "act":
 		return s.act(ctx, request)
 	case "observe":
@@ -121,24 +169,8 @@ func (s *session[A, O]) answer(ctx context.Context, line []byte) (any, error) {
 	}
 }
 
-func (s *session[A, O]) reset(request jsonobject.Object) (any, error) {
-	r := s.seeds.Fork(s.resets)
-	if request.Has("seed") {
-		seed, err := strconv.ParseUint(string(bytes.TrimPrefix(request["seed"], []byte("-"))), 10, 64)
-		if err != nil {
-			return nil, fmt.Errorf(`"seed" must be a whole number of at most 64 bits, not %.40s`, request["seed"])
-		}
-		if request["seed"][0] == '-' {
-			seed = -seed
-		}
-		r = reckon.NewRand(seed)
-	}
-	s.agent.Reset(r)
-	s.resets, s.moved = s.resets+1, false
-	return acknowledgement{OK: true}, nil
-}
-
-func (s *session[A, O]) act(ctx context.Context, request jsonobject.Object) (any, error) {
+// openActions returns those that an act lists.
+func openActions[A any](request jsonobject.Object, decode func(json.RawMessage) (A, error)) ([]A, error) {
 	const mostActions = 1000
 	var listed []json.RawMessage
 	if err := request.Get("actions", "a list", &listed); err != nil {
@@ -150,9 +182,17 @@ func (s *session[A, O]) act(ctx context.Context, request jsonobject.Object) (any
 	open := make([]A, len(listed))
 	for i, raw := range listed {
 		var err error
-		if open[i], err = s.codec.DecodeAction(raw); err != nil {
+		if open[i], err = decode(raw); err != nil {
 			return nil, fmt.Errorf("actions[%d]: %w", i, err)
 		}
+	}
+	return open, nil
+}
+
+func (s *session[A, O]) act(ctx context.Context, request jsonobject.Object) (any, error) {
+	open, err := openActions(request, s.codec.DecodeAction)
+	if err != nil {
+		return nil, err
 	}
 	a, err := s.agent.Act(ctx, open)
 	if err != nil {
@@ -201,9 +241,12 @@ func (s *session[A, O]) predict(request jsonobject.Object) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, p := s.agent.Predict(a)
+	return s.prediction(s.agent.Predict(a)), nil
+}
+
+func (s *session[A, O]) prediction(o O, p float64) any {
 	if p == 0 {
-		return map[string]any{"observation": nil}, nil
+		return map[string]any{"observation": nil}
 	}
-	return map[string]any{"observation": s.codec.EncodeObservation(o), "p": p}, nil
+	return map[string]any{"observation": s.codec.EncodeObservation(o), "p": p}
 }

@@ -1,6 +1,7 @@
 package worlds
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/reckon/reckon/cli/internal/protocol"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/geom"
+	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -49,6 +51,34 @@ func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room,
 			}
 			return s, nil
 		},
+	})
+}
+
+// RoomModel returns a room's own planner for the line protocol. It is prepared only if
+// it is needed, with the options that begin then gives.
+func RoomModel(ctx context.Context, w Simulation, begin func() (o problem.Options, done func())) protocol.RoomModel {
+	switch w := w.(type) {
+	case *simulation[room.State, room.Action, room.Bump]:
+		return roomModel(ctx, w, begin)
+	case *simulation[room.State, room.Action, room.Range]:
+		return roomModel(ctx, w, begin)
+	case *simulation[room.State, room.Action, room.Scan]:
+		return roomModel(ctx, w, begin)
+	}
+	return nil
+}
+
+func roomModel[O comparable](
+	ctx context.Context, w *simulation[room.State, room.Action, O], begin func() (o problem.Options, done func()),
+) protocol.RoomModel {
+	return protocol.NewRoomModel(w.model, w.codec, func() (*reckon.BeliefAgent[room.State, room.Action, O], error) {
+		o, done := begin()
+		defer done()
+		prepared, err := w.Problem.Prepare(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		return prepared.NewAgent()
 	})
 }
 
