@@ -200,3 +200,36 @@ func TestAMapsStopsLeadToItsTablesStates(t *testing.T) {
 		t.Errorf("it has %d goals, and places %d of %d states", goals, named, states.Len)
 	}
 }
+
+func TestNothingDependsOnTheScaleOfRewards(t *testing.T) {
+	m := testkit.Must(maze.New(maze.Random(6, 1, reckon.NewRand(1))))
+	inMaze := func(agent *learn.Agent) []int16 { return roam(m, agent, 60, reckon.NewRand(3)).Actions }
+	inTiger := func(agent *learn.Agent) []int16 {
+		return play(t, classic.Tiger(), agent, 60, reckon.NewRand(3)).Actions
+	}
+	for _, world := range []struct {
+		log      *learn.Log
+		live     func(*learn.Agent) []int16
+		learners []string
+	}{
+		{roam(m, nil, 500, reckon.NewRand(2)), inMaze, []string{"map", "nsm", "utree"}},
+		{play(t, classic.Tiger(), nil, 400, reckon.NewRand(2)), inTiger, []string{"bigram", "usm"}},
+	} {
+		for _, learner := range world.learners {
+			var want []int16
+			for _, scale := range []float64{1, 1e-30, 3e-7, 1e25} {
+				log := world.log.Slice(0, world.log.Len())
+				log.Rewards = slices.Clone(log.Rewards)
+				for i := range log.Rewards {
+					log.Rewards[i] *= scale
+				}
+				got := world.live(testkit.Must(learn.NewAgent(log, learn.Config{Learner: learner}, learn.Conduct{})))
+				if scale == 1 {
+					want = got
+				} else if !slices.Equal(got, want) {
+					t.Errorf("with rewards times %v, %s takes\n%v\nand not\n%v", scale, learner, got, want)
+				}
+			}
+		}
+	}
+}

@@ -138,3 +138,20 @@ func TestSettingsThatALogDoesNotFitAreKeptAndNamed(t *testing.T) {
 		t.Errorf("acting gives %v", err)
 	}
 }
+
+func TestFormat3StillOpens(t *testing.T) {
+	bits := testkit.Must(sample("format3-maze").Score(walk(100, 2))).Bits
+	testkit.Near(t, "the bits a step", bits, 0.17365, 1e-4)
+	log := sample("format3-journal").Log()
+	last := log.Observation(log.Reading(11))
+	if log.Len() != 12 || log.ActionNames[log.Actions[11]] != "switch 3" || last["room"] != "room 2" || log.Rewards[11] != 2 {
+		t.Errorf("the journal gives %+v", log)
+	}
+}
+
+// Format 2 took 470 KB.
+func TestAFileIsSmall(t *testing.T) {
+	if size := len(save(fit(t, walk(200, 1), learn.Config{}))); size > 30_000 {
+		t.Errorf("it has %d bytes", size)
+	}
+}

@@ -92,15 +92,46 @@ func TestLearnsANoisyWorld(t *testing.T) {
 	}
 }
 
-func checkAutoKeepsUp(t *testing.T, train, test *learn.Log) {
+func checkAutoKeepsUp(t *testing.T, train, test *learn.Log) learn.Score {
 	t.Helper()
 	models := family(fit(t, train, learn.Config{}))
-	auto := testkit.Must(models[0].Score(test)).Bits
+	score := testkit.Must(models[0].Score(test))
+	auto := score.Bits
 	for _, m := range models[1:] {
 		if bits := testkit.Must(m.Score(test)).Bits; !(auto <= bits+0.05) {
 			t.Errorf("auto needs %.3f bits a step, and %s %.3f", auto, m.Summary().Learner, bits)
 		}
 	}
+	return score
+}
+
+// drifting is the log of three sensors on one quantity, which wanders. The action push
+// sends it across its range with some chance.
+func drifting(length int, chance float64, r *reckon.Rand) *learn.Log {
+	log := &learn.Log{Columns: []steps.Column{{Name: "a"}, {Name: "b"}, {Name: "c"}}, ActionNames: []string{"wait", "push"}}
+	for x := 1.0; log.Len() < length; {
+		action := r.IntN(2)
+		x += 0.2 * (r.Float64() - 0.5)
+		if action == 1 && r.Float64() < chance {
+			x += math.Pi
+		}
+		log.Actions = append(log.Actions, int16(action))
+		log.Readings = append(log.Readings, math.Sin(x), math.Sin(x+0.1), math.Cos(x))
+	}
+	return log
+}
+
+func TestAutoNeverLosesToRepeatingAndBeatsItWhereItCan(t *testing.T) {
+	testkit.Statistical(t)
+	testkit.Property(t, 2, func(t *testing.T, r *reckon.Rand) {
+		for chance, lead := range map[float64]float64{0: 0, 0.8: 0.1} {
+			r := new(r.Fork(0))
+			m := reload(fit(t, drifting(1200, chance, r), learn.Config{}))
+			if s := testkit.Must(m.Score(drifting(500, chance, r))); s.Accuracy < s.RepeatAccuracy+lead {
+				t.Errorf("if a push works with the chance %v, it has %v against %v", chance, s.Accuracy, s.RepeatAccuracy)
+			}
+		}
+	})
 }
 
 func TestAutoKeepsUpWithItsBestMember(t *testing.T) {
@@ -125,7 +156,9 @@ func TestARealRobotsSonar(t *testing.T) {
 		if err != nil || log.Len() != 5456 {
 			t.Fatal(err)
 		}
-		checkAutoKeepsUp(t, log.Slice(0, 4092), log.Slice(4092, log.Len()))
+		if s := checkAutoKeepsUp(t, log.Slice(0, 4092), log.Slice(4092, log.Len())); s.Accuracy < s.RepeatAccuracy {
+			t.Errorf("%s: auto has %v, and repeating %v", name, s.Accuracy, s.RepeatAccuracy)
+		}
 	}
 }
 

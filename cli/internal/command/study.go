@@ -31,7 +31,8 @@ type studyFlags struct {
 // oneOf is a flag that takes one of some names, in any letter case.
 func oneOf(to *string, kind, what string, names []string) *value {
 	return &value{kind, *to, func(s string) error {
-		if *to = strings.ToLower(s); !slices.Contains(names, *to) {
+		*to = strings.ToLower(s)
+		if !slices.Contains(names, *to) {
 			return suggest.Unknown(what, s, names)
 		}
 		return nil
@@ -40,26 +41,37 @@ func oneOf(to *string, kind, what string, names []string) *value {
 
 func (s *studyFlags) register(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.Var(oneOf(&s.learner, "L", "learner", learn.Learners()), "learner", "learning: one of "+strings.Join(learn.Learners(), ", ")+" (default auto)")
+	f.Var(oneOf(&s.learner, "L", "learner", learn.Learners()), "learner",
+		"learning: one of "+strings.Join(learn.Learners(), ", ")+" (default auto)")
 	f.BoolVar(&s.noGeometry, "no-geometry", false, "learning: do not treat a maze's log as one")
-	f.Var(&value{kind: "COLUMN=VALUE,...", set: func(text string) error {
-		s.goal = append(s.goal, strings.Split(text, ",")...)
-		if slices.ContainsFunc(s.goal, func(condition string) bool { return strings.Index(condition, "=") < 1 }) {
+	f.Var(&value{kind: "COLUMN=VALUE,...", set: s.addGoal}, "goal",
+		"learning: the readings to seek, in place of the log's rewards")
+	f.Var(&value{kind: "X", set: s.setDiscount}, "discount", "learning: the worth of a reward one step later (default 0.95)")
+}
+
+func (s *studyFlags) addGoal(text string) error {
+	for condition := range strings.SplitSeq(text, ",") {
+		if strings.Index(condition, "=") < 1 {
 			return errors.New("it must be like charger=true, or left=false,front=false")
 		}
-		return nil
-	}}, "goal", "learning: the readings to seek, in place of the log's rewards")
-	f.Var(&value{kind: "X", set: func(text string) (err error) {
-		if s.discount, err = strconv.ParseFloat(text, 64); err != nil || !(s.discount > 0 && s.discount < 1) {
-			return errors.New("it must be a number above 0 and below 1")
-		}
-		return nil
-	}}, "discount", "learning: the worth of a reward one step later (default 0.95)")
+		s.goal = append(s.goal, condition)
+	}
+	return nil
+}
+
+func (s *studyFlags) setDiscount(text string) (err error) {
+	s.discount, err = strconv.ParseFloat(text, 64)
+	if err != nil || !(s.discount > 0 && s.discount < 1) {
+		return errors.New("it must be a number above 0 and below 1")
+	}
+	return nil
 }
 
 // apply returns some settings, changed by the flags that were given.
 func (s *studyFlags) apply(c learn.Config) learn.Config {
-	c.Learner, c.NoGeometry, c.Discount = cmp.Or(s.learner, c.Learner), c.NoGeometry || s.noGeometry, cmp.Or(s.discount, c.Discount)
+	c.Learner = cmp.Or(s.learner, c.Learner)
+	c.NoGeometry = c.NoGeometry || s.noGeometry
+	c.Discount = cmp.Or(s.discount, c.Discount)
 	if s.goal != nil {
 		c.Goal = s.goal
 	}

@@ -58,7 +58,8 @@ anew after each, and the log has a reward and an episode column.`,
 	f.StringVarP(&output, "output", "o", "", "the `LOG` to write")
 	f.Var(count(&length, steps.MaxCells/8), "steps", "steps to take")
 	explore = "random"
-	f.Var(oneOf(&explore, "WAY", "way to explore", learn.Explorations()), "explore", "how to choose among the open actions: random, counter or recency")
+	f.Var(oneOf(&explore, "WAY", "way to explore", learn.Explorations()), "explore",
+		"how to choose among the ways that read open: random, counter or recency")
 	settingFlags(cmd, &sensors, "odometry-error", "wall-errors")
 	flags.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))

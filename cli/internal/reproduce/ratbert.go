@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/reckon/reckon"
@@ -32,9 +33,15 @@ var (
 	paperNSMP   = contestant{name: "NSMP, as in the paper", config: &learn.Config{Learner: "nsmp", Tolerance: odometer}}
 	everyone    = []contestant{
 		paperBigram, paperNSMP,
-		{"context tree", auto, "tree"}, {"cloned HMM", auto, "hmm"}, {"auto, no geometry", &learn.Config{NoGeometry: true}, ""},
-		{"map", auto, "map"}, {"auto", auto, ""}, {name: "a filter that knows the maze"},
+		{"context tree", auto, "tree"},
+		{"cloned HMM", auto, "hmm"},
+		{"auto, no geometry", &learn.Config{NoGeometry: true}, ""},
+		{"map", auto, "map"},
+		{"auto", auto, ""},
+		{name: "a filter that knows the maze"},
 	}
+	// againstAliasing compare distances by their levels, and not within the paper's tolerance.
+	againstAliasing = []contestant{{"bigram", auto, "bigram"}, {"NSMP", auto, "nsmp"}, {"auto", auto, ""}}
 )
 
 // setting is one place on an experiment's x axis.
@@ -64,7 +71,7 @@ func settings() (list []setting, err error) {
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, setting{"aliasing", m.Aliasing(), plan, 200, 100, 4, []contestant{{"bigram", auto, "bigram"}, {"NSMP", auto, "nsmp"}, {"auto", auto, ""}}})
+		list = append(list, setting{"aliasing", m.Aliasing(), plan, 200, 100, 4, againstAliasing})
 	}
 	return list, errors.Join(err1, err2)
 }
@@ -76,7 +83,8 @@ func stretch(plan maze.Plan, gaps int) (wider maze.Plan) {
 	for _, row := range plan {
 		var cells []maze.Cell
 		for x, c := range row {
-			if cells = append(cells, c); x%2 == 0 && x/2 < gaps {
+			cells = append(cells, c)
+			if x%2 == 0 && x/2 < gaps {
 				through := maze.Cell{Open: [4]bool{maze.East: c.Open[maze.East], maze.West: c.Open[maze.East]}}
 				cells = append(cells, slices.Repeat([]maze.Cell{through}, x/2+1)...)
 			}
@@ -152,27 +160,38 @@ func Ratbert(ctx context.Context, walks int, seed uint64, progress func()) (poin
 		return nil, err
 	}
 	for _, s := range slices.DeleteFunc(list, func(s study) bool { return s.walks == 0 }) {
-		trials, errs := make([][]result, s.walks), make([]error, s.walks)
-		parallel.For(0, s.walks, func(_, i int) {
-			if ctx.Err() == nil {
-				trials[i], errs[i] = s.trial(ctx, reckon.NewRand(seed).Fork(uint64(i)))
-				progress()
-			}
-		})
-		if err := cmp.Or(ctx.Err(), cmp.Or(errs...)); err != nil {
+		found, err := s.run(ctx, seed, progress)
+		if err != nil {
 			return points, err
 		}
-		for i, first := range trials[0] {
-			p := point{first.place, s.walks, map[measure]eval.Estimate{}}
-			for m := range first.values {
-				var samples []float64
-				for _, t := range trials {
-					samples = append(samples, t[i].values[m])
-				}
-				p.estimates[m] = eval.Mean(samples)
-			}
-			points = append(points, p)
+		points = append(points, found...)
+	}
+	return points, nil
+}
+
+// run repeats the study's trial on all cores, and returns the means.
+func (s study) run(ctx context.Context, seed uint64, progress func()) (points []point, err error) {
+	trials := make([][]result, s.walks)
+	errs := make([]error, s.walks)
+	parallel.For(0, s.walks, func(_, i int) {
+		if ctx.Err() == nil {
+			trials[i], errs[i] = s.trial(ctx, reckon.NewRand(seed).Fork(uint64(i)))
+			progress()
 		}
+	})
+	if err := cmp.Or(ctx.Err(), cmp.Or(errs...)); err != nil {
+		return nil, err
+	}
+	for i, first := range trials[0] {
+		p := point{first.place, s.walks, map[measure]eval.Estimate{}}
+		for m := range first.values {
+			var samples []float64
+			for _, t := range trials {
+				samples = append(samples, t[i].values[m])
+			}
+			p.estimates[m] = eval.Mean(samples)
+		}
+		points = append(points, p)
 	}
 	return points, nil
 }
@@ -182,37 +201,48 @@ func (s setting) trial(ctx context.Context, r reckon.Rand) (results []result, er
 	if err != nil {
 		return nil, err
 	}
-	log, test := mazelog.New(mazelog.Walk(m, s.train, r.Fork(0))), mazelog.Walk(m, s.test, r.Fork(1))
+	train := mazelog.New(mazelog.Walk(m, s.train, r.Fork(0)))
+	test := mazelog.Walk(m, s.test, r.Fork(1))
 	fitted := map[*learn.Config]*learn.Model{}
 	for _, c := range s.contestants {
-		values := map[measure]float64{}
-		if results = append(results, result{place{s.experiment, c.name, s.x}, values}); c.config == nil {
-			values[rate] = mazelog.Ceiling(m, test)
+		at := place{s.experiment, c.name, s.x}
+		if c.config == nil {
+			results = append(results, result{at, map[measure]float64{rate: mazelog.Ceiling(m, test)}})
 			continue
 		}
 		if fitted[c.config] == nil {
 			config := *c.config
 			config.K = s.k
-			if fitted[c.config], err = learn.Fit(ctx, log, config); err != nil {
+			if fitted[c.config], err = learn.Fit(ctx, train, config); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
 		}
-		model := fitted[c.config]
-		if c.member != "" {
-			if model, err = model.Member(c.member); err != nil {
-				return nil, err
-			}
-		}
-		score, err := model.Score(mazelog.New(test))
+		values, err := c.score(fitted[c.config], test)
 		if err != nil {
 			return nil, err
 		}
-		credit := 0.0
-		if p := score.Paper; p != nil {
-			credit = p.GuessCredit
-			values[crossEntropy] = p.CrossEntropy
-		}
-		values[rate], values[bits] = mazelog.Accuracy(model, test, credit), score.Bits
+		results = append(results, result{at, values})
 	}
 	return results, nil
+}
+
+// score measures the contestant on a walk, given the model of its config.
+func (c contestant) score(model *learn.Model, test iter.Seq[mazelog.Move]) (_ map[measure]float64, err error) {
+	if c.member != "" {
+		if model, err = model.Member(c.member); err != nil {
+			return nil, err
+		}
+	}
+	score, err := model.Score(mazelog.New(test))
+	if err != nil {
+		return nil, err
+	}
+	values := map[measure]float64{bits: score.Bits}
+	credit := 0.0
+	if paper := score.Paper; paper != nil {
+		credit = paper.GuessCredit
+		values[crossEntropy] = paper.CrossEntropy
+	}
+	values[rate] = mazelog.Accuracy(model, test, credit)
+	return values, nil
 }

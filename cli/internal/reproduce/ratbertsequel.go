@@ -16,10 +16,15 @@ import (
 const afterWalk, whileActing = "goal, random walk", "goal, acting"
 
 var (
-	explorers = []struct{ name, learner, experiment string }{{"the map", "map", "exploration, map"}, {"NSMP", "nsmp", "exploration, NSMP"}}
-	seekers   = []contestant{
-		{name: "planning on the map", config: &learn.Config{Learner: "map"}}, {name: "NSM", config: &learn.Config{Learner: "nsm"}},
-		{name: "USM", config: &learn.Config{Learner: "usm"}}, {name: "U-Tree", config: &learn.Config{Learner: "utree"}},
+	explorers = []struct{ name, learner, experiment string }{
+		{"the map", "map", "exploration, map"},
+		{"NSMP", "nsmp", "exploration, NSMP"},
+	}
+	seekers = []contestant{
+		{name: "planning on the map", config: &learn.Config{Learner: "map"}},
+		{name: "NSM", config: &learn.Config{Learner: "nsm"}},
+		{name: "USM", config: &learn.Config{Learner: "usm"}},
+		{name: "U-Tree", config: &learn.Config{Learner: "utree"}},
 	}
 	// Any learner without a map or a way of its own plans in Baum-Welch's states.
 	baumWelch  = contestant{name: "planning by Baum-Welch", config: &learn.Config{Learner: "bigram"}}
@@ -82,7 +87,8 @@ func seek(experiment string, contestants []contestant, lengths []int) func(conte
 					return nil, err
 				}
 				values := map[measure]float64{}
-				if values[success], values[detour], err = mazelog.Navigate(ctx, m, mazelog.Adapt(agent), episodes, limit, r.Fork(1)); err != nil {
+				values[success], values[detour], err = mazelog.Navigate(ctx, m, mazelog.Adapt(agent), episodes, limit, r.Fork(1))
+				if err != nil {
 					return nil, err
 				}
 				results = append(results, result{place{experiment, c.name, float64(n)}, values})
@@ -92,7 +98,10 @@ func seek(experiment string, contestants []contestant, lengths []int) func(conte
 	}
 }
 
-func experienced(ctx context.Context, m *maze.Maze, experiment string, c learn.Config, steps int, r reckon.Rand) (*learn.Log, error) {
+// experienced returns the log that an experiment learns from.
+func experienced(
+	ctx context.Context, m *maze.Maze, experiment string, c learn.Config, steps int, r reckon.Rand,
+) (*learn.Log, error) {
 	if experiment == afterWalk {
 		return mazelog.Explore(ctx, m, "random", steps, r)
 	}

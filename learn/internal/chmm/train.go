@@ -115,6 +115,22 @@ func (t *trainer) randomise(r *reckon.Rand) {
 	}
 }
 
+// Round drops the counts that say next to nothing, and the digits of the others that say
+// as little. A file then has them in a few bits each.
+func (m *Model) Round() {
+	const leastCount, keptBits = 1e-3, 3
+	for i, count := range m.Counts {
+		m.Counts[i] = 0
+		if count >= leastCount {
+			fraction, exponent := math.Frexp(float64(count))
+			m.Counts[i] = float32(math.Ldexp(math.Round(math.Ldexp(fraction, keptBits)), exponent-keptBits))
+		}
+	}
+	for _, e := range m.leaving {
+		m.total(e)
+	}
+}
+
 // pseudocount is added to every transition. It keeps messages within the range
 // of a float32, and lets a transition that was given up come back.
 const pseudocount = 3e-4

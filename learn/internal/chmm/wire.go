@@ -22,17 +22,11 @@ func (m *Model) rows() iter.Seq[[]float32] {
 	}
 }
 
-// storedWidth returns the length in a file of a row of so many counts.
-func storedWidth(columns int) int {
-	return (columns + wire.RowAlignment - 1) / wire.RowAlignment * wire.RowAlignment
-}
-
 // ToWire returns the model as a file has it.
 func (m *Model) ToWire() wire.HMM {
 	stored := wire.HMM{Clones: m.Clones, Links: wire.Each(m.Links, func(l Link) wire.Link { return wire.Link(l) })}
 	for row := range m.rows() {
 		stored.Counts = append(stored.Counts, row...)
-		stored.Counts = append(stored.Counts, make([]float32, storedWidth(len(row))-len(row))...)
 	}
 	return stored
 }
@@ -48,7 +42,7 @@ func FromWire(stored wire.HMM, symbols int) (*Model, error) {
 	counts := stored.Counts
 	for row := range m.rows() {
 		copy(row, counts)
-		counts = counts[storedWidth(len(row)):]
+		counts = counts[len(row):]
 	}
 	for _, e := range exits {
 		m.total(e)
@@ -67,7 +61,7 @@ func valid(stored wire.HMM, symbols int) bool {
 		if min(l.From, l.To) < 0 || int(max(l.From, l.To)) >= symbols {
 			return false
 		}
-		size += int(stored.Clones[l.From]) * storedWidth(int(stored.Clones[l.To]))
+		size += int(stored.Clones[l.From]) * int(stored.Clones[l.To])
 	}
 	return size == len(stored.Counts)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // actor is a learner that acts by instances.
@@ -31,30 +30,18 @@ type instances struct {
 	*learner.Task
 	// q is each step's reward, plus the discounted value of the situation after it.
 	q []float64
-	// possible has the actions that are possible after each symbol, or nil if all are.
+	// possible has the actions that are possible after each symbol, by the mask of an agent that is learning.
 	possible [][]int
 }
 
 func newInstances(t *learner.Task) *instances {
-	return &instances{t, slices.Clone(t.Reward.Rewards), restrictions(t.Data)}
-}
-
-func restrictions(d *symbols.Data) [][]int {
-	actions := len(d.Log.ActionNames)
-	only, visits := make([][]int, len(d.Percepts)), make([]int, len(d.Percepts))
-	for step := 1; step < len(d.Symbols); step++ {
-		if symbol, action := d.Symbols[step-1], int(d.Log.Actions[step]); symbol != symbols.Missing && action != steps.NoAction && !d.Log.Begins(step) {
-			if visits[symbol]++; !slices.Contains(only[symbol], action) {
-				only[symbol] = append(only[symbol], action)
-			}
+	in := &instances{Task: t, q: slices.Clone(t.Reward.Rewards), possible: make([][]int, len(t.Percepts))}
+	for _, symbol := range t.Symbols {
+		if symbol != symbols.Missing && in.possible[symbol] == nil {
+			in.possible[symbol] = t.Mask().Possible(&t.Percepts[symbol], nil, true)
 		}
 	}
-	for symbol := range only {
-		if len(only[symbol]) == actions || visits[symbol] < 5*len(only[symbol]) {
-			only[symbol] = nil
-		}
-	}
-	return only
+	return in
 }
 
 // Patience is for the policies that embed instances.
@@ -95,7 +82,7 @@ func (in *instances) iterate(after []int32, voters [][]int32) {
 			value := values[after[step]]
 			// A situation may lump together places with different ways out. To count on
 			// a way that is shut here would make a circle seem to lead to the goal.
-			if symbol := in.Symbols[step]; symbol != symbols.Missing && in.possible[symbol] != nil {
+			if symbol := in.Symbols[step]; symbol != symbols.Missing && len(in.possible[symbol]) < actions {
 				value = floor
 				for _, action := range in.possible[symbol] {
 					value = max(value, votes[int(after[step])*actions+action])

@@ -2,8 +2,9 @@ package predict
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/parallel"
@@ -29,6 +30,7 @@ func (h *hmms) Train(ctx context.Context) {
 	h.models = make([]*chmm.Model, len(runs))
 	parallel.For(0, len(runs), func(_, run int) {
 		h.models[run], _ = chmm.Train(ctx, sequence, runs[run])
+		h.models[run].Round()
 		h.task.Progress()
 	})
 }
@@ -104,13 +106,25 @@ func iterationCost(sequence []chmm.Step, clones []int32) float64 {
 	return cost
 }
 
-func (h *hmms) Save(to *wire.Parameters) { to.HMMs = wire.Each(h.models, (*chmm.Model).ToWire) }
+func (h *hmms) Save(to *wire.Parameters) {
+	to.HMMs = wire.Each(h.models, (*chmm.Model).ToWire)
+	for i := 1; i < len(h.models); i++ {
+		if slices.Equal(h.models[i].Links, h.models[i-1].Links) {
+			to.HMMs[i].Links = nil
+		}
+	}
+}
 
 func (h *hmms) Load(from *wire.Parameters) error {
-	if len(from.HMMs) == 0 {
-		return errors.New("it has no cloned HMMs")
+	if len(from.HMMs) == 0 || len(from.HMMs) > mostRuns {
+		return fmt.Errorf("it has %d cloned HMMs", len(from.HMMs))
 	}
+	var links []wire.Link
 	for _, stored := range from.HMMs {
+		if stored.Links == nil {
+			stored.Links = links
+		}
+		links = stored.Links
 		m, err := chmm.FromWire(stored, len(h.task.Percepts))
 		if err != nil {
 			return err

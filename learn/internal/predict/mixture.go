@@ -21,6 +21,8 @@ type Mixture struct {
 	learners []learner.Learner
 	// Weights has an element for each member.
 	Weights []Weight
+	// repeats is whether it guesses as [persistence] does, having failed to beat that.
+	repeats bool
 }
 
 // Weight is a member's share of the blend, and the bits a step that it needed for the end of the log.
@@ -47,31 +49,33 @@ func (m *Mixture) Members() []learner.Learner { return m.learners }
 // Train implements [learner.Learner].
 func (m *Mixture) Train(ctx context.Context) {
 	var weighing sync.WaitGroup
-	weighing.Go(func() { m.Weights = m.weigh(ctx) })
+	weighing.Go(func() { m.validate(ctx) })
 	for _, member := range m.learners {
 		member.Train(ctx)
 	}
 	weighing.Wait()
 }
 
-func (m *Mixture) weigh(ctx context.Context) []Weight {
+// validate trains the members on all but the end of the log, and sets by that end how to combine them.
+func (m *Mixture) validate(ctx context.Context) {
 	from := m.task.Len() - min(m.task.Len()/heldOutPart, heldOutSteps)
 	rest := m.task.Slice(0, from)
-	weights := make([]Weight, len(m.kinds))
+	trials := make([]learner.Learner, len(m.kinds))
 	chances := make([][]float64, len(m.kinds))
+	m.Weights = make([]Weight, len(m.kinds))
 	for i, kind := range m.kinds {
-		trial := kind.New(rest)
-		trial.Train(ctx)
-		chances[i] = heldOutChances(m.task.Data, trial.NewPredictor(), from)
-		weights[i].Name = kind.Name
+		trials[i] = kind.New(rest)
+		trials[i].Train(ctx)
+		chances[i] = heldOutChances(m.task.Data, trials[i].NewPredictor(), from)
+		m.Weights[i].Name = kind.Name
 		for _, p := range chances[i] {
-			weights[i].Bits -= math.Log2(p) / float64(len(chances[i]))
+			m.Weights[i].Bits -= math.Log2(p) / float64(len(chances[i]))
 		}
 	}
 	for i, weight := range fitBlend(chances) {
-		weights[i].Weight = weight
+		m.Weights[i].Weight = weight
 	}
-	return weights
+	m.repeats = persists(m.task.Data) && !beatsPersistence(m.task.Data, m.newExperts(trials), from)
 }
 
 // heldOutChances returns what p gives each complete step from some step on, where it
@@ -112,6 +116,7 @@ func fitBlend(chances [][]float64) []float64 {
 // Save implements [learner.Learner].
 func (m *Mixture) Save(to *wire.Parameters) {
 	to.Members = wire.Each(m.Weights, func(w Weight) wire.Member { return wire.Member(w) })
+	to.Repeats = m.repeats
 	for _, member := range m.learners {
 		member.Save(to)
 	}
@@ -123,6 +128,7 @@ func (m *Mixture) Load(from *wire.Parameters) error {
 	if len(from.Members) == 0 || len(from.Members) > len(m.kinds) {
 		return errMembers
 	}
+	m.repeats = from.Repeats
 	m.learners = nil
 	for _, stored := range from.Members {
 		i := slices.IndexFunc(m.kinds, func(kind learner.Kind) bool { return kind.Name == stored.Name })
@@ -141,9 +147,16 @@ func (m *Mixture) Load(from *wire.Parameters) error {
 
 // NewPredictor implements [learner.Learner].
 func (m *Mixture) NewPredictor() symbols.Predictor {
-	n := len(m.learners) + 2
+	if m.repeats {
+		return newPersistence(m.task.Alphabet, m.newExperts(m.learners))
+	}
+	return m.newExperts(m.learners)
+}
+
+func (m *Mixture) newExperts(members []learner.Learner) *experts {
+	n := len(members) + 2
 	e := &experts{alphabet: m.task.Alphabet, weights: make([]float64, n), chances: make([]float64, n)}
-	for i, member := range m.learners {
+	for i, member := range members {
 		e.members = append(e.members, member.NewPredictor())
 		e.blend = append(e.blend, m.Weights[i].Weight)
 	}

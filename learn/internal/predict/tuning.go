@@ -55,3 +55,14 @@ const (
 	// match of recallHalfway steps is trusted by half.
 	recalledSteps, recallHalfway = 256, 1.5
 )
+
+// When the mixture guesses the last readings.
+const (
+	// A column persists if, in the latest persistenceSteps, it repeats persistenceDeviations
+	// standard deviations more often than by chance.
+	persistenceSteps, persistenceDeviations = 10_000, 3
+	// beatingDeviations is the lead over the last readings that frees the mixture from them.
+	beatingDeviations = 2
+	// nearlyCertain is the chance at which it bets on a change all the same, as after a switch is thrown.
+	nearlyCertain = 0.9
+)

@@ -111,7 +111,11 @@ func (d *Data) Unseen(column int, x float64) bool {
 // FollowDrift moves each predicted number that drifts, within its level, towards its last reading.
 func (d *Data) FollowDrift(predicted []float64, levels []int16, last []float64) {
 	for i, e := range d.extents() {
-		if e.drifts && !math.IsNaN(last[i]) && levels[i] != Missing {
+		switch {
+		case !e.drifts || math.IsNaN(last[i]) || levels[i] == Missing:
+		case d.Quantizers[i].Level(last[i]) == levels[i]:
+			predicted[i] = last[i]
+		default:
 			predicted[i] = e.levels[levels[i]].clamp(last[i])
 		}
 	}

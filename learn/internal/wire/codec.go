@@ -33,7 +33,11 @@ func (f *File) Write(w io.Writer) error {
 	if _, err := fmt.Fprintf(w, "%s%d\n", Magic, newest); err != nil {
 		return err
 	}
-	compressed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	level := gzip.DefaultCompression
+	if f.Draft { // an agent waits for it
+		level = gzip.BestSpeed
+	}
+	compressed, err := gzip.NewWriterLevel(w, level)
 	if err != nil {
 		return err
 	}
@@ -56,6 +60,9 @@ func Read(r io.Reader) (*File, error) {
 		return nil, fmt.Errorf("it is in format %d, but this reckon reads formats up to %d; use a newer one", version, newest)
 	}
 	f, err := decode(buffered)
+	if err == nil {
+		err = f.migrate(version)
+	}
 	if err != nil && !errors.Is(err, errTooLarge) {
 		return nil, Damaged(err)
 	}

@@ -75,6 +75,7 @@ type Parameters struct {
 	HMMs    []HMM
 	Map     *Map
 	Members []Member
+	Repeats bool // whether the mixture guesses the last readings; since format 3
 	States  *States
 }
 
@@ -96,14 +97,11 @@ type Maze struct {
 // HMM is a cloned hidden Markov model.
 type HMM struct {
 	Clones []int32
-	Links  []Link
-	// Counts has a block for each link, with a row for each clone that it leads
-	// from. Zeros pad each row to a multiple of RowAlignment.
+	// Links is empty, since format 3, if they are those of the HMM before.
+	Links []Link
+	// Counts has a block for each link, with a row for each clone that it leads from.
 	Counts []float32
 }
-
-// RowAlignment is that of an HMM's counts.
-const RowAlignment = 8
 
 // Link is a symbol, an action and the next symbol.
 type Link struct{ From, Action, To int32 }
