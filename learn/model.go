@@ -68,7 +68,10 @@ func assemble(log *Log, c Config, quantizers []symbols.Quantizer, maze *mazemap.
 	m := &Model{config: c, task: t, maze: maze}
 	if len(c.Goal) == 0 {
 		t.Reward = reward.FromLog(d, maze != nil)
-	} else if t.Reward, m.goalErr = reward.FromGoal(d, c.Goal); m.goalErr != nil {
+	} else {
+		t.Reward, m.goalErr = reward.FromGoal(d, c.Goal)
+	}
+	if m.goalErr != nil {
 		t.Reward = reward.None(d.Len())
 	}
 	m.cast()

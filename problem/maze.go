@@ -6,12 +6,14 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/param"
+	"github.com/reckon/reckon/internal/sim"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/maze"
 )
 
 type (
 	mazeModel   = reckon.Model[maze.State, maze.Action, maze.Observation]
+	mazePlanner = reckon.Planner[maze.State, maze.Action]
 	mazeSetup   = Setup[maze.State, maze.Action, maze.Observation]
 	mazeFactory = Factory[maze.State, maze.Action, maze.Observation]
 	mazeFamily  = family[maze.State, maze.Action, maze.Observation]
@@ -42,7 +44,12 @@ func mazes(given *maze.Maze) mazeFamily {
 			s.Model = m
 			s.newBelief = func(mazeModel) reckon.Belief[maze.State, maze.Action, maze.Observation] { return maze.NewBelief(m) }
 			s.abstract = func(context.Context) (tabular.Abstraction[maze.State, maze.Action], error) { return maze.NewTable(m) }
-			return nil
+			// Under wall errors a planner is not told the open actions, but its belief can tell them.
+			perfect, err := m.WithNoise(maze.Noise{})
+			if m.Lacks("Legal") {
+				s.wrap = func(p mazePlanner) mazePlanner { return sim.Restrict(perfect, p) }
+			}
+			return err
 		},
 	}
 }

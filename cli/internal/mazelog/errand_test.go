@@ -12,6 +12,7 @@ import (
 	"github.com/reckon/reckon/cli/internal/mazelog"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/internal/sim"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/solve"
@@ -52,7 +53,7 @@ func (e errand) run(tb testing.TB, first, seeds uint64) (success, detour, qmdp e
 		policy := testkit.Must(solve.QMDP(tb.Context(), table.Model(), solve.Options{Precision: 1e-10})).Policy
 		for i, agent := range []mazelog.Agent{
 			mazelog.Adapt(testkit.Must(learn.NewAgent(log, e.config, learn.Conduct{}))),
-			reckon.NewAgent(maze.NewBelief(m), tabular.Lift(policy.Planner(), table)),
+			reckon.NewAgent(maze.NewBelief(m), sim.Restrict(e.maze(r.Fork(0)), tabular.Lift(policy.Planner(), table))),
 		} {
 			success, detour, err := mazelog.Navigate(tb.Context(), m, agent, episodes, limit, r.Fork(2))
 			if err != nil {

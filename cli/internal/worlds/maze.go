@@ -25,7 +25,10 @@ func mazeWorld(m *maze.Maze) Simulation {
 	stops, goals, starts := m.Size()
 	p := presentation[maze.State, maze.Action, maze.Observation]{
 		facts: func() []Fact {
-			return []Fact{{"kind", "maze"}, {"stops", stops}, {"goals", goals}, {"states", starts}, {"states_per_observation", m.Aliasing()}}
+			return []Fact{
+				{"kind", "maze"}, {"stops", stops}, {"goals", goals}, {"states", starts},
+				{"states_per_observation", m.Aliasing()},
+			}
 		},
 		codec:       jsonCodec[maze.Action, maze.Observation]{},
 		scene:       func() trace.Scene { return mazeScene(m.Plan()) },

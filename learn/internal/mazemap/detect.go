@@ -165,7 +165,8 @@ func (l *Layout) fit(log *steps.Log) float64 {
 	sound, moves := 0.5, 1.0
 	for step := 1; step < log.Len() && (moves < enough || sound > moves/2); step++ {
 		from, move := l.logged(log, step-1), l.logged(log, step)
-		if move.Turn == reckoning.NoTurn || move.Blocked() || slices.Contains(from.Ways[:], reckoning.Unread) || log.Begins(step) {
+		unread := slices.Contains(from.Ways[:], reckoning.Unread)
+		if move.Turn == reckoning.NoTurn || move.Blocked() || unread || log.Begins(step) {
 			continue
 		}
 		moves++
