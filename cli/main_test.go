@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -35,6 +36,9 @@ func TestScripts(t *testing.T) {
 			return os.CopyFS(e.WorkDir+"/examples", os.DirFS("../examples"))
 		},
 		Condition: func(name string) (bool, error) {
+			if module, ok := strings.CutPrefix(name, "python:"); ok {
+				return testkit.HasPython(module)
+			}
 			if name != "race" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}

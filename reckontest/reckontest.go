@@ -19,6 +19,8 @@ const (
 	walkLength = 40
 	// The first steps of the first walks also get the costly, statistical checks.
 	deepWalks, deepSteps = 12, 4
+	// remoteDeepWalks is for an exclusive model, each of whose single steps may cross a pipe.
+	remoteDeepWalks = 3
 )
 
 // CheckModel takes random walks in m and checks the rules of [reckon.Model] and
@@ -153,6 +155,10 @@ func (c *checker[S, A, O]) run() {
 		r := recover()
 		c.require(r == nil, "the model panicked: %v", r)
 	}()
+	deep := uint64(deepWalks)
+	if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](c.sim.Model); exclusive {
+		deep = remoteDeepWalks
+	}
 	for walk := uint64(0); walk < walks && c.sim.Err() == nil; walk++ {
 		c.rand = reckon.NewRand(walk)
 		again := c.rand
@@ -167,7 +173,7 @@ func (c *checker[S, A, O]) run() {
 			c.checkValue(s)
 			before := s
 			s, done = c.checkStep(s, a)
-			if walk < deepWalks && step < deepSteps {
+			if walk < deep && step < deepSteps {
 				drawn := c.draw(before, a)
 				c.checkFrequencies(before, a, drawn)
 				c.checkBatch(before, a, drawn)
@@ -176,7 +182,7 @@ func (c *checker[S, A, O]) run() {
 				c.checkJitter(a, s)
 			}
 		}
-		if walk < deepWalks {
+		if walk < deep {
 			c.checkBound(c.sim.Initial(&c.rand))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,11 @@ func New() *cobra.Command {
 		walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
 		sweepCommand(), workerCommand(), mergeCommand(), versionCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		if slices.Contains([]string{"run", "view", "drive", "check", "solve", "convert", "sweep", "worker"}, cmd.Name()) {
+			pythonFlags(cmd)
+		}
+	}
 	return root
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/internal/param"
 )
 
@@ -80,4 +81,11 @@ func (o *output) register(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&o.dir, "output", "o", "", "the folder `DIR` to write to")
 	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print one JSON object")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+}
+
+// pythonFlags are those of every command that can be given a Python model.
+func pythonFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringVar(&files.Python.Interpreter, "python", "", "the `PROGRAM` that runs a Python model (default the active environment's)")
+	f.Var(duration(&files.Python.Timeout), "python-timeout", "the time in which a Python model's method has to return (default 20s)")
 }

@@ -18,9 +18,9 @@ import (
 
 func workerCommand() *cobra.Command {
 	var (
-		flags  common
-		link   link
-		asJSON bool
+		flags             common
+		link              link
+		asJSON, allowCode bool
 	)
 	cmd := &cobra.Command{
 		Use:   "worker URL",
@@ -41,7 +41,7 @@ of reckon and its token, from --token-file or RECKON_TOKEN.`,
 				return err
 			}
 			var counts sweep.Counts
-			worker := cluster.Worker{Config: config, Threads: flags.limitThreads(), Counts: &counts}
+			worker := cluster.Worker{Config: config, Threads: flags.limitThreads(), Counts: &counts, AllowCode: allowCode}
 			if err := worker.Work(interruptible(cmd)); err != nil && !errors.Is(err, context.Canceled) {
 				return err
 			}
@@ -54,6 +54,7 @@ of reckon and its token, from --token-file or RECKON_TOKEN.`,
 	}
 	flags.registerThreads(cmd)
 	link.register(cmd)
+	cmd.Flags().BoolVar(&allowCode, "allow-code", false, "run the Python models that the sweep sends, which can do all that you can")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
 }

@@ -22,19 +22,20 @@ type Kind string
 
 // The kinds of file that reckon reads or writes, and some that it is often given.
 const (
-	Unknown  Kind = ""
-	Model    Kind = "a model"
-	Policy   Kind = "a policy"
-	Room     Kind = "a room"
-	Map      Kind = "a ROS map"
-	Maze     Kind = "a maze"
-	Log      Kind = "a log"
-	Learned  Kind = "a learned model"
-	Trace    Kind = "a trace"
-	Sweep    Kind = "a sweep file"
-	GIF      Kind = "a GIF"
-	Image    Kind = "an image"
-	GoSource Kind = "Go source"
+	Unknown     Kind = ""
+	Model       Kind = "a model"
+	Policy      Kind = "a policy"
+	Room        Kind = "a room"
+	Map         Kind = "a ROS map"
+	Maze        Kind = "a maze"
+	Log         Kind = "a log"
+	Learned     Kind = "a learned model"
+	Trace       Kind = "a trace"
+	Sweep       Kind = "a sweep file"
+	GIF         Kind = "a GIF"
+	Image       Kind = "an image"
+	GoSource    Kind = "Go source"
+	PythonModel Kind = "a Python model"
 )
 
 // suffixes names the kind of a file that its first bytes do not.
@@ -43,7 +44,7 @@ var suffixes = map[string]Kind{
 	".policy": Policy, ".alpha": Policy, ".pg": Policy,
 	".yaml": Room, ".yml": Room,
 	".csv": Log, ".tsv": Log, ".log": Log, ".data": Log,
-	".learned": Learned, ".trace": Trace, ".gif": GIF, ".go": GoSource,
+	".learned": Learned, ".trace": Trace, ".gif": GIF, ".go": GoSource, ".py": PythonModel,
 	".maze": Maze, ".maz": Maze,
 	".pgm": Image, ".png": Image, ".bmp": Image, ".jpg": Image,
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/reckon/reckon/cli/internal/python"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/mazefile"
@@ -21,6 +22,7 @@ import (
 	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/format/rosmap"
 	"github.com/reckon/reckon/format/steplog"
+	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/learn"
@@ -31,6 +33,13 @@ type Document interface {
 	// Facts summarises it.
 	Facts() []worlds.Fact
 }
+
+// Python says how to run a Python model. The command sets it from its flags.
+var Python python.Config
+
+// IsCode reports whether a world's file is a program, which runs when it is opened. It is read
+// from the disk, whatever the Source.
+func IsCode(name string) bool { return kindOfName(name) == PythonModel }
 
 // Open returns the world of that name, or else what is in that file. The file, and any
 // that it names, come from source.
@@ -85,6 +94,12 @@ func read(ctx context.Context, source Source, name string, start []byte, r io.Re
 	case Trace:
 		index, err := trace.Read(name, r)
 		return TraceFile{name, index}, err
+	case PythonModel:
+		world, err := worlds.Python(name, Python)
+		if err == nil {
+			atomicfile.Protect(world.Sources...)
+		}
+		return world, err
 	case Sweep:
 		return nil, &SweepError{name}
 	case GoSource:
@@ -101,7 +116,7 @@ func unknownKind(name string, start []byte) error {
 	if len(bytes.TrimSpace(start)) == 0 {
 		return fmt.Errorf("%s is empty", name)
 	}
-	return fmt.Errorf("%s is of no kind that reckon knows: give a model (.pomdp, .pomdpx), a room or a map (.yaml), "+
+	return fmt.Errorf("%s is of no kind that reckon knows: give a model (.pomdp, .pomdpx, .py), a room or a map (.yaml), "+
 		"a maze, a log (.csv), a learned model, a policy, a trace or a sweep file", name)
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode"
@@ -40,7 +41,8 @@ func Read(ctx context.Context, name string, r io.Reader, source files.Source) (*
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Sweep{Episodes: 100, Seed: 1, Files: map[string]string{}}, map[string][]byte{}}
+	p := &Plan{Sweep: Sweep{Episodes: 100, Seed: 1, Files: map[string]string{}}, Contents: map[string][]byte{}}
+	p.code.dir = filepath.Dir(name)
 	d := reader{f, p, worlds.Params(), map[string]string{}, map[string]string{}}
 	f.Hints = map[string]string{}
 	for _, setting := range d.params {

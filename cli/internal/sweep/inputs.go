@@ -83,7 +83,7 @@ func (d reader) check(ctx context.Context, source files.Source) error {
 		}
 	}
 	for _, name := range d.plan.Worlds {
-		world, err := files.OpenSimulation(ctx, source, name)
+		world, err := d.plan.openWorld(ctx, source, name)
 		if err != nil {
 			return d.Errorf(d.worldKeys[name], "%v", err)
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 	"weak"
 
-	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/build"
@@ -108,7 +107,7 @@ func (t *Thread) prepare(ctx context.Context, cell int) (worlds.Player, error) {
 	t.world = r.worlds.hold(cell / len(r.plan.Planners))
 	t.player = r.players.hold(cell)
 	return t.player.get(func() (worlds.Player, error) {
-		world, err := t.world.get(func() (worlds.Simulation, error) { return files.OpenSimulation(ctx, r.plan.open, name) })
+		world, err := t.world.get(func() (worlds.Simulation, error) { return r.plan.openWorld(ctx, r.plan.open, name) })
 		if err != nil {
 			return nil, err
 		}

@@ -80,12 +80,13 @@ func (s Sweep) change(old Sweep) string {
 	return ""
 }
 
-// Plan is a Sweep with all that is needed to play it. It touches no disk, so it
-// gives the same on every machine, and while its files are being edited.
+// Plan is a Sweep with all that is needed to play it. It holds its files, so it gives
+// the same on every machine, and while they are being edited.
 type Plan struct {
 	Sweep
 	// Contents has each of the Files, by its SHA-256.
 	Contents map[string][]byte
+	code     codeFolder
 }
 
 // fileKey is the same for a path on every system.

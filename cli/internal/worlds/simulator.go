@@ -15,7 +15,7 @@ import (
 )
 
 // simulatorWorld presents a model by its Go types: as their JSON, and as fmt prints them.
-func simulatorWorld[S, A, O any](m reckon.Model[S, A, O]) Simulation {
+func simulatorWorld[S, A, O any](m reckon.Model[S, A, O]) *simulation[S, A, O] {
 	seen := map[reflect.Type]bool{}
 	return newSimulation(m, presentation[S, A, O]{
 		lossyJSON:   cmp.Or(checkJSON(reflect.TypeFor[A](), seen), checkJSON(reflect.TypeFor[O](), seen)),

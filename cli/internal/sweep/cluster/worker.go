@@ -24,6 +24,8 @@ type Worker struct {
 	Config
 	Threads int
 	Counts  *sweep.Counts
+	// AllowCode lets it run the Python models that a sweep sends.
+	AllowCode bool
 }
 
 var (
@@ -105,6 +107,11 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.await(ctx, func() error { return s.download(ctx, plan) }); err != nil {
 		return err
 	}
+	if code := plan.Code(); len(code) > 0 && !s.AllowCode {
+		return fmt.Errorf("the sweep at %s has the model %.80q, which is code; "+
+			"if you trust all who have the token, start this worker with --allow-code", s.URL, code[0])
+	}
+	defer plan.Close() //nolint:errcheck // what stays is in the temporary folder
 	s.Logf("joined the sweep at %s", s.URL)
 	return sweep.Run(ctx, plan, s.Threads, s.Counts, func(ctx context.Context, t *sweep.Thread) error {
 		for ctx.Err() == nil {

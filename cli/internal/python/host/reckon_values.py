@@ -1,0 +1,234 @@
+"""Turns a model's values into JSON, keys and numbers, and back."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import hashlib
+import importlib
+import json
+import math
+import pickle
+import zlib
+from array import array
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+# How a value crosses the pipe. All but PICKLED are only floats, which is far quicker.
+PICKLED, FLOAT, TUPLE, LIST, ARRAY = range(5)
+
+DEEPEST = 32  # containers within each other, which ends a value that holds itself
+
+
+class Mistake(Exception):
+    """A breach of the rules for a model, which needs no traceback."""
+
+
+def is_numpy(value: object) -> bool:
+    return type(value).__module__ == "numpy" and hasattr(value, "tolist")
+
+
+def fields(value: object) -> dict[str, Any]:
+    """Returns the attributes of a dataclass or of any other object."""
+    found = dict(getattr(value, "__dict__", {}))
+    for cls in type(value).__mro__:
+        slots = getattr(cls, "__slots__", ())
+        for name in [slots] if isinstance(slots, str) else slots:
+            if not name.startswith("__") and hasattr(value, name):
+                found[name] = getattr(value, name)
+    return found
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """Returns a value as JSON would hold it, with numbers that are equal spelled alike."""
+    kind = type(value)
+    if value is None or kind is str or kind is int or kind is bool:
+        return value
+    if kind is float:
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if depth > DEEPEST:
+        raise Mistake(f"a value of the class {kind.__name__} holds itself, or is nested over {DEEPEST} deep")
+    if is_numpy(value):
+        return plain(value.tolist(), depth + 1)
+    if isinstance(value, enum.Enum):
+        return value.name or value.value
+    for base in (str, int, float):
+        if isinstance(value, base):
+            return plain(base(value))
+    if isinstance(value, Mapping):
+        items = {name(key): plain(item, depth + 1) for key, item in value.items()}
+        return dict(sorted(items.items()))
+    if isinstance(value, (set, frozenset)):
+        return sorted((plain(item, depth + 1) for item in value), key=repr)
+    if isinstance(value, Sequence):
+        return [plain(item, depth + 1) for item in value]
+    attributes = fields(value)
+    if attributes:
+        return {key: plain(item, depth + 1) for key, item in attributes.items()}
+    return kind.__name__ if " at 0x" in repr(value) else repr(value)  # an address differs from process to process
+
+
+def finite(data: Any) -> Any:
+    """Spells out the floats that JSON lacks."""
+    if isinstance(data, float) and not math.isfinite(data):
+        return json.dumps(data)
+    if isinstance(data, list):
+        return [finite(item) for item in data]
+    if isinstance(data, dict):
+        return {key: finite(item) for key, item in data.items()}
+    return data
+
+
+def text(value: object) -> str:
+    """Returns a value's JSON."""
+    return json.dumps(finite(plain(value)), separators=(",", ":"), ensure_ascii=False)
+
+
+def name(value: object) -> str:
+    """Returns a value as a name: a string itself, and anything else as its JSON."""
+    data = plain(value)
+    return data if isinstance(data, str) else text(data)
+
+
+def truths_as_numbers(data: Any) -> Any:
+    """Makes True and 1 alike in a plain value, as they are to Python's == and so to a cache."""
+    if isinstance(data, list):
+        return [truths_as_numbers(item) for item in data]
+    if isinstance(data, dict):
+        return {key: truths_as_numbers(item) for key, item in data.items()}
+    return int(data) if isinstance(data, bool) else data
+
+
+def hashed(value: object) -> int:
+    kind = type(value).__name__ if hasattr(value, "__dict__") else ""
+    data = repr((kind, truths_as_numbers(plain(value))))
+    return int.from_bytes(hashlib.blake2b(data.encode(errors="replace"), digest_size=8).digest(), "little")
+
+
+remembered = functools.lru_cache(maxsize=1 << 15)(hashed)
+
+
+def keys(values: Sequence[Any]) -> array[int]:
+    """Returns 64 bits for each value that are the same in every process, as hash() is not."""
+    try:
+        return array("Q", map(remembered, values))
+    except TypeError:  # a list, a dict or an array cannot be remembered
+        return array("Q", map(hashed, values))
+
+
+def numbers(data: Any) -> list[float]:
+    """Returns the numbers in a plain value. A string gives a checksum."""
+    if isinstance(data, dict):
+        data = list(data.values())
+    if isinstance(data, list):
+        return [number for item in data for number in numbers(item)]
+    if isinstance(data, str):
+        return [zlib.crc32(data.encode(errors="replace"))]
+    return [float(data or 0)]
+
+
+def float_form(values: Sequence[Any]) -> int:
+    """Returns the form of values that are all floats, or equally long sequences of them."""
+    kinds = set(map(type, values))
+    if kinds == {float}:
+        return FLOAT
+    if len(kinds) > 1:
+        return PICKLED
+    first = values[0]
+    if is_numpy(first) and {(value.dtype.char, value.shape) for value in values} == {("d", (first.size,))}:
+        return ARRAY if first.size else PICKLED
+    if kinds <= {tuple, list} and first and type(first[0]) is float:
+        alike = len(set(map(len, values))) == 1 and set(map(type, chain.from_iterable(values))) == {float}
+        if alike:
+            return TUPLE if kinds == {tuple} else LIST
+    return PICKLED
+
+
+def encode(values: Any) -> list[Any]:
+    """Returns the parts of a message for some actions or observations, in a list or an array."""
+    if is_numpy(values):
+        if values.dtype.kind == "f" and values.ndim <= 2:
+            return [bytes([FLOAT if values.ndim == 1 else ARRAY]), values.astype("d").tobytes()]
+        values = values.tolist() if values.ndim == 1 else list(map(tuple, values.tolist()))
+    form = PICKLED if type(values[0]) is str else float_form(values)
+    if form != PICKLED:
+        return [bytes([form]), array("d", values if form == FLOAT else chain.from_iterable(values))]
+    try:
+        places = {value: i for i, value in enumerate(dict.fromkeys(values))}
+        distinct, indices = list(places), array("i", map(places.__getitem__, values))
+    except TypeError:  # lists, dicts and arrays are each sent
+        distinct, indices = values, array("i", range(len(values)))
+    parts: list[Any] = [bytes([PICKLED]), indices]
+    for value in distinct:
+        parts += [text(value).encode(errors="replace"), pickled(value)]
+    return parts
+
+
+def pickled(value: object) -> bytes:
+    try:
+        return pickle.dumps(value)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        raise Mistake(f"an action or observation must be a value that pickle takes, and {value!r} is not: {error}") from None
+
+
+def decode(part: memoryview) -> Any:
+    """Returns an action or an observation that this model's code has given before."""
+    form, data = part[0], part[1:]
+    if form == PICKLED:
+        return pickle.loads(data)
+    floats = array("d", bytes(data))
+    if form == FLOAT:
+        return floats[0]
+    if form == ARRAY:
+        return importlib.import_module("numpy").array(floats)
+    return tuple(floats) if form == TUPLE else list(floats)
+
+
+def shaped(data: Any, like: Any) -> Any:
+    """Returns plain data as a value of the same type as another, or raises ValueError."""
+    is_number = type(data) in (int, float)
+    if isinstance(like, enum.Enum):
+        if isinstance(data, str) and data in type(like).__members__:
+            return type(like)[data]
+    elif is_numpy(like):
+        items = shaped(data, like.tolist())
+        return importlib.import_module("numpy").array(items, like.dtype)[()]
+    elif like is None or isinstance(like, (bool, str)):
+        if type(data) is type(like):
+            return data
+    elif isinstance(like, int):
+        if is_number and float(data).is_integer():
+            return int(data)
+    elif isinstance(like, float):
+        if is_number or data in ("Infinity", "-Infinity", "NaN"):
+            return float(data)
+    elif isinstance(like, (tuple, list)):
+        if isinstance(data, list) and len(data) == len(like):
+            items = [shaped(*pair) for pair in zip(data, like)]
+            return getattr(like, "_make", type(like))(items)  # a named tuple has _make
+    elif isinstance(like, dict):
+        if isinstance(data, dict) and data.keys() == set(map(name, like)):
+            return {key: shaped(data[name(key)], item) for key, item in like.items()}
+    elif fields(like):
+        value = object.__new__(type(like))
+        for key, item in shaped(data, fields(like)).items():
+            object.__setattr__(value, key, item)  # which a frozen dataclass allows too
+        return value
+    raise ValueError(data)
+
+
+def parse(source: str, examples: Sequence[Any], closed: bool) -> Any:
+    """Returns the value whose JSON is source: one of the examples or, unless closed, one like them."""
+    data = json.loads(source)
+    wanted = text(data)
+    for example in examples:
+        if text(example) == wanted:
+            return example
+    for example in [] if closed else examples:
+        try:
+            return shaped(data, example)
+        except ValueError:
+            continue
+    shown = ", ".join(list(dict.fromkeys(map(text, examples)))[: 8 if closed else 2])
+    raise ValueError(f"expected JSON such as {shown[:200]}, not {source[:40]}")
