@@ -125,16 +125,20 @@ func (x *simplex) fill(v []float64, rivals []candidate) (scale float64) {
 	size := (x.rows + 1) * width
 	x.tableau = slices.Grow(x.tableau[:0], size)[:size]
 	scale = math.SmallestNonzeroFloat64
-	for j, rival := range rivals {
-		for s, value := range rival.values {
-			x.tableau[s*width+j] = v[s] - value
-			scale = max(scale, math.Abs(v[s]-value))
+	tableau := x.tableau
+	for j := range rivals {
+		for s, value := range rivals[j].values {
+			lead := v[s] - value
+			tableau[s*width+j] = lead
+			if size := math.Abs(lead); size > scale {
+				scale = size
+			}
 		}
 	}
 	for s := range x.rows {
 		row := x.row(s)
-		for j := range x.columns {
-			row[j] = row[j]/scale + 2
+		for j, lead := range row[:x.columns] {
+			row[j] = lead/scale + 2
 		}
 		row[x.columns] = 1
 	}
@@ -142,10 +146,12 @@ func (x *simplex) fill(v []float64, rivals []candidate) (scale float64) {
 	for j := range costs {
 		costs[j] = -1
 	}
-	x.basis = x.basis[:0]
-	for variable := range x.columns + x.rows {
-		x.basis = append(x.basis, variable)
+	variables := x.columns + x.rows
+	basis := slices.Grow(x.basis[:0], variables)[:variables]
+	for variable := range basis {
+		basis[variable] = variable
 	}
+	x.basis = basis
 	return scale
 }
 

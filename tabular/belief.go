@@ -109,14 +109,16 @@ func (b *Belief) predict(prior reckon.Distribution[int], a int) {
 	}
 }
 
-// correct makes the belief the prediction's posterior, if the prediction explains o.
-func (b *Belief) correct(a, o int) bool {
+// correct makes the belief the prediction's posterior, if the prediction explains what was seen.
+func (b *Belief) correct(a, seen int) bool {
+	likelihood := b.model.likelihoodOf(a, seen)
+	terminals := b.model.tables.Terminal
 	for _, terminal := range [...]bool{false, true} {
 		b.spare = b.bayes.Posterior(b.spare, func(s int) float64 {
-			if b.model.Terminal(s) != terminal {
+			if terminals[s] != terminal {
 				return 0
 			}
-			return b.model.Likelihood(a, s, o)
+			return likelihood.at(s)
 		})
 		if b.spare.Total > 0 {
 			b.now, b.spare = b.spare, b.now

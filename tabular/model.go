@@ -110,14 +110,38 @@ func (m *Model) Rollout(_ int, r *reckon.Rand) int { return m.safest[r.IntN(len(
 
 // Likelihood implements [reckon.Observer].
 func (m *Model) Likelihood(a, next, seen int) float64 {
-	switch x, o := m.Split(seen); {
-	case x != Missing && (m.visible.Len == 1 || x != next/m.tables.Hidden), o < Missing:
-		return 0
-	case o == Missing:
-		return 1
-	default:
-		return m.Observation(a, next).At(o)
+	l := m.likelihoodOf(a, seen)
+	return l.at(next)
+}
+
+// likelihood is the probability of seeing one thing after one action, by state.
+type likelihood struct {
+	from, to    int // the states that the visible part allows
+	observation int
+	table       *sparse.Matrix
+}
+
+func (m *Model) likelihoodOf(a, seen int) likelihood {
+	x, o := m.Split(seen)
+	l := likelihood{to: m.states.Len, observation: o, table: &m.tables.Actions[a].Observation}
+	switch {
+	case o < Missing, x != Missing && m.visible.Len == 1:
+		l.to = 0
+	case x != Missing:
+		l.from = x * m.tables.Hidden
+		l.to = l.from + m.tables.Hidden
 	}
+	return l
+}
+
+func (l *likelihood) at(s int) float64 {
+	if s < l.from || s >= l.to {
+		return 0
+	}
+	if l.observation == Missing {
+		return 1
+	}
+	return l.table.Row(s).At(l.observation)
 }
 
 // Sense implements [reckon.Sensor]: it gives the visible part of s, if there

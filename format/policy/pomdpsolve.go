@@ -40,7 +40,8 @@ func ReadAlpha(name string, r io.Reader) (p *tabular.Policy, err error) {
 		}
 		vectors = append(vectors, v)
 		if len(v.Values) != len(vectors[0].Values) {
-			s.Fail(line, "this vector has %s, but the first has %d", source.Plural(len(v.Values), "value"), len(vectors[0].Values))
+			s.Fail(line, "this vector has %s, but the first has %d",
+				source.Plural(len(v.Values), "value"), len(vectors[0].Values))
 		}
 	}
 	p, err = tabular.NewPolicy(1, vectors)
@@ -83,7 +84,8 @@ func ReadGraph(name string, r io.Reader, alpha *tabular.Policy) (p *tabular.Poli
 			observations = max(1, len(v.Next))
 		}
 		if len(v.Next) != observations {
-			s.Fail(line, "this node has %s, but needs %d: one for each observation", source.Plural(len(v.Next), "successor"), observations)
+			s.Fail(line, "this node has %s, but needs %d: one for each observation",
+				source.Plural(len(v.Next), "successor"), observations)
 		}
 	}
 	if i := slices.IndexFunc(vectors, func(v tabular.Vector) bool { return v.Next == nil }); i >= 0 {

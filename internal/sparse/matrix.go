@@ -18,6 +18,9 @@ type Row struct {
 
 // At returns the probability of i.
 func (row Row) At(i int) float64 {
+	if len(row.Index) == 1 && int(row.Index[0]) != i { // the commonest case, in a filter
+		return 0
+	}
 	if k, ok := slices.BinarySearch(row.Index, int32(i)); ok {
 		return row.P[k]
 	}

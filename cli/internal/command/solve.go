@@ -62,13 +62,17 @@ MODEL is ` + aWorld() + ".",
 	cmd.SetFlagErrorFunc(translateFlag)
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&job.solver, "solver", "", "the solver `S`: sarsop, qmdp, fib, pbvi or exact (default sarsop, or exact for a horizon or a .pg file)")
-	f.VarP(number(1e-300, func(gap float64) { job.Precision = gap }), "precision", "p", "the gap between the bounds at which to stop (default a thousandth of the smallest reward, or five digits of the value)")
+	f.StringVar(&job.solver, "solver", "",
+		"the solver `S`: sarsop, qmdp, fib, pbvi or exact (default sarsop, or exact for a horizon or a .pg file)")
+	f.VarP(number(1e-300, func(gap float64) { job.Precision = gap }), "precision", "p",
+		"the gap between the bounds at which to stop (default a thousandth of the smallest reward, or five digits of the value)")
 	f.Var(duration(&job.timeout), "timeout", "time after which to stop, not counting loading")
-	f.VarP(number(1, func(mb float64) { job.megabytes = mb }), "memory", "m", "megabytes that the whole process keeps within (default 4096)")
+	f.VarP(number(1, func(mb float64) { job.megabytes = mb }), "memory", "m",
+		"megabytes that the whole process keeps within (default 4096)")
 	f.Var(count(&job.Horizon, 1e9), "horizon", "exact: steps to plan for (default endless)")
 	f.Var(count(&job.Points, 1e9), "points", "pbvi: the most beliefs (default 1000)")
-	f.StringVarP(&job.output, "output", "o", "out.policy", "the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")
+	f.StringVarP(&job.output, "output", "o", "out.policy",
+		"the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")
 	f.Var(duration(&job.interval), "policy-interval", "also save the policy this often")
 	settingFlags(cmd, &job.table, "grid")
 	job.study.register(cmd)
@@ -109,6 +113,9 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 	j.Threads = j.limitThreads()
 	memory.SetLimit(int64(min(j.megabytes, mostMegabytes)*memory.MB), "--memory")
 	debug.SetGCPercent(solverGCPercent)
+	if err := memory.Check("solving", memory.MB); err != nil {
+		return err
+	}
 	began := time.Now()
 	m, err := j.load(cmd, name)
 	if err != nil {
@@ -126,8 +133,15 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 	}
 	b, values := shown(m, result.Bounds)
 	r := solveReport{
-		b.Lower, b.Upper, values, loaded.Sub(began).Seconds(), time.Since(loaded).Seconds(),
-		result.Stopped, j.solver, len(result.Policy.Vectors()), j.output,
+		Lower:   b.Lower,
+		Upper:   b.Upper,
+		Values:  values,
+		Load:    loaded.Sub(began).Seconds(),
+		Solve:   time.Since(loaded).Seconds(),
+		Stopped: result.Stopped,
+		Solver:  j.solver,
+		Vectors: len(result.Policy.Vectors()),
+		Policy:  j.output,
 	}
 	if j.output != "" {
 		err = files.SavePolicy(j.output, result.Policy, name)
@@ -173,7 +187,8 @@ func (j *solveJob) solve(cmd *cobra.Command, solver solve.Solver, name string, m
 	j.Progress = func(b solve.Bounds, policy func() *tabular.Policy) {
 		if time.Since(drawn) > redrawInterval {
 			b, values := shown(m, b)
-			bar.describe(fmt.Sprintf("%s from %s to %s, gap %.3g", values, outward(b.Lower, math.Floor), outward(b.Upper, math.Ceil), b.Gap()))
+			bar.describe(fmt.Sprintf("%s from %s to %s, gap %.3g",
+				values, outward(b.Lower, math.Floor), outward(b.Upper, math.Ceil), b.Gap()))
 			drawn = time.Now()
 		}
 		if j.interval > 0 && j.output != "" && time.Since(saved) >= j.interval {
