@@ -49,6 +49,7 @@ func (f *Filter) hypothesis(g gaussian, share float64) Hypothesis {
 	wall := math.Sqrt(f.noise.variance)
 	g.covariance = g.covariance.add(deviations(mapError*wall, mapError*wall/mapErrorLever))
 	g = g.seenFrom(f.frame)
+	share *= f.doubt.credit()
 	if f.mountCheck.wrong {
 		share /= 2
 	}

@@ -76,7 +76,7 @@ func (f *Filter) Reset() {
 	f.travelled, f.moved, f.path = Pose{}, Pose{}, 0
 	f.last, f.recent = f.last[:0], f.recent[:0]
 	f.search.active = false
-	f.doubt = doubt{}
+	f.doubt = doubt{spare: mostSpareWork}
 	f.allowed = nil
 	f.mountCheck.restart()
 }

@@ -287,3 +287,17 @@ func TestTrackingAllocatesNothing(t *testing.T) {
 		t.Errorf("1000 scans made %d allocations", n)
 	}
 }
+
+func TestDoubtsTheMapAfterBeingSureAndWrongTimeAfterTime(t *testing.T) {
+	r := newRobot(t, flat, west, 90, localise.Config{})
+	for range 3 {
+		for _, r.truth = range []pose{west, east} {
+			r.circle(12)
+		}
+	}
+	if e := r.Estimate(); e.Distance(r.truth) > 0.05 || e.P > 0.5 {
+		t.Errorf("the estimate is %.2f, and the robot is at %.2f", e, r.truth)
+	}
+	r.circle(200)
+	r.mustBeFound(0.05)
+}

@@ -12,10 +12,44 @@ type doubt struct {
 	// jumped says that the whole view has just changed, though the wheels stood still.
 	// If the new one does not fit, carried asks for a search, whatever the odds.
 	jumped, carried bool
+	// dropped says that the fit has fallen at a stroke, as it does when a person steps up, but also when
+	// the robot is carried to a place that looks much alike. That is worth a search if spare work pays for one.
+	dropped bool
+	spare   int
 	// recheck asks for one a little later, and rechecking says that this is it.
 	recheck, rechecking bool
 	// unsearched is the part of the log odds of elsewhere that no poor fit accounts for.
 	unsearched float64
+	// sure says that a place has been trusted since the last one proved wrong.
+	sure bool
+	// discredit is the nats that such errors have added to the odds of the map's being of another building.
+	discredit float64
+}
+
+// recant notes that the tracked place has proved wrong.
+func (d *doubt) recant() {
+	if d.sure {
+		d.discredit = min(d.discredit+recantNats, mostDiscredit)
+	}
+	d.sure = false
+}
+
+// credit returns the probability that the robot is on this map at all. Any corridor
+// fits some other for a while, so only a record of being sure and wrong tells.
+func (d *doubt) credit() float64 { return 1 / (1 + math.Exp(wrongMapNats+d.discredit)) }
+
+// reduce tidies the belief, and notices if another place has taken the lead.
+func (f *Filter) reduce() {
+	b := &f.belief
+	if len(b.components) == 0 {
+		b.reduce()
+		return
+	}
+	leader := b.components[0].mean
+	b.reduce()
+	if jump := leader.To(b.components[0].mean); jump.position().norm() > 2*PlaceRadius || math.Abs(jump.Theta) > 2*PlaceAngle {
+		f.doubt.recant()
+	}
 }
 
 // expected is the score below which a pose loses ground to those that are not tracked.
@@ -39,6 +73,10 @@ func (f *Filter) weighElsewhere(leader *match, novelty, tempering float64) {
 	d.unsearched = max(kidnapNats, min(d.unsearched, odds))
 	if odds < kidnapNats {
 		d.patience = max(0, d.patience-novelty/4)
+	}
+	d.discredit = max(0, d.discredit-novelty*forgivenNats)
+	if odds > 0 {
+		d.recant()
 	}
 	// Searches that find nothing come ever more seldom, unless the belief is plainly wrong.
 	if odds > 0 && before < 0 {
@@ -67,6 +105,13 @@ func (f *Filter) beginSearchIfInDoubt() {
 	b, d, s := &f.belief, &f.doubt, &f.search
 	recheck := d.recheck && d.wait < -recheckAfter
 	due := len(b.components) == 0 || d.carried || recheck || b.elsewhere > doubtNats && d.wait <= 0
+	cost := searchCost(&f.lattice)
+	d.spare = min(d.spare+spareWork, max(cost, mostSpareWork))
+	if !due && d.dropped && d.spare >= cost {
+		d.spare -= cost
+		due = true
+	}
+	d.dropped = false
 	if !due || s.active || len(f.view.beams) == 0 {
 		return
 	}
@@ -128,7 +173,7 @@ func (f *Filter) admitFound() {
 	// A place that was found from one view is checked against a search from another.
 	d.recheck = !d.rechecking && (admitted > doubtNats || len(b.components) == len(s.found))
 	b.elsewhere = weigh(missed)
-	b.reduce()
+	f.reduce()
 	if len(b.components) == 0 {
 		f.allowed = nil
 	}

@@ -37,6 +37,15 @@ type candidate struct {
 	rank, point, heading int32
 }
 
+func candidatesFor(l *lattice) int {
+	return min(max(len(l.points)/4, fewestCandidates), mostCandidates)
+}
+
+// searchCost returns about how much work a search takes.
+func searchCost(l *lattice) int {
+	return len(l.tiles)*(searchBeams+tileWork)*(fewestHeadings+mostHeadings)/2 + candidatesFor(l)*searchBeams*matchWork
+}
+
 // begin starts a search for s.view.
 func (s *search) begin(l *lattice) {
 	reach := 0.0
@@ -48,7 +57,7 @@ func (s *search) begin(l *lattice) {
 		// A step in heading moves a typical end by about a step of the lattice.
 		// Right angles are whole steps, so that a symmetric room's places are treated alike.
 		headings:   4 * int(clamp(math.Pi/2*reach/l.step, fewestHeadings/4, mostHeadings/4)),
-		room:       min(max(len(l.points)/4, fewestCandidates), mostCandidates),
+		room:       candidatesFor(l),
 		candidates: slices.Grow(s.candidates[:0], 2*mostCandidates),
 		found:      slices.Grow(s.found[:0], mostCandidates),
 		tail:       math.Inf(-1), best: math.Inf(-1),

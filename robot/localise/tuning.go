@@ -123,9 +123,14 @@ const (
 	usualRate          = 0.02
 	usualThrough       = 0.12 // open doors and moved furniture account for this share of beams
 
+	// The odds of the wrong map rise with each trusted place that proves wrong, and fall with each novel scan.
+	// One kidnapping hardly shows in them.
+	wrongMapNats, recantNats, forgivenNats, mostDiscredit = -9, 4, 0.1, 11
+
 	// How many novel scans pass between searches.
-	advantageScans                            = 4 // how many past scans a new place is taken to have fitted better too
-	recheckAfter                              = 4 // novel scans until a place that was found is checked by another search
+	suddenDrop                                = 0.15 // in the share of hits
+	advantageScans                            = 4    // how many past scans a new place is taken to have fitted better too
+	recheckAfter                              = 4    // novel scans until a place that was found is checked by another search
 	leastPatience, mostPatience, lostPatience = 0.5, 16, 1
 )
 
@@ -142,9 +147,11 @@ const (
 	mostGainNats                     = 4
 
 	// Work is counted in beams added to a tile, which take about 2 ns each.
-	sliceWork = 8_000_000
+	sliceWork = 5_000_000
 	tileWork  = 12
 	matchWork = 100
+	// Each scan that is used sets aside about a quarter of its own work, for searches that are only a precaution.
+	spareWork, mostSpareWork = 1200, 12_000_000
 )
 
 // The check of the mount.

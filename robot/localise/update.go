@@ -20,6 +20,7 @@ func (f *Filter) update(novelty float64) {
 		tempering = novelty
 	}
 	trusted := b.share(b.components[0].logWeight) > trustedShare
+	hitsBefore := b.components[0].hits
 	b.split()
 
 	var buffer [mostComponents]float64
@@ -51,11 +52,15 @@ func (f *Filter) update(novelty float64) {
 	for i, evidence := range evidences {
 		b.components[i].logWeight += tempering * min(evidence+tie, best)
 	}
+	if trusted && leader.hits < hitsBefore-suddenDrop {
+		f.doubt.dropped = true
+	}
 	f.weighElsewhere(&leader, novelty, tempering)
-	b.reduce()
+	f.reduce()
 	if b.share(b.components[0].logWeight) > trustedShare && len(v.beams) > 0 {
 		f.usual += (leader.score() - f.usual) * novelty * usualRate
 		f.allowed = nil
+		f.doubt.sure = true
 	}
 }
 
