@@ -21,7 +21,7 @@ import (
 )
 
 func ExampleRead() {
-	for reading, err := range Read(context.Background(), "testdata/odom.mcap", Options{}) {
+	for reading, err := range Read(context.Background(), "../../examples/bags/kitchen.mcap", Options{}) {
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -50,7 +50,7 @@ func save(t *testing.T, name string, content []byte) string {
 }
 
 func TestBagsGiveTheOdometryAtEachScanAndTheMount(t *testing.T) {
-	for _, name := range []string{"testdata/odom.mcap", "testdata/tf-lz4.mcap"} {
+	for _, name := range []string{"../../examples/bags/kitchen.mcap", "testdata/tf-lz4.mcap"} {
 		all, notes, err := readAll(t, name, Options{})
 		if err != nil || len(all) != 6 || notes != "" {
 			t.Fatalf("%s: %d readings, %v, %s", name, len(all), err, notes)
@@ -84,7 +84,7 @@ func TestChoosingTopics(t *testing.T) {
 		"on /laser, but has some on /scan": {Scan: "/laser"},
 		"it has no odometry":               {Odometry: "/tf"},
 	} {
-		if _, _, err := readAll(t, "testdata/odom.mcap", options); !strings.Contains(fmt.Sprint(err), want) {
+		if _, _, err := readAll(t, "../../examples/bags/kitchen.mcap", options); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%+v: %v", options, err)
 		}
 	}
@@ -139,7 +139,7 @@ func TestCarmenErrorsNameTheLine(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(carmenLog))
-	f.Add(testkit.Must(os.ReadFile("testdata/odom.mcap")))
+	f.Add(testkit.Must(os.ReadFile("../../examples/bags/kitchen.mcap")))
 	f.Add(testkit.Must(os.ReadFile("testdata/tf-lz4.mcap")))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		all, _, _ := readAll(t, save(t, "run", content), Options{})

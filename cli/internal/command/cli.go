@@ -29,7 +29,7 @@ func New() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(), viewCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
-		walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
+		locateCommand(), walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),
 		sweepCommand(), workerCommand(), mergeCommand(), versionCommand(),
 	)
 	for _, cmd := range root.Commands() {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -59,7 +60,7 @@ func readLogs(cmd *cobra.Command, names []string, layout learn.Layout) (all *lea
 	chosen := layout.Columns != nil
 	var emptyInFirst []string
 	for _, name := range names {
-		log, report, err := readLog(name, layout)
+		log, report, err := readLog(cmd.Context(), name, layout)
 		if err != nil {
 			return nil, rows, err
 		}
@@ -91,7 +92,10 @@ func readLogs(cmd *cobra.Command, names []string, layout learn.Layout) (all *lea
 	return all, rows, nil
 }
 
-func readLog(name string, layout learn.Layout) (*learn.Log, steplog.Report, error) {
+func readLog(ctx context.Context, name string, layout learn.Layout) (*learn.Log, steplog.Report, error) {
+	if files.IsBag(name) {
+		return files.ReadBagLog(ctx, name, layout)
+	}
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, steplog.Report{}, err

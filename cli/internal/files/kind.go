@@ -14,6 +14,7 @@ import (
 
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/internal/mcap"
 	"github.com/reckon/reckon/learn"
 )
 
@@ -36,6 +37,9 @@ const (
 	Image       Kind = "an image"
 	GoSource    Kind = "Go source"
 	PythonModel Kind = "a Python model"
+	Bag         Kind = "a ROS bag"
+	Carmen      Kind = "a CARMEN log"
+	Poses       Kind = "a TUM file of poses"
 )
 
 // suffixes names the kind of a file that its first bytes do not.
@@ -45,6 +49,7 @@ var suffixes = map[string]Kind{
 	".yaml": Room, ".yml": Room,
 	".csv": Log, ".tsv": Log, ".log": Log, ".data": Log,
 	".learned": Learned, ".trace": Trace, ".gif": GIF, ".go": GoSource, ".py": PythonModel,
+	".mcap": Bag, ".db3": Bag, ".bag": Bag, ".clf": Carmen, ".tum": Poses,
 	".maze": Maze, ".maz": Maze,
 	".pgm": Image, ".png": Image, ".bmp": Image, ".jpg": Image,
 }
@@ -61,7 +66,7 @@ func key(names string) *regexp.Regexp {
 }
 
 // signs tell the kinds of text apart. They are compiled on demand, to keep start-up short.
-var signs = sync.OnceValue(func() (s struct{ pomdpx, policy, pomdp, sweep, rosMap, room, log *regexp.Regexp }) {
+var signs = sync.OnceValue(func() (s struct{ pomdpx, policy, pomdp, sweep, rosMap, room, log, carmen, poses *regexp.Regexp }) {
 	s.pomdpx = regexp.MustCompile(`(?is)^\s*(<[?!].*?)?<pomdpx\b`)
 	s.policy = regexp.MustCompile(`(?is)^\s*(<[?!].*?)?<Policy\b`)
 	s.pomdp = key("states")
@@ -69,6 +74,8 @@ var signs = sync.OnceValue(func() (s struct{ pomdpx, policy, pomdp, sweep, rosMa
 	s.rosMap = key("image")
 	s.room = key("walls|map|goals")
 	s.log = regexp.MustCompile(`(?i)^(?:[^\n]*[,;\t])?"?action"?[,;\t\r\n]`)
+	s.carmen = regexp.MustCompile(`(?im)^(FLASER|ROBOTLASER1)[ \t]+\d+[ \t]`)
+	s.poses = regexp.MustCompile(`^(\S+ ){3}0 0 0 \S+ \S+\n`)
 	return s
 })
 
@@ -84,7 +91,14 @@ func kindOf(path string, start []byte) Kind {
 			return kind
 		}
 	}
+	if mcap.Detect(path, start) {
+		return Bag
+	}
 	named := kindOfName(path)
+	// A CARMEN log is often named .log, or compressed.
+	if (named == Log || named == Unknown) && signs().carmen.Match(text) || packedCarmen(path) {
+		return Carmen
+	}
 	if named != Unknown && named != Room {
 		return named
 	}
@@ -103,10 +117,17 @@ func kindOf(path string, start []byte) Kind {
 		return Room
 	case sign.pomdp.Match(text):
 		return Model
+	case sign.poses.Match(text):
+		return Poses
 	case sign.log.Match(text):
 		return Log
 	}
 	return Unknown
+}
+
+func packedCarmen(path string) bool {
+	inner := suffix(strings.TrimSuffix(path, filepath.Ext(path)))
+	return (suffix(path) == ".gz" || suffix(path) == ".bz2") && (inner == ".clf" || inner == ".log")
 }
 
 // decoded returns the start of a file as UTF-8, without its byte order mark.

@@ -47,6 +47,9 @@ func Open(ctx context.Context, source Source, name string) (Document, error) {
 	if world, err := worlds.Named(name); world != nil || err != nil {
 		return world, err
 	}
+	if isBagFolder(name) {
+		return readBag(ctx, name)
+	}
 	f, err := source(name)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
 		return nil, fmt.Errorf("no such file, and %w", suggest.Unknown("world", name, worlds.Names()))
@@ -100,6 +103,12 @@ func read(ctx context.Context, source Source, name string, start []byte, r io.Re
 			atomicfile.Protect(world.Sources...)
 		}
 		return world, err
+	case Bag:
+		return readBag(ctx, name)
+	case Carmen:
+		return readCarmen(ctx, name)
+	case Poses:
+		return nil, fmt.Errorf("%s is %s, which reckon writes but does not read; evo does", name, kind)
 	case Sweep:
 		return nil, &SweepError{name}
 	case GoSource:
@@ -165,6 +174,8 @@ func AsWorld(name string, document Document) (worlds.World, error) {
 		return nil, usage.Errorf("%s is a trace, not a world; to watch it, run: reckon view %[1]s", name)
 	case LogFile:
 		return nil, fmt.Errorf("%s is a log, not a world; make a model of it with reckon learn", name)
+	case RecordingFile:
+		return nil, usage.Errorf("%s is a recording, not a world; to find its robot, run: reckon locate MAP %[1]s", name)
 	case MapFile:
 		return nil, fmt.Errorf(`%s is a ROS map, which has no goal or robot: write a room file with the lines `+
 			`"map: %[1]s" and "goals: [{centre: [x, y], radius: 0.5}]"`, name)
