@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reckon/reckon/internal/cache"
 	"github.com/reckon/reckon/internal/testkit"
 )
 
@@ -30,7 +31,7 @@ func buildOutside(s site, source string) (program string) {
 
 // The commands are those of docs/models.md.
 func TestAUsersModelHasEveryCommand(t *testing.T) {
-	t.Parallel()
+	t.Setenv(cache.Variable, t.TempDir()) // so that its commands prepare once
 	s := newSite(t, "compare.yaml", "{worlds: beacon, planners: [random, {name: pomcpow, iterations: 100}], episodes: 4}")
 	program := buildOutside(s, string(testkit.Must(os.ReadFile("../examples/beacon/main.go"))))
 	start := func(words string) *process { return s.exec(program, strings.Fields(words)...) }

@@ -7,13 +7,19 @@ import time
 
 STEPS = 1_000_000
 
-model = runpy.run_path(sys.argv[1])["Model"]()
-rng = random.Random(1)
-actions = rng.choices(model.actions, k=STEPS)
-state = model.initial(rng)
-began = time.process_time()
-for action in actions:
-    state, observation, reward, done = model.step(state, action, rng)
-    if done:
-        state = model.initial(rng)
-print(round(STEPS / (time.process_time() - began)))
+
+def main() -> None:
+    model = runpy.run_path(sys.argv[1])["Model"]()
+    rng = random.Random(1)
+    actions = rng.choices(model.actions, k=STEPS)
+    state = model.initial(rng)
+    began = time.process_time()
+    for action in actions:
+        state, _, _, done = model.step(state, action, rng)
+        if done:
+            state = model.initial(rng)
+    print(round(STEPS / (time.process_time() - began)))
+
+
+if __name__ == "__main__":
+    main()

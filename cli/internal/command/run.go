@@ -80,7 +80,9 @@ func (j *runJob) run(ctx context.Context, cmd *cobra.Command, name string) error
 	} else if err != nil {
 		return err
 	}
-	if warning := cutWarning(summary, j.config.Steps, player); warning != "" {
+	// A policy's horizon is where its problem ends, so a cut there biases nothing.
+	atHorizon := j.config.Steps == player.EpisodeSteps() && j.config.Steps != world.EpisodeSteps()
+	if warning := cutWarning(summary, j.config.Steps, player); warning != "" && !atHorizon {
 		cmd.PrintErrln("reckon:", warning)
 	}
 	if j.asJSON {

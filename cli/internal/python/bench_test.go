@@ -19,10 +19,13 @@ func BenchmarkPlan(b *testing.B) {
 		name         string
 		lower, upper float64
 		particles    int
-	}{{"tiger", -20, 200, 500}, {"rocksample", 0, 50, 200}, {"lightdark", -20, 100, 2000}} {
+	}{{"tiger", -20, 200, 500}, {"rocksample", 0, 50, 200}, {"lightdark", -20, 100, 2000}, {"lightdark_plain", -20, 100, 2000}} {
 		b.Run(c.name, func(b *testing.B) {
 			testkit.NeedPython(b, "numpy")
 			path := "../../../examples/python/" + c.name + ".py"
+			if strings.HasSuffix(c.name, "_plain") {
+				path = "../../../bench/python/" + c.name + ".py"
+			}
 			m := testkit.Must(Open(path, Config{})).Model()
 			planner := testkit.Must(belieftree.New(m, belieftree.Config[State, Value]{
 				Effort:    reckon.Effort{Steps: 200_000},

@@ -12,6 +12,7 @@ type host struct {
 	sync.Mutex
 	process *process
 	slots   allocator
+	scratch scratch
 	failure atomic.Pointer[error]
 }
 
@@ -22,9 +23,9 @@ type request struct {
 	// slots has the states to call it for, and into the block for new states.
 	slots []int32
 	into  *block
-	// choices has an index into actions for each state, unless there is only one.
+	// counts says how many of the states, in order, take each of the actions.
 	actions      []Value
-	choices      []int32
+	counts       []int32
 	observations []Value
 }
 
@@ -57,7 +58,7 @@ func (h *host) ask(r request, parts int) (reply [][]byte, ok bool) {
 		header[1] = uint64(r.into.first)
 		header[2] = uint64(len(r.into.done))
 	}
-	message := [][]byte{[]byte(r.call), bytesOf(header[:]), bytesOf(h.slots.freed), bytesOf(r.slots), bytesOf(r.choices)}
+	message := [][]byte{[]byte(r.call), bytesOf(header[:]), bytesOf(h.slots.freed), bytesOf(r.slots), bytesOf(r.counts)}
 	for _, values := range [][]Value{r.actions, r.observations} {
 		for _, v := range values {
 			message = append(message, v.wire())
@@ -105,18 +106,13 @@ func (h *host) decode(dst []Value, parts [][]byte) {
 	}
 }
 
-// askStates fills dst with the states that a request makes, and returns the reply. The
-// request is for the states src, if any.
-func (h *host) askStates(dst, src []State, r request, parts int) (b *block, reply [][]byte, ok bool) {
-	b = &block{host: h, done: make([]bool, len(dst))}
+// askStates returns the block of so many states that a request makes from src, and the reply.
+func (h *host) askStates(src []State, r request, count, parts int) (made *block, reply [][]byte, ok bool) {
 	r.slots = h.slotsOf(src)
-	r.into = b
+	r.into = &block{host: h, done: make([]bool, count)}
 	reply, ok = h.ask(r, parts)
 	runtime.KeepAlive(src) // or their slots could be freed by this very request
-	for i := range dst {
-		dst[i] = State{b, int32(i)}
-	}
-	return b, reply, ok
+	return r.into, reply, ok
 }
 
 func (h *host) slotsOf(states []State) []int32 {

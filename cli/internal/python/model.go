@@ -88,85 +88,10 @@ func (m *Model) initial(dst []State, r *reckon.Rand, batch bool) {
 	m.host.Lock()
 	defer m.host.Unlock()
 	call := m.pick("initial", batch, []string{"initial"}, []string{"initial_batch"})
-	m.host.askStates(dst, nil, request{call: call, seed: r.Uint64()}, 0)
-}
-
-// Step implements [reckon.Model].
-func (m *Model) Step(s State, a Value, r *reckon.Rand) (next State, o Value, reward float64, done bool) {
-	b := reckon.Batch[State, Value, Value]{
-		States: []State{s}, Actions: []Value{a},
-		Next: make([]State, 1), Observations: make([]Value, 1), Rewards: make([]float64, 1), Done: make([]bool, 1),
+	made, _, _ := m.host.askStates(nil, request{call: call, seed: r.Uint64()}, len(dst), 0)
+	for i := range dst {
+		dst[i] = State{made, int32(i)}
 	}
-	m.step(&b, r, false)
-	return b.Next[0], b.Observations[0], b.Rewards[0], b.Done[0]
-}
-
-// StepBatch implements [reckon.Batcher].
-func (m *Model) StepBatch(b *reckon.Batch[State, Value, Value]) {
-	m.step(b, &b.Rands[0], true)
-	for i := 1; i < len(b.Rands); i++ {
-		b.Rands[i].Uint64() // so that the next batch is new, whichever stream comes first in it
-	}
-}
-
-func (m *Model) step(b *reckon.Batch[State, Value, Value], r *reckon.Rand, batch bool) {
-	h := m.host
-	h.Lock()
-	defer h.Unlock()
-	call := "move"
-	if len(b.Observations) > 0 {
-		call = "step"
-	}
-	q := request{call: m.pick(call, batch, []string{"step"}, []string{"step_batch"}), seed: r.Uint64()}
-	q.actions, q.choices = distinct(b.Actions)
-	n := len(b.States)
-	made, reply, ok := h.askStates(b.Next[:n], b.States, q, 2)
-	if ok && len(reply[0]) == 8*n && len(reply[1]) == n {
-		copy(bytesOf(b.Rewards), reply[0])
-		for i, done := range reply[1] {
-			made.done[i] = done != 0
-		}
-		copy(b.Done, made.done)
-		if len(b.Observations) > 0 {
-			h.decode(b.Observations[:n], reply[2:])
-		}
-		if i := slices.IndexFunc(b.Rewards[:n], notFinite); i >= 0 {
-			h.failf("step gave the reward %v after the action %v", b.Rewards[i], b.Action(i))
-		}
-	} else if ok {
-		h.failf("step gave another number of results than of states")
-	}
-	if h.err() != nil {
-		for i := range n {
-			b.Rewards[i] = 0
-			b.Done[i] = true
-		}
-	}
-}
-
-func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
-
-// distinct returns the different actions and, if there are several, the index of each.
-func distinct(actions []Value) (different []Value, indices []int32) {
-	if len(actions) == 1 {
-		return actions, nil
-	}
-	places := map[uint64]int32{}
-	indices = make([]int32, len(actions))
-	for i, a := range actions {
-		key := a.Key()
-		place, known := places[key]
-		if !known {
-			place = int32(len(different))
-			places[key] = place
-			different = append(different, a)
-		}
-		indices[i] = place
-	}
-	if len(different) == 1 {
-		return different, nil
-	}
-	return different, indices
 }
 
 // LogLikelihood implements [reckon.LogObserver].

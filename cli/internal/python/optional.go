@@ -85,9 +85,8 @@ func (m *Model) Jitter(s State, r *reckon.Rand) State { return m.state("jitter",
 func (m *Model) state(call string, r *reckon.Rand, from ...State) State {
 	m.host.Lock()
 	defer m.host.Unlock()
-	var s [1]State
-	m.host.askStates(s[:], from, request{call: call, seed: r.Uint64()}, 0)
-	return s[0]
+	made, _, _ := m.host.askStates(from, request{call: call, seed: r.Uint64()}, 1, 0)
+	return State{made, 0}
 }
 
 // Draw implements [draw.Drawer].

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"weak"
 )
 
@@ -24,7 +25,8 @@ type block struct {
 	// done tells which states are terminal. Of those the model is asked only at_goal.
 	done []bool
 
-	keys    []uint64
+	// keys are read without the lock, since a search asks for nearly every one.
+	keys    atomic.Pointer[[]uint64]
 	names   []string
 	answers map[question][]float64
 }
@@ -39,7 +41,7 @@ func (s State) slot() int32 { return s.block.first + s.index }
 
 // slots returns those of all the states, or of those that are not terminal.
 func (b *block) slots(terminalToo bool) []int32 {
-	var slots []int32
+	slots := make([]int32, 0, len(b.done))
 	for i, done := range b.done {
 		if terminalToo || !done {
 			slots = append(slots, b.first+int32(i))
@@ -54,15 +56,20 @@ func (s State) Key() uint64 {
 	if b == nil {
 		return 0
 	}
+	if b.keys.Load() == nil {
+		b.askKeys()
+	}
+	return (*b.keys.Load())[s.index]
+}
+
+func (b *block) askKeys() {
 	b.host.Lock()
 	defer b.host.Unlock()
-	if b.keys == nil {
-		b.keys = make([]uint64, len(b.done))
-		if reply, ok := b.host.ask(request{call: "key", slots: b.slots(true)}, 1); ok {
-			copy(bytesOf(b.keys), reply[0])
-		}
+	keys := make([]uint64, len(b.done))
+	if reply, ok := b.host.ask(request{call: "key", slots: b.slots(true)}, 1); ok {
+		copy(bytesOf(keys), reply[0])
 	}
-	return b.keys[s.index]
+	b.keys.Store(&keys)
 }
 
 // String returns the state as Python shows it.
@@ -106,8 +113,10 @@ func (s State) answer(r request, width int) []float64 {
 		return make([]float64, width)
 	}
 	q := question{method: r.call}
-	for _, argument := range slices.Concat(r.actions, r.observations) {
-		q.argument = argument.Key()
+	if len(r.actions) > 0 {
+		q.argument = r.actions[0].Key()
+	} else if len(r.observations) > 0 {
+		q.argument = r.observations[0].Key()
 	}
 	b.host.Lock()
 	defer b.host.Unlock()

@@ -1,20 +1,21 @@
 """Calls a model's methods for many states at once.
 
-The loops are map() and slices, which run in C: a loop in Python would cost more than a simple model's step.
+All but the call itself is left to compiled code, since a line of Python costs as much as a simple model's step.
 """
 
 from __future__ import annotations
 
 import importlib
 import random
+import struct
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from reckon_canvas import Canvas
 from reckon_states import ArrayStore, ListStore
-from reckon_values import Mistake, encode, numbers, plain, text
+from reckon_values import Mistake, encode, numbers, packed, plain, text
 
 STEP = "step must return next, observation, reward, done"
 MOVE = "move must return next, reward, done"
@@ -28,15 +29,21 @@ class Request(NamedTuple):
     count_of_states: int
     slots: memoryview
     actions: list[Any]
-    choices: memoryview  # for each state an index into actions, unless there is only one
+    counts: memoryview  # of the states for each action, which come in that order
     observations: list[Any]
 
+    def groups(self) -> Iterator[tuple[Any, memoryview]]:
+        """Yields each action, with the slots of its states."""
+        start = 0
+        for action, count in zip(self.actions, self.counts):
+            yield action, self.slots[start : start + count]
+            start += count
 
-def floats(values: Iterable[Any], what: str) -> array[float]:
-    values = values if isinstance(values, list) else list(values)
+
+def floats(values: Sequence[Any], what: str) -> bytes:
     try:
-        return array("d", values)
-    except TypeError:
+        return packed("d", values)
+    except struct.error:
         wrong = next(value for value in values if not hasattr(value, "__float__") or getattr(value, "shape", None))
         raise Mistake(f"{what} must be a number, not {wrong!r}") from None
 
@@ -68,10 +75,12 @@ class Calls:
 
     def _flat_steps(self, method: str, width: int, rule: str, request: Request) -> list[Any]:
         """Returns what a method returns for each state, end to end."""
-        actions = map(request.actions.__getitem__, request.choices) if request.choices else repeat(request.actions[0])
-        steps = map(getattr(self.model, method), self.store.each(request.slots), actions, repeat(self._rng(request)))
+        step, rng = getattr(self.model, method), self._rng(request)
+        flat = self._collect([])
         try:
-            flat = self._collect(chain.from_iterable(steps))
+            for action, slots in request.groups():
+                for state in self.store.each(slots):
+                    flat += step(state, action, rng)
         except TypeError as error:
             if "not iterable" in str(error) and not in_model(error):
                 raise Mistake(f"{rule}, but gave a single value: {error}") from None
@@ -93,7 +102,7 @@ class Calls:
         return []
 
     def _outcome(self, request: Request, states: list[Any], rewards: list[Any], ends: list[Any]) -> list[Any]:
-        done = bytes(map(bool, ends))
+        done = packed("?", ends)
         if isinstance(self.store, ArrayStore) and 1 in done:  # a terminal state may be None, which no array holds
             before = self.store.each(request.slots)
             states = [old if new is None else new for old, new in zip(before, states)]
@@ -120,8 +129,10 @@ class Calls:
         """Gives a row for each observation, in log space if the model has log_likelihood."""
         method = "log_likelihood" if hasattr(self.model, "log_likelihood") else "likelihood"
         weigh, action, states = getattr(self.model, method), request.actions[0], self.store.each(request.slots)
-        rows = (map(weigh, repeat(action), states, repeat(o)) for o in request.observations)
-        return [floats(self._collect(chain.from_iterable(rows)), method)]
+        weights = self._collect([])
+        for o in request.observations:
+            weights += map(weigh, repeat(action), states, repeat(o))
+        return [floats(weights, method)]
 
     def sense(self, request: Request) -> list[Any]:
         return encode(self._map("sense", request, self._rng(request)))
@@ -190,13 +201,9 @@ class Calls:
     def _step_arrays(self, request: Request) -> list[Any]:
         """Returns the four arrays of step_batch, which takes one action at a time."""
         assert isinstance(self.store, ArrayStore)
-        numpy, states, rng = self.store.numpy, self.store.batch(request.slots), self._generator(request)
-        if not request.choices:
-            return step_batch(self.model, states, request.actions[0], rng)
-        choices = numpy.asarray(request.choices)
-        groups = self._collect(step_batch(self.model, states[choices == i], a, rng) for i, a in enumerate(request.actions))
-        places = numpy.argsort(numpy.argsort(choices, kind="stable"))
-        return [numpy.concatenate(arrays)[places] for arrays in zip(*groups)]
+        store, rng = self.store, self._generator(request)
+        groups = self._collect(step_batch(self.model, store.batch(slots), action, rng) for action, slots in request.groups())
+        return [store.numpy.concatenate(arrays) for arrays in zip(*groups)]
 
     def step_batch(self, request: Request) -> list[Any]:
         states, observations, rewards, done = self._step_arrays(request)

@@ -123,12 +123,12 @@ class Host:
             return [OK, *self.load()]
         if call.startswith("parse_"):
             return self.parse(call, str(parts[1], errors="replace"))
-        header, freed, slots, choices = parts[1], parts[2].cast("i"), parts[3].cast("i"), parts[4].cast("i")
+        header, freed, slots, counts = parts[1], parts[2].cast("i"), parts[3].cast("i"), parts[4].cast("i")
         for i in range(0, len(freed), 2):
             self.calls.store.free(freed[i], freed[i + 1])
         seed, first, count, actions = HEADER.unpack(header)
         values = list(map(decode, parts[5:]))
-        return [OK, *getattr(self.calls, call)(Request(seed, first, count, slots, values[:actions], choices, values[actions:]))]
+        return [OK, *getattr(self.calls, call)(Request(seed, first, count, slots, values[:actions], counts, values[actions:]))]
 
     def watch(self, pipe: Pipe) -> None:
         """Tells reckon that a long batch is getting on, and ends this process when reckon has ended."""

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import importlib
-from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from reckon_values import Mistake, keys
+from reckon_values import Mistake, gather, keys
 
 
 class ListStore:
@@ -23,10 +22,10 @@ class ListStore:
     def free(self, first: int, count: int) -> None:
         self.slots[first : first + count] = [None] * count
 
-    def each(self, slots: memoryview) -> list[Any]:
-        return list(map(self.slots.__getitem__, slots))
+    def each(self, slots: memoryview) -> Sequence[Any]:
+        return gather(self.slots, slots.tolist())
 
-    def keys(self, slots: memoryview) -> Any:
+    def keys(self, slots: memoryview) -> bytes:
         return keys(self.each(slots))
 
 
@@ -58,14 +57,14 @@ class ArrayStore:
     def batch(self, slots: memoryview) -> Any:
         return self.rows.take(self.numpy.asarray(slots), axis=0)
 
-    def each(self, slots: memoryview) -> list[Any]:
+    def each(self, slots: memoryview) -> Sequence[Any]:
         """Returns states as the methods for one state take them."""
         rows = self.batch(slots)
         if self.sequence:
             return list(map(self.sequence, rows.tolist()))
         return list(rows.tolist() if rows.ndim == 1 else rows)
 
-    def keys(self, slots: memoryview) -> Any:
+    def keys(self, slots: memoryview) -> bytes:
         rows = self.batch(slots).reshape(len(slots), -1)
         if rows.dtype.kind == "f":
             rows = (rows.astype("d") + 0.0).view("Q")  # adding 0.0 makes -0.0 the same as 0.0
@@ -76,4 +75,4 @@ class ArrayStore:
             mixed = (mixed ^ mixed >> word(30)) * word(0xBF58476D1CE4E5B9)
             mixed = (mixed ^ mixed >> word(27)) * word(0x94D049BB133111EB)
             mixed ^= mixed >> word(31)
-        return array("Q", mixed.tobytes())
+        return bytes(mixed.data)

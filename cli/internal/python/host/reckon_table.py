@@ -20,8 +20,8 @@ MOST_OBSERVATIONS = 1 << 20
 COMPARED_ROWS, DRAWS, SIGMAS = 40, 500, 6
 
 
-class Numbering:
-    """Numbers values in the order in which they are met."""
+class Listing:
+    """The states or observations that have been met, in order."""
 
     def __init__(self, what: str, most: int) -> None:
         self.what = what
@@ -52,7 +52,7 @@ def tabulate(model: Any, methods: list[str], actions: list[Any], progress: Calla
         require(methods, method)
     for method in {"legal", "sense", "at_goal", "sample_action"} & set(methods):
         raise Mistake(f"a table has no {method}: remove either that method or transition_probabilities")
-    states, observations = Numbering("states", MOST_STATES), Numbering("observations", MOST_OBSERVATIONS)
+    states, observations = Listing("states", MOST_STATES), Listing("observations", MOST_OBSERVATIONS)
     start = states.row(model.start_probabilities(), "start_probabilities()")
     transitions: list[Any] = []
     readings: dict[tuple[int, int], Any] = {}

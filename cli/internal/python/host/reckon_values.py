@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import enum
-import functools
 import hashlib
 import importlib
 import json
 import math
 import pickle
+import struct
 import zlib
 from array import array
 from collections.abc import Mapping, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 # How a value crosses the pipe. All but PICKLED are only floats, which is far quicker.
 PICKLED, FLOAT, TUPLE, LIST, ARRAY = range(5)
 
 DEEPEST = 32  # containers within each other, which ends a value that holds itself
+MOST_KEYS = 1 << 15  # that are cached
 
 
 class Mistake(Exception):
@@ -27,6 +29,24 @@ class Mistake(Exception):
 
 def is_numpy(value: object) -> bool:
     return type(value).__module__ == "numpy" and hasattr(value, "tolist")
+
+
+def gather(container: Any, indices: Sequence[Any]) -> Sequence[Any]:
+    """Returns the items at some indices, in one call of compiled code."""
+    return itemgetter(*indices)(container) if len(indices) > 1 else [container[i] for i in indices]
+
+
+def packed(code: str, items: Sequence[Any]) -> bytes:
+    """Returns numbers as the bytes of a C array, in half the time that array() takes."""
+    return struct.pack(f"{len(items)}{code}", *items)
+
+
+class Numbering(dict[Any, int]):
+    """Numbers values in the order in which they are looked up."""
+
+    def __missing__(self, value: Any) -> int:
+        number = self[value] = len(self)
+        return number
 
 
 def fields(value: object) -> dict[str, Any]:
@@ -106,15 +126,23 @@ def hashed(value: object) -> int:
     return int.from_bytes(hashlib.blake2b(data.encode(errors="replace"), digest_size=8).digest(), "little")
 
 
-remembered = functools.lru_cache(maxsize=1 << 15)(hashed)
+class KeyCache(dict[Any, int]):
+    def __missing__(self, value: Any) -> int:
+        key = self[value] = hashed(value)
+        return key
 
 
-def keys(values: Sequence[Any]) -> array[int]:
+KEYS = KeyCache()
+
+
+def keys(values: Sequence[Any]) -> bytes:
     """Returns 64 bits for each value that are the same in every process, as hash() is not."""
+    if len(KEYS) > MOST_KEYS:
+        KEYS.clear()
     try:
-        return array("Q", map(remembered, values))
-    except TypeError:  # a list, a dict or an array cannot be remembered
-        return array("Q", map(hashed, values))
+        return packed("Q", gather(KEYS, values))
+    except TypeError:  # a list, a dict or an array cannot be cached
+        return packed("Q", list(map(hashed, values)))
 
 
 def numbers(data: Any) -> list[float]:
@@ -153,13 +181,13 @@ def encode(values: Any) -> list[Any]:
         values = values.tolist() if values.ndim == 1 else list(map(tuple, values.tolist()))
     form = PICKLED if type(values[0]) is str else float_form(values)
     if form != PICKLED:
-        return [bytes([form]), array("d", values if form == FLOAT else chain.from_iterable(values))]
+        return [bytes([form]), packed("d", values if form == FLOAT else list(chain.from_iterable(values)))]
+    numbering = Numbering()
     try:
-        places = {value: i for i, value in enumerate(dict.fromkeys(values))}
-        distinct, indices = list(places), array("i", map(places.__getitem__, values))
+        indices, distinct = gather(numbering, values), list(numbering)
     except TypeError:  # lists, dicts and arrays are each sent
-        distinct, indices = values, array("i", range(len(values)))
-    parts: list[Any] = [bytes([PICKLED]), indices]
+        indices, distinct = range(len(values)), values
+    parts: list[Any] = [bytes([PICKLED]), packed("i", indices)]
     for value in distinct:
         parts += [text(value).encode(errors="replace"), pickled(value)]
     return parts
