@@ -2,7 +2,6 @@ package particle
 
 import (
 	"math"
-	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/search"
@@ -103,6 +102,9 @@ func (s *Set[S]) ESS() float64 {
 // Sample draws one particle, by weight, from a set that is not empty. Between
 // additions it takes logarithmic time.
 func (s *Set[S]) Sample(r *reckon.Rand) S {
+	if len(s.states) == 1 {
+		return s.states[0]
+	}
 	for n := len(s.cumulative); n < len(s.weights); n++ {
 		sum := s.weights[n]
 		if n > 0 {
@@ -110,8 +112,16 @@ func (s *Set[S]) Sample(r *reckon.Rand) S {
 		}
 		s.cumulative = append(s.cumulative, sum)
 	}
-	i, _ := slices.BinarySearch(s.cumulative[:len(s.cumulative)-1], s.total*r.Float64())
-	return s.states[i]
+	// This bisection has no branch for the processor to guess at.
+	target, first := s.total*r.Float64(), 0
+	for size := len(s.cumulative); size > 1; size -= size / 2 {
+		passed := 0
+		if s.cumulative[first+size/2-1] < target {
+			passed = 1
+		}
+		first += passed * (size / 2)
+	}
+	return s.states[first]
 }
 
 // Resample makes the set n equally likely particles, drawn systematically from d,

@@ -3,11 +3,13 @@
 //
 // Equal contents give equal fingerprints, in every run of one binary. Slices, maps,
 // pointers and interfaces are followed; a nil slice or map equals an empty one, 0
-// equals -0, and NaN equals itself. Functions and channels are ignored. Numbers and
-// booleans never collide, and two other values do with a chance of about 2⁻⁶⁴.
+// equals -0, and NaN equals itself. Functions and channels are ignored. A number, or
+// up to 8 bytes of integers and booleans, never collides with another of its type.
+// Two other values do with a chance of about 2⁻⁶⁴.
 package fingerprint
 
 import (
+	"encoding/binary"
 	"math"
 	"reflect"
 	"unsafe"
@@ -27,17 +29,21 @@ func For[T any]() func(T) uint64 {
 		return method.Func.Interface().(func(T) uint64)
 	}
 	fields, plain := layout(nil, t, 0, 0)
+	var only field // the one field, if that is all of T
+	if len(fields) == 1 && fields[0].extent() == t.Size() {
+		only = fields[0]
+	}
 	switch {
 	case !plain:
 		return func(v T) uint64 { return new(walker).hash(reflect.ValueOf(&v).Elem()) }
-	case len(fields) != 1 || fields[0].count != 1 || fields[0].kind > float64Bits:
-		return func(v T) uint64 { return hashFields(0, unsafe.Pointer(&v), fields) }
-	case fields[0].kind == bits64:
-		return func(v T) uint64 { return *(*uint64)(unsafe.Pointer(&v)) }
-	case fields[0].kind == bits8:
-		return func(v T) uint64 { return uint64(*(*uint8)(unsafe.Pointer(&v))) }
+	case only.kind == rawBytes && only.count == 8:
+		return func(v T) uint64 { return binary.NativeEndian.Uint64((*[8]byte)(unsafe.Pointer(&v))[:]) }
+	case only.kind == rawBytes && only.count > 0 && only.count < 8:
+		return func(v T) uint64 { return pack(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v))) }
+	case only.kind == float64Bits && only.count == 1:
+		return func(v T) uint64 { return floatAt(unsafe.Pointer(&v), float64Bits) }
 	default:
-		return func(v T) uint64 { return word(unsafe.Pointer(&v), fields[0].kind) }
+		return func(v T) uint64 { return hashFields(0, unsafe.Pointer(&v), fields) }
 	}
 }
 
@@ -58,18 +64,26 @@ func combine(hash, word uint64) uint64 {
 	return z ^ z>>31
 }
 
-func combineString(hash uint64, s string) uint64 {
-	hash = combine(hash, uint64(len(s)))
-	for len(s) > 0 {
-		n := min(8, len(s))
-		var packed uint64
-		for i := range n {
-			packed = packed<<8 | uint64(s[i])
-		}
-		hash = combine(hash, packed)
-		s = s[n:]
+// pack returns fewer than 8 bytes as a number.
+func pack(bytes []byte) (word uint64) {
+	for i, b := range bytes {
+		word |= uint64(b) << (8 * i)
+	}
+	return word
+}
+
+func combineBytes(hash uint64, bytes []byte) uint64 {
+	for ; len(bytes) >= 8; bytes = bytes[8:] {
+		hash = combine(hash, binary.NativeEndian.Uint64(bytes))
+	}
+	if len(bytes) > 0 {
+		hash = combine(hash, pack(bytes))
 	}
 	return hash
+}
+
+func combineString(hash uint64, s string) uint64 {
+	return combineBytes(combine(hash, uint64(len(s))), unsafe.Slice(unsafe.StringData(s), len(s)))
 }
 
 // floatBits returns the same bits for both zeros, and for all NaNs.

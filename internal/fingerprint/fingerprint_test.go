@@ -3,6 +3,7 @@ package fingerprint_test
 import (
 	"math"
 	"testing"
+	"unsafe"
 
 	"github.com/reckon/reckon/internal/fingerprint"
 )
@@ -52,7 +53,20 @@ func TestPlainValues(t *testing.T) {
 	classes(t, false, [][][]int{{{1}, {2}}}, [][][]int{{{1, 2}}}, [][][]int{{{1, 2}, {}}})
 	classes(t, false, []padded{{}}, []padded{{flag: true}}, []padded{{ranges: [2]float32{0, 1}}},
 		[]padded{{names: []string{"a", "b"}}, {names: []string{"a", "b"}}}, []padded{{names: []string{"ab"}}})
+	classes(t, false, [][2][2]float32{{}}, [][2][2]float32{{{0, 0}, {0, 1}}}, [][2][2]float32{{{0, 1}, {0, 0}}})
+	classes(t, false, [][11]int8{{}}, [][11]int8{{10: 1}}, [][11]int8{{7: 1}})
 	classes(t, false, []labelled{{1, 2}, {1, 3}}, []labelled{{2, 2}})
+}
+
+func TestPaddingIsIgnored(t *testing.T) {
+	type gapped struct {
+		small int8
+		large int32
+	}
+	var clean, dirty [2]gapped
+	(*[16]byte)(unsafe.Pointer(&dirty))[1] = 7
+	(*[16]byte)(unsafe.Pointer(&dirty))[9] = 7
+	classes(t, false, [][]gapped{clean[:], dirty[:]}, [][]gapped{{{}, {large: 1}}})
 }
 
 func TestValuesWithReferences(t *testing.T) {

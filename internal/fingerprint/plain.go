@@ -11,10 +11,7 @@ import (
 type kind uint8
 
 const (
-	bits8 kind = iota
-	bits16
-	bits32
-	bits64
+	rawBytes kind = iota // of integers and booleans
 	float32Bits
 	float64Bits
 	stringData
@@ -31,10 +28,10 @@ type field struct {
 	element []field
 }
 
+func (f field) extent() uintptr { return f.size * uintptr(f.count) }
+
 // deepest is the most slices within slices. It stops a recursive type.
 const deepest = 8
-
-var integerKinds = map[uintptr]kind{1: bits8, 2: bits16, 4: bits32, 8: bits64}
 
 // layout appends the fields of a t that lies at offset, and reports whether t is plain.
 func layout(fields []field, t reflect.Type, offset uintptr, depth int) (_ []field, plain bool) {
@@ -44,7 +41,7 @@ func layout(fields []field, t reflect.Type, offset uintptr, depth int) (_ []fiel
 	f := field{offset: offset, size: t.Size(), count: 1}
 	switch k := t.Kind(); {
 	case k >= reflect.Bool && k <= reflect.Uintptr:
-		f.kind = integerKinds[t.Size()]
+		return appendBytes(fields, offset, t.Size()), true
 	case k == reflect.Float32:
 		f.kind = float32Bits
 	case k == reflect.Float64:
@@ -58,8 +55,11 @@ func layout(fields []field, t reflect.Type, offset uintptr, depth int) (_ []fiel
 	case k == reflect.Array:
 		f.kind, f.size, f.count = arrayData, t.Elem().Size(), t.Len()
 		f.element, plain = layout(nil, t.Elem(), 0, depth)
-		if e := f.element; len(e) == 1 && e[0].count == 1 && e[0].offset == 0 && e[0].kind <= float64Bits {
-			f.kind = e[0].kind
+		if e := f.element; len(e) == 1 && e[0].kind <= float64Bits && e[0].extent() == f.size {
+			if e[0].kind == rawBytes {
+				return appendBytes(fields, offset, t.Size()), true
+			}
+			f.kind, f.size, f.count = e[0].kind, e[0].size, e[0].count*t.Len()
 		}
 		return append(fields, f), plain
 	case k == reflect.Struct:
@@ -75,12 +75,23 @@ func layout(fields []field, t reflect.Type, offset uintptr, depth int) (_ []fiel
 	return append(fields, f), true
 }
 
+// appendBytes appends a run of bytes, joined to the last if no padding lies between.
+func appendBytes(fields []field, offset, size uintptr) []field {
+	if n := len(fields); n > 0 && fields[n-1].kind == rawBytes && fields[n-1].offset+fields[n-1].extent() == offset {
+		fields[n-1].count += int(size)
+		return fields
+	}
+	return append(fields, field{kind: rawBytes, offset: offset, size: 1, count: int(size)})
+}
+
 // hashFields adds to hash the value at p, which has the given layout.
 func hashFields(hash uint64, p unsafe.Pointer, fields []field) uint64 {
 	for i := range fields {
 		f := &fields[i]
 		at, count := unsafe.Add(p, f.offset), f.count
 		switch f.kind {
+		case rawBytes:
+			hash = combineBytes(hash, unsafe.Slice((*byte)(at), count))
 		case stringData:
 			hash = combineString(hash, *(*string)(at))
 		case sliceData:
@@ -94,27 +105,17 @@ func hashFields(hash uint64, p unsafe.Pointer, fields []field) uint64 {
 			}
 		default:
 			for k := range uintptr(count) {
-				hash = combine(hash, word(unsafe.Add(at, k*f.size), f.kind))
+				hash = combine(hash, floatAt(unsafe.Add(at, k*f.size), f.kind))
 			}
 		}
 	}
 	return hash
 }
 
-// word returns the number at p.
-func word(p unsafe.Pointer, k kind) uint64 {
-	switch k {
-	case bits8:
-		return uint64(*(*uint8)(p))
-	case bits16:
-		return uint64(*(*uint16)(p))
-	case bits32:
-		return uint64(*(*uint32)(p))
-	case bits64:
-		return *(*uint64)(p)
-	case float32Bits:
+// floatAt returns the bits of the floating-point number at p.
+func floatAt(p unsafe.Pointer, k kind) uint64 {
+	if k == float32Bits {
 		return floatBits(float64(*(*float32)(p)))
-	default:
-		return floatBits(*(*float64)(p))
 	}
+	return floatBits(*(*float64)(p))
 }

@@ -64,6 +64,9 @@ const (
 	negligible = 1e-7
 	// unexplained is how many nats below the best a state counts as ruled out.
 	unexplained = 40
+	// tieBreak is the least optimism. It lets the upper bounds decide where the lower
+	// ones differ only by rounding, as they do until the search meets a reward.
+	tieBreak = 1e-3
 	// closedGap is the gap between the bounds, relative to them, that counts as none.
 	closedGap = 1e-9
 )
@@ -86,7 +89,7 @@ type Config[S, A any] struct {
 	Observations int `flag:"observations" range:"1,2000" help:"the most observations sampled for an action"`
 	// Delta is 0.3 by default.
 	Delta float64 `flag:"delta" range:"1e-9,2" help:"the L1 distance within which beliefs share a node"`
-	// Optimism is 0 by default. More suits a lower bound that is far too low, where
+	// Optimism by default only breaks ties. More suits a lower bound that is far too low, where
 	// the search does not reach the rewards; at 1 an agent may put off acting for ever.
 	Optimism float64 `flag:"optimism" range:"0,1" help:"act as if leaves were worth this share of the way from the lower bound to the upper"`
 	// A node of N trials has about k·N^α sampled actions; 8 and 0.4 by default.
@@ -175,7 +178,7 @@ func New[S, A, O any](m reckon.Model[S, A, O], c Config[S, A]) (*Planner[S, A, O
 		minParticles: (particles + 2) / 3,
 		particles:    particles,
 		observations: cmp.Or(c.Observations, defaultObservations),
-		optimism:     c.Optimism,
+		optimism:     cmp.Or(c.Optimism, tieBreak),
 		delta:        cmp.Or(c.Delta, defaultDelta),
 		actionK:      cmp.Or(c.ActionK, actionK),
 		actionAlpha:  cmp.Or(c.ActionAlpha, actionAlpha),
@@ -192,6 +195,7 @@ func NewAdaOPS[S, A, O any](m reckon.Model[S, A, O], c AdaOPSConfig[S, A]) (*Pla
 		minParticles: cmp.Or(c.MinParticles, min(adaMinParticles, particles)),
 		particles:    particles,
 		observations: particles,
+		optimism:     tieBreak,
 		delta:        cmp.Or(c.Delta, adaDelta),
 	})
 }

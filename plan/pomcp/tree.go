@@ -55,6 +55,7 @@ type tree[S, A, O any] struct {
 	// POMCPOW's observations, of which the first is unused, and their bytes.
 	branches    []observed[S, O]
 	branchBytes int
+	linear      reckon.Observer[S, A, O] // nil if the model weighs in log space
 
 	actionLimit, observationLimit search.Widening
 
@@ -71,6 +72,7 @@ func newTree[S, A, O any](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S
 		discount:         s.Discount(),
 		bytes:            bytes,
 		branches:         make([]observed[S, O], 1),
+		linear:           s.Linear(),
 		actionLimit:      search.NewWidening(c.ActionK, c.ActionAlpha),
 		observationLimit: search.NewWidening(c.ObservationK, c.ObservationAlpha),
 		starts:           make([]S, 0, startsAtOnce),

@@ -1,7 +1,6 @@
 package pomcp
 
 import (
-	"math"
 	"slices"
 	"unsafe"
 
@@ -37,8 +36,8 @@ type observed[S, O any] struct {
 	next        int32 // the edge's next branch
 	count       int   // how often a step gave the observation
 	belief      particle.Set[outcome[S]]
-	// firstLogWeight is that of the particle which made the branch.
-	firstLogWeight float64
+	// firstWeight is that of the particle which made the branch, as weigh gives it.
+	firstWeight float64
 }
 
 // widenObservations files a step under one of e's branches, which is new only
@@ -77,9 +76,9 @@ func (t *tree[S, A, O]) widenObservations(e *edge[A], step outcome[S], o O, grow
 	}
 	if grow {
 		if same != nil {
-			t.file(same, step, same.firstLogWeight)
+			t.file(same, step, same.firstWeight)
 		}
-		t.file(b, step, t.sim.LogLikelihood(e.action, step.state, b.observation))
+		t.file(b, step, t.weigh(e.action, step.state, b.observation))
 	}
 	return b.node, false, b.belief.Sample(&t.rand)
 }
@@ -95,18 +94,31 @@ func (t *tree[S, A, O]) newBranch(e *edge[A], step outcome[S], o O, key uint64) 
 	e.child = int32(index)
 	t.branchBytes += int(unsafe.Sizeof(*b))
 
-	// A belief is never empty, even if the likelihood denies what the step gave.
-	b.firstLogWeight = t.sim.LogLikelihood(e.action, step.state, o)
-	if math.IsNaN(b.firstLogWeight) || math.IsInf(b.firstLogWeight, 0) {
-		b.firstLogWeight = 0
+	b.firstWeight = t.weigh(e.action, step.state, o)
+	t.file(b, step, b.firstWeight)
+	if b.belief.Len() == 0 { // the likelihood denies what the step gave
+		b.firstWeight = 1
+		t.file(b, step, b.firstWeight)
 	}
-	t.file(b, step, b.firstLogWeight)
 	return b.node
 }
 
-func (t *tree[S, A, O]) file(b *observed[S, O], step outcome[S], logWeight float64) {
+// weigh returns the likelihood of o, which is in log space unless t.linear is set.
+func (t *tree[S, A, O]) weigh(a A, next S, o O) float64 {
+	if t.linear != nil {
+		return t.linear.Likelihood(a, next, o)
+	}
+	return t.sim.LogLikelihood(a, next, o)
+}
+
+// file adds a particle to b's belief, with a weight from weigh.
+func (t *tree[S, A, O]) file(b *observed[S, O], step outcome[S], weight float64) {
 	const weightAndSum, spareRoom = 16, 2 // append leaves room for as many again
 	before := b.belief.Len()
-	b.belief.AddLog(step, logWeight)
+	if t.linear != nil {
+		b.belief.Add(step, weight)
+	} else {
+		b.belief.AddLog(step, weight)
+	}
 	t.branchBytes += (b.belief.Len() - before) * spareRoom * (int(unsafe.Sizeof(step)) + weightAndSum)
 }
