@@ -235,7 +235,8 @@ func (dart) Step(s dartState, a float64, r *reckon.Rand) (dartState, float64, fl
 }
 
 func (dart) LogLikelihood(_ float64, s dartState, o float64) float64 {
-	return -1e4 - math.Pow((o-s.target)/0.05, 2)/2 // any constant, however far from 0
+	z := (o - s.target) / 0.05
+	return -1e4 - z*z/2 // any constant, however far from 0
 }
 
 type batchedDart struct{ dart }

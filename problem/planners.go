@@ -106,19 +106,25 @@ func pomcpFactory[S, A, O any](ctx context.Context, s *Setup[S, A, O], c pomcp.C
 	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return pomcp.New(m, c) }, err
 }
 
-func prepareBeliefTree[S, A, O any](ctx context.Context, s *Setup[S, A, O], c belieftree.Config[S, A]) (_ Factory[S, A, O], err error) {
+func prepareBeliefTree[S, A, O any](
+	ctx context.Context, s *Setup[S, A, O], c belieftree.Config[S, A],
+) (_ Factory[S, A, O], err error) {
 	c.Effort, c.Actions = s.Effort, s.actions
 	c.Heuristics, err = s.Heuristics(ctx)
 	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.New(m, c) }, err
 }
 
-func prepareAdaOPS[S, A, O any](ctx context.Context, s *Setup[S, A, O], c belieftree.AdaOPSConfig[S, A]) (_ Factory[S, A, O], err error) {
+func prepareAdaOPS[S, A, O any](
+	ctx context.Context, s *Setup[S, A, O], c belieftree.AdaOPSConfig[S, A],
+) (_ Factory[S, A, O], err error) {
 	c.Effort, c.Actions = s.Effort, s.actions
 	c.Heuristics, err = s.Heuristics(ctx)
 	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.NewAdaOPS(m, c) }, err
 }
 
-func preparePFT[S, A, O any](ctx context.Context, s *Setup[S, A, O], c belieftree.PFTConfig[S, A]) (_ Factory[S, A, O], err error) {
+func preparePFT[S, A, O any](
+	ctx context.Context, s *Setup[S, A, O], c belieftree.PFTConfig[S, A],
+) (_ Factory[S, A, O], err error) {
 	c.Effort, c.Actions = s.Effort, s.actions
 	c.Heuristics, err = s.Heuristics(ctx)
 	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.NewPFT(m, c) }, err

@@ -210,7 +210,8 @@ func (c *checker[S, A, O]) checkActions(s S) A {
 	again := c.rand
 	a := c.sim.RandomAction(s, &c.rand)
 	if c.sim.Sampler != nil {
-		c.require(equal(a, c.sim.RandomAction(s, &again)), "SampleAction gave two actions for one seed: take all randomness from r")
+		c.require(equal(a, c.sim.RandomAction(s, &again)),
+			"SampleAction gave two actions for one seed: take all randomness from r")
 	}
 	return a
 }

@@ -77,7 +77,7 @@ func (*wrongReceiver) UpperBound(int) float64                         { return 2
 func (neverUsual) Usual(int) float64                                  { return 0 }
 func (driftingClass) Coarsen(o int) int                               { return o + 1 }
 
-func (wrongLog) LogLikelihood(_, s, o int) float64                       { return math.Log(0.5) }
+func (wrongLog) LogLikelihood(_, _, _ int) float64                       { return math.Log(0.5) }
 func (twoLikelihoods) LogLikelihood(_, s, o int) float64                 { return [2]float64{0.8, 0.2}[s^o] }
 func (nanValue) Value(int) float64                                       { return math.NaN() }
 func (globalAction) Actions() []int                                      { return nil }

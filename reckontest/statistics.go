@@ -109,7 +109,8 @@ func (c *checker[S, A, O]) checkBatch(s S, a A, single sample[S, O]) {
 		return d
 	}
 	key := fingerprint.For[sample[S, O]]()
-	c.require(key(take(common, c.rand)) == key(take(common, c.rand)),
+	first, second := take(common, c.rand), take(common, c.rand)
+	c.require(key(first) == key(second),
 		"StepBatch(%+v, %+v) gave two results for the same streams: take all randomness from them", s, a)
 
 	const rule = "StepBatch, which is called in place of Step(%+v, %+v), gives %v %.3g and not %.3g"
@@ -189,5 +190,6 @@ func (c *checker[S, A, O]) checkBoundAgainst(start S, policy func(S) A) {
 	}
 	mean, bound := sum/runs, upper(start)
 	slack := sigmas*math.Sqrt(max(0, squares/runs-mean*mean)/runs) + 0.01*math.Abs(mean)
-	c.require(finite(bound) && mean <= bound+slack, "UpperBound(%+v) is %.4g, but a simple policy earns %.4g", start, bound, mean)
+	c.require(finite(bound) && mean <= bound+slack,
+		"UpperBound(%+v) is %.4g, but a simple policy earns %.4g", start, bound, mean)
 }

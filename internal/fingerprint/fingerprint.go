@@ -38,6 +38,8 @@ func For[T any]() func(T) uint64 {
 		return func(v T) uint64 { return new(walker).hash(reflect.ValueOf(&v).Elem()) }
 	case only.kind == rawBytes && only.count == 8:
 		return func(v T) uint64 { return binary.NativeEndian.Uint64((*[8]byte)(unsafe.Pointer(&v))[:]) }
+	case only.kind == rawBytes && only.count == 1:
+		return func(v T) uint64 { return uint64(*(*byte)(unsafe.Pointer(&v))) }
 	case only.kind == rawBytes && only.count > 0 && only.count < 8:
 		return func(v T) uint64 { return pack(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v))) }
 	case only.kind == float64Bits && only.count == 1:

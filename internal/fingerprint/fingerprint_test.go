@@ -66,7 +66,7 @@ func TestPaddingIsIgnored(t *testing.T) {
 	var clean, dirty [2]gapped
 	(*[16]byte)(unsafe.Pointer(&dirty))[1] = 7
 	(*[16]byte)(unsafe.Pointer(&dirty))[9] = 7
-	classes(t, false, [][]gapped{clean[:], dirty[:]}, [][]gapped{{{}, {large: 1}}})
+	classes(t, false, [][]gapped{clean[:], dirty[:]}, [][]gapped{{{}, {large: 1}}}, [][]gapped{{{}, {small: 1}}})
 }
 
 func TestValuesWithReferences(t *testing.T) {

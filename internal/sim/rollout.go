@@ -67,8 +67,16 @@ func (m *Sim[S, A, O]) Rollout(s S, depth int, r *reckon.Rand) (total float64, s
 	if m.Table != nil && m.Table.CanRollOut() {
 		return m.Table.Rollout(s, depth, m.Guide, m.Actions, r)
 	}
+	// The commonest policy is written out, since a call costs a twentieth of a fast step.
+	uniform, mover := m.Guide == nil && m.Sampler == nil && m.Restricted == nil, m.Mover
 	for weight := 1.0; steps < depth; weight *= m.discount {
-		next, reward, done := m.Move(s, m.RolloutAction(s, r), r)
+		var a A
+		if uniform {
+			a = m.Actions[r.IntN(len(m.Actions))]
+		} else {
+			a = m.RolloutAction(s, r)
+		}
+		next, reward, done := mover.Move(s, a, r)
 		s = next
 		total += weight * reward
 		steps++

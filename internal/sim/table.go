@@ -102,7 +102,9 @@ func (t *table) Move(s, a int, r *reckon.Rand) (next int, reward float64, done b
 }
 
 // StepAll implements [Table].
-func (t *table) StepAll(states []int, a int, uniforms []uint32, ids []int32, next []int, keys []uint64, nextIDs []int32) (n int, reward float64) {
+func (t *table) StepAll(
+	states []int, a int, uniforms []uint32, ids []int32, next []int, keys []uint64, nextIDs []int32,
+) (n int, reward float64) {
 	t.aliases.once.Do(t.build)
 	rows, buckets := t.aliases.byAction[a].rows, t.aliases.byAction[a].buckets
 	ids = ids[:len(states)]

@@ -91,10 +91,10 @@ type Config[S, A any] struct {
 	Delta float64 `flag:"delta" range:"1e-9,2" help:"the L1 distance within which beliefs share a node"`
 	// Optimism by default only breaks ties. More suits a lower bound that is far too low, where
 	// the search does not reach the rewards; at 1 an agent may put off acting for ever.
-	Optimism float64 `flag:"optimism" range:"0,1" help:"act as if leaves were worth this share of the way from the lower bound to the upper"`
+	Optimism float64 `flag:"optimism" range:"0,1" help:"a leaf's worth, from 0 (its lower bound) to 1 (its upper)"`
 	// A node of N trials has about k·N^α sampled actions; 8 and 0.4 by default.
-	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"a node of N visits has k·N^α sampled actions: k"`
-	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"and α"`
+	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"k in the k·N^α actions sampled after N visits"`
+	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"α in the k·N^α actions sampled after N visits"`
 }
 
 // AdaOPSConfig holds the settings of [NewAdaOPS], as [Config] does.
@@ -128,11 +128,11 @@ type PFTConfig[S, A any] struct {
 	// Exploration is by default the spread of the returns met so far in the search.
 	Exploration float64 `flag:"exploration" range:"1e-300,1e300" help:"the constant c of UCB1"`
 	// These are 8 and 0.4 by default.
-	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"a node of N visits has k·N^α sampled actions: k"`
-	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"and α"`
+	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"k in the k·N^α actions sampled after N visits"`
+	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"α in the k·N^α actions sampled after N visits"`
 	// These are 4 and 0.1 by default.
-	ObservationK     float64 `flag:"observation-k" range:"0.1,1000" help:"an action of N visits has k·N^α observations: k"`
-	ObservationAlpha float64 `flag:"observation-alpha" range:"1e-9,1" help:"and α"`
+	ObservationK     float64 `flag:"observation-k" range:"0.1,1000" help:"k in the k·N^α observations kept after N visits"`
+	ObservationAlpha float64 `flag:"observation-alpha" range:"1e-9,1" help:"α in the k·N^α observations kept after N visits"`
 }
 
 // Planner is a search of beliefs. It builds a new tree for each decision.

@@ -73,15 +73,15 @@ type Config[S, A any] struct {
 	MeanBackups bool
 
 	// A node of N visits has about k·N^α sampled actions; 5 and 0.35 by default.
-	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"a node of N visits has k·N^α sampled actions: k"`
-	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"and α"`
+	ActionK     float64 `flag:"action-k" range:"0.1,1000" help:"k in the k·N^α actions sampled after N visits"`
+	ActionAlpha float64 `flag:"action-alpha" range:"1e-9,1" help:"α in the k·N^α actions sampled after N visits"`
 
 	// Widen makes the search POMCPOW, for continuous observations. The model
 	// must have a likelihood.
 	Widen bool
 	// POMCPOW's action of N visits has about k·N^α observations; 2 and 0.2 by default.
-	ObservationK     float64 `flag:"observation-k" range:"0.1,1000" help:"an action of N visits has k·N^α observations: k"`
-	ObservationAlpha float64 `flag:"observation-alpha" range:"1e-9,1" help:"and α"`
+	ObservationK     float64 `flag:"observation-k" range:"0.1,1000" help:"k in the k·N^α observations kept after N visits"`
+	ObservationAlpha float64 `flag:"observation-alpha" range:"1e-9,1" help:"α in the k·N^α observations kept after N visits"`
 }
 
 // Planner is a POMCP search. It builds a new tree for each decision.
