@@ -25,7 +25,7 @@ const (
 	leastTableWork  = 5 * probe.Second
 	mostTableWork   = 50 * probe.Second
 	cellWork        = 12 * probe.Second
-	stateValueWork  = 4 * probe.Second
+	stateValueWork  = 16 * probe.Second
 	beliefValueWork = 56 * probe.Second
 	raceWork        = 4 * probe.Second // for each method
 
@@ -161,8 +161,7 @@ func (w *workshop[S, A, O]) tabulate(ctx context.Context, solve bool) (o outcome
 		o.Chosen = States
 		o.Listing, err = listing.States(ctx, w.probe, c)
 	}
-	axes := len(w.probe.StateSpace.Axes)
-	if errors.Is(err, listing.ErrTooMany) && axes > 0 && (w.Method == Cells || w.Method == "" && w.suitsCells()) {
+	if errors.Is(err, listing.ErrTooMany) && w.suitsCells() {
 		o.Chosen = Cells
 		o.Listing, err = listing.Cells(ctx, w.probe, c)
 	}
@@ -191,10 +190,11 @@ func (w *workshop[S, A, O]) tabulate(ctx context.Context, solve bool) (o outcome
 	return o, err
 }
 
-// suitsCells reports whether states have few enough axes, of which a set of flags
-// counts as many.
+// suitsCells reports whether states have no flags, and few enough axes.
 func (w *workshop[S, A, O]) suitsCells() bool {
-	return w.probe.StateSpace.Dimension() <= mostCellAxes
+	space := w.probe.StateSpace
+	n := len(space.Axes)
+	return n > 0 && n == space.Dimension() && (w.Method == Cells || w.Method == "" && n <= mostCellAxes)
 }
 
 func (w *workshop[S, A, O]) learning(work probe.Work, stage string) fitted.Config {

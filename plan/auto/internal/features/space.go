@@ -114,13 +114,19 @@ func (s *Space[T]) Dimension() (n int) {
 	return n
 }
 
-// Points appends the coordinates of each of the values to dst.
+// Points appends the coordinates of each of the values to dst. Each flag has its own.
 func (s *Space[T]) Points(dst []float32, values []T) []float32 {
 	var numbers []float64
 	for i := range values {
 		numbers = s.Numbers(numbers[:0], &values[i])
 		for k := range s.Axes {
-			dst = append(dst, s.Axes[k].Standard(numbers[s.Axes[k].Index]))
+			axis := &s.Axes[k]
+			if axis.Flags == 0 {
+				dst = append(dst, axis.Standard(numbers[axis.Index]))
+			}
+			for flags := axis.Flags; flags != 0; flags &= flags - 1 { // which drops the lowest
+				dst = append(dst, float32(uint64(numbers[axis.Index])>>bits.TrailingZeros64(flags)&1))
+			}
 		}
 	}
 	return dst

@@ -1,7 +1,6 @@
 package fitted
 
 import (
-	"math"
 	"slices"
 
 	"github.com/reckon/reckon"
@@ -17,34 +16,37 @@ type breadth struct {
 // neighbourhoods has the number of nearest actions in the pool that each of those draws is from.
 var neighbourhoods = [...]int{48, 16, 6}
 
-// eachAction calls try with the index of each action that is worth trying, which
-// returns its value, and returns the best.
-func (e *expander[S, A, O]) eachAction(b breadth, r *reckon.Rand, try func(action int) float64) (best int) {
-	var tried []int
-	bestValue := math.Inf(-1)
-	offer := func(action int) {
-		tried = append(tried, action)
-		if value := try(action); value > bestValue {
-			best, bestValue = action, value
-		}
-	}
+// tryBest tries the actions that are worth trying, and returns the index of the best.
+func (e *expander[S, A, O]) tryBest(b breadth, r *reckon.Rand) int {
+	chosen := e.chosen[:0]
 	for action, a := range e.Few(b.spread) {
 		if e.Legal(e.particles[0], a) {
-			offer(action)
+			chosen = append(chosen, action)
 		}
 	}
-	if len(tried) == 0 {
-		offer(0)
+	if len(chosen) == 0 {
+		chosen = append(chosen, 0)
 	}
+	e.tryIndices(chosen)
 	for i := 0; i < len(neighbourhoods) && e.Sampled; i++ {
-		nearest := e.Neighbours[best]
+		before, nearest := len(chosen), e.Neighbours[chosen[e.tried.best]]
 		nearest = nearest[:min(neighbourhoods[i], len(nearest))]
 		for k := 0; k < b.near && len(nearest) > 0; k++ {
 			stratum := (float64(k) + r.Float64()) / float64(b.near)
-			if action := nearest[int(stratum*float64(len(nearest)))]; !slices.Contains(tried, action) {
-				offer(action)
+			if action := nearest[int(stratum*float64(len(nearest)))]; !slices.Contains(chosen, action) {
+				chosen = append(chosen, action)
 			}
 		}
+		e.tryIndices(chosen[before:])
 	}
-	return best
+	e.chosen = chosen
+	return chosen[e.tried.best]
+}
+
+func (e *expander[S, A, O]) tryIndices(actions []int) {
+	e.offered = e.offered[:0]
+	for _, action := range actions {
+		e.offered = append(e.offered, e.Actions[action])
+	}
+	e.try(e.offered...)
 }

@@ -1,14 +1,12 @@
 package fitted
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/search"
-	"github.com/reckon/reckon/plan/auto/internal/features"
 	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
 
@@ -36,7 +34,9 @@ var (
 
 const (
 	// seenSamples is how many steps value an action, where the state is seen.
-	seenSamples = 6
+	seenSamples = 3
+	// anywhere is the share of episodes that start in any state of the survey, where the state is seen.
+	anywhere = 0.5
 	// particlesPerAxis is as many as a filter has a use for at the start.
 	particlesPerAxis = 2048
 )
@@ -53,6 +53,7 @@ type actor[S, A, O any] struct {
 	belief, spare reckon.Distribution[S]
 	drawn         []S
 	path          []visit
+	points        []float32
 
 	startSum, startN, v0, lastReward float64
 }
@@ -144,14 +145,18 @@ func (a *actor[S, A, O]) play(progress float64) {
 func (a *actor[S, A, O]) visit() (best int, v visit, live float64) {
 	n := training.particles * max(1, a.StateSpace.Dimension()/6)
 	a.sample(n)
-	best = a.eachAction(training.breadth, &a.rand, func(action int) float64 { return a.q(a.Actions[action]) })
-	a.sample(2 * n)
-	a.readings *= 2
-	inputs := a.describeOwn()
-	a.samples.inputs = append(a.samples.inputs, inputs...)
-	v.value = float64(a.evaluate(inputs)[0])
-	v.lookahead = a.q(a.Actions[best])
-	for _, chance := range a.chances {
+	best = a.tryBest(training.breadth, &a.rand)
+	if len(a.particles) > 1 {
+		a.sample(2 * n)
+		a.readings *= 2
+		a.try(a.Actions[best])
+	}
+	chosen := a.tried.options[a.tried.best]
+	v.lookahead = chosen.value
+	a.describeOwn()
+	a.samples.inputs = append(a.samples.inputs, a.expander.inputs...)
+	v.value = float64(a.evaluate()[0])
+	for _, chance := range a.tried.chances[chosen.from:chosen.to] {
 		live += chance
 	}
 	return best, v, live
@@ -196,6 +201,9 @@ func (a *actor[S, A, O]) start() {
 	a.Initial(a.belief.States, reckon.NewRand(a.rand.Uint64()))
 	for range n {
 		a.belief.Weights = append(a.belief.Weights, 1)
+	}
+	if a.seen && a.rand.Float64() < anywhere {
+		a.belief.States[0] = a.States[a.rand.IntN(len(a.States))]
 	}
 	sensor, senses := reckon.Optional[reckon.Sensor[S, O]](a.Own)
 	if !senses || a.seen {
@@ -310,23 +318,30 @@ func (a *actor[S, A, O]) accept() {
 }
 
 // reveal narrows the belief to some of the particles that are nearest to one of
-// them, so that the worth of knowing is learned before a way to find out is.
+// them, so that the worth of knowing is learned before a way to find out is. Axes
+// weigh at random, so that some are revealed and others not.
 func (a *actor[S, A, O]) reveal() {
-	const pool = 1024
-	a.drawn = search.Sized(a.drawn, pool)
-	a.belief.Draw(a.drawn, &a.rand)
-	points, axes := a.StateSpace.Points(nil, a.drawn), len(a.StateSpace.Axes)
-	centre := points[a.rand.IntN(pool)*axes:][:axes]
-	order, distances := make([]int, pool), make([]float32, pool)
-	for i := range order {
-		order[i] = i
-		distances[i] = features.Distance(centre, points[i*axes:])
+	const unevenness = 2.5 // the deviation of the logarithm of an axis's weight
+	states, r := a.belief.States, &a.rand
+	a.points = a.StateSpace.Points(a.points[:0], states)
+	weights := make([]float32, a.StateSpace.Dimension())
+	for k := range weights {
+		weights[k] = float32(math.Exp(unevenness * r.NormFloat64()))
 	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(distances[i], distances[j]) })
+	centre, distances := a.points[r.IntN(len(states))*len(weights):], make([]float32, len(states))
+	for i := range distances {
+		for k, x := range a.points[i*len(weights):][:len(weights)] {
+			distances[i] += weights[k] * (x - centre[k]) * (x - centre[k])
+		}
+	}
+	rank := int(math.Pow(float64(len(states)), r.Float64())) - 1
+	radius := slices.Sorted(slices.Values(distances))[rank]
 	a.clearSpare()
-	for _, i := range order[:int(math.Pow(pool/2, a.rand.Float64()))] {
-		a.addSpare(a.drawn[i], 1)
+	for i, distance := range distances {
+		if distance <= radius {
+			a.addSpare(states[i], a.belief.Weights[i])
+		}
 	}
-	a.Work += 100 * pool
+	a.Work += probe.Work(len(states) * (60 + 2*len(weights)))
 	a.accept()
 }

@@ -32,6 +32,7 @@ type expander[S, A, O any] struct {
 	streams   []reckon.Rand
 	// readings is how many are sampled after an action, where they are too many to list.
 	readings int
+	tried    expansion[A]
 
 	// These describe the latest action.
 	next []S
@@ -44,6 +45,8 @@ type expander[S, A, O any] struct {
 	sources                        []S
 	sourceStreams                  []reckon.Rand
 	live                           []int
+	offered                        []A
+	chosen                         []int
 	distinct                       []O
 	keys                           []uint64
 	groups                         []int
@@ -58,6 +61,7 @@ func newExpander[S, A, O any](s *probe.Stepper[S, A, O], value *Learned) *expand
 // begin sets the belief. All its actions meet the same random numbers.
 func (e *expander[S, A, O]) begin(particles []S, readings int, seed reckon.Rand) {
 	e.particles, e.readings = particles, readings
+	e.tried = expansion[A]{options: e.tried.options[:0], chances: e.tried.chances[:0], values: e.tried.values[:0]}
 	e.rows = e.encode(e.rows, particles)
 	e.streams = append(e.streams[:0], e.Streams(seed, len(particles))...)
 }
@@ -67,17 +71,18 @@ func (e *expander[S, A, O]) encode(dst []float32, states []S) []float32 {
 	return e.encoder.encode(dst, states)
 }
 
-// describeOwn returns the network's inputs for the belief itself.
-func (e *expander[S, A, O]) describeOwn() []float32 {
+// describeOwn sets the network's inputs to those for the belief itself.
+func (e *expander[S, A, O]) describeOwn() {
 	e.weights = search.Sized(e.weights, len(e.particles))
 	for i := range e.weights {
 		e.weights[i] = 1 / float32(len(e.weights))
 	}
-	return e.describe(e.rows, len(e.particles), 1)
+	e.inputs = e.inputs[:0]
+	e.describe(e.rows, len(e.particles), 1)
 }
 
-// describe returns the network's inputs for each row of e.weights.
-func (e *expander[S, A, O]) describe(rows []float32, n, branches int) []float32 {
+// describe appends the network's inputs for each row of e.weights.
+func (e *expander[S, A, O]) describe(rows []float32, n, branches int) {
 	width, padded := e.encoder.width, neural.Padded(branches)
 	e.weights = append(e.weights[:branches*n], make([]float32, (padded-branches)*n)...)
 	e.means = search.Sized(e.means, padded*width)
@@ -87,38 +92,74 @@ func (e *expander[S, A, O]) describe(rows []float32, n, branches int) []float32 
 		Rows: padded, Depth: n, Columns: width,
 	})
 	e.Work += multiplyCost * probe.Work(padded*n*width)
-	return e.describeMeans(e.means, branches)
+	e.describeMeans(e.means, branches)
 }
 
-func (e *expander[S, A, O]) describeMeans(means []float32, n int) []float32 {
-	e.inputs = e.inputs[:0]
+func (e *expander[S, A, O]) describeMeans(means []float32, n int) {
 	for k := range n {
 		e.inputs = e.encoder.describe(e.inputs, means[k*e.encoder.width:])
 	}
-	return e.inputs
 }
 
-// evaluate returns the value of each row of inputs, which it changes.
-func (e *expander[S, A, O]) evaluate(inputs []float32) []float32 {
-	e.Work += e.value.cost(len(inputs) / e.encoder.inputs())
-	return e.value.evaluate(&e.evaluator, inputs)
+// evaluate returns the value of each row of e.inputs, which it changes.
+func (e *expander[S, A, O]) evaluate() []float32 {
+	e.Work += e.value.cost(len(e.inputs) / e.encoder.inputs())
+	return e.value.evaluate(&e.evaluator, e.inputs)
 }
 
-// try returns an action's mean reward, and the value of each of its branches.
-func (e *expander[S, A, O]) try(a A) (reward float64, values []float32) {
-	reward = e.branch(a)
+// option is an action whose branches lie at [from, to) in an expansion.
+type option[A any] struct {
+	action        A
+	reward, value float64
+	from, to      int
+}
+
+// expansion is the actions that have been tried at a belief.
+type expansion[A any] struct {
+	options []option[A]
+	// chances and values are the branches'.
+	chances []float64
+	values  []float32
+	best    int // in options
+}
+
+// try adds actions to the expansion. The network takes all their branches at once.
+func (e *expander[S, A, O]) try(actions ...A) {
+	x := &e.tried
+	first := len(x.options)
+	e.inputs = e.inputs[:0]
+	for _, a := range actions {
+		reward := e.branch(a)
+		x.options = append(x.options, option[A]{a, reward, reward, len(x.chances), len(x.chances) + len(e.chances)})
+		x.chances = append(x.chances, e.chances...)
+		e.describeBranches()
+	}
+	x.values = append(x.values, e.evaluate()...)
+	for i := first; i < len(x.options); i++ {
+		o := &x.options[i]
+		for k := o.from; k < o.to; k++ {
+			o.value += e.Discount * x.chances[k] * float64(x.values[k])
+		}
+		if o.value > x.options[x.best].value {
+			x.best = i
+		}
+	}
+}
+
+func (e *expander[S, A, O]) describeBranches() {
 	if len(e.chances) == 0 {
-		return reward, nil
+		return
 	}
 	rows := e.rows
-	if !sameBytes(e.next, e.particles) { // as after an action that only senses
+	if !sameBytes(e.next, e.particles) { // as they are after an action that only senses
 		e.nextRows = e.encode(e.nextRows, e.next)
 		rows = e.nextRows
 	}
 	if e.seen {
-		return reward, e.evaluate(e.describeMeans(rows, len(e.next)))
+		e.describeMeans(rows, len(e.next))
+	} else {
+		e.describe(rows, len(e.next), len(e.chances))
 	}
-	return reward, e.evaluate(e.describe(rows, len(e.next), len(e.chances)))
 }
 
 func sameBytes[S any](a, b []S) bool {
@@ -126,15 +167,6 @@ func sameBytes[S any](a, b []S) bool {
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
 	}
 	return bytes.Equal(view(a), view(b))
-}
-
-// q returns the value of an action.
-func (e *expander[S, A, O]) q(a A) float64 {
-	reward, values := e.try(a)
-	for k, value := range values {
-		reward += e.Discount * e.chances[k] * float64(value)
-	}
-	return reward
 }
 
 // branch takes an action, sets next, weights and chances, and returns the mean reward.
@@ -150,7 +182,7 @@ func (e *expander[S, A, O]) branch(a A) (reward float64) {
 			e.live = append(e.live, i)
 		}
 	}
-	e.Work += particleCost * probe.Work(len(e.particles))
+	e.Work += actionCost + particleCost*probe.Work(len(e.particles))
 	switch {
 	case len(e.next) == 0:
 	case e.seen:

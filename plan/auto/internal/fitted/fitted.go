@@ -21,6 +21,7 @@ import (
 const (
 	multiplyCost = 0.02 // of one term in a matrix product
 	particleCost = 10   // of sorting and weighing a particle after a step
+	actionCost   = 100  // of trying an action, besides its particles
 	beliefCost   = 150  // of describing a belief to the network
 	updateCost   = 4    // of a step of one weight
 )
@@ -75,7 +76,8 @@ func Heuristics[S, A, O any](p *probe.Probe[S, A, O], states, beliefs *Learned) 
 		defer pool.Put(e)
 		e.next = append(e.next[:0], s)
 		e.rows = e.encode(e.rows, e.next)
-		return float64(e.evaluate(e.describeMeans(e.rows, 1))[0])
+		e.inputs = e.encoder.describe(e.inputs[:0], e.rows)
+		return float64(e.evaluate()[0])
 	}
 	h.Upper = func(s S) float64 { return h.Value(s) + 2*states.Residual }
 	if p.Sampled && !p.Foreign {
@@ -83,7 +85,7 @@ func Heuristics[S, A, O any](p *probe.Probe[S, A, O], states, beliefs *Learned) 
 			e := pool.Get().(*expander[S, A, O])
 			defer pool.Put(e)
 			e.begin([]S{s}, 0, r.Fork(0))
-			return p.Actions[e.eachAction(training.breadth, r, func(a int) float64 { return e.q(p.Actions[a]) })]
+			return p.Actions[e.tryBest(training.breadth, r)]
 		}
 	}
 	if beliefs != nil {
@@ -100,7 +102,9 @@ func (e *expander[S, A, O]) valueOf(d reckon.Distribution[S]) float64 {
 	for i := range d.States {
 		e.weights = append(e.weights, float32(d.P(i)))
 	}
-	return float64(e.evaluate(e.describe(e.rows, len(d.States), 1))[0])
+	e.inputs = e.inputs[:0]
+	e.describe(e.rows, len(d.States), 1)
+	return float64(e.evaluate()[0])
 }
 
 // moments returns the mean and the deviation of every stride'th number.

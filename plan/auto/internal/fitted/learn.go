@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"slices"
 	"strconv"
 
 	"github.com/reckon/reckon"
@@ -23,15 +22,15 @@ func knob(name string, v float64) float64 {
 
 var (
 	rounds = int(knob("ROUNDS", 160))
-	// trainingShare of a round's work trains, while the actors play with the rest.
-	trainingShare = knob("TSHARE", 0.3)
+	// trainingShare is the most of the work that trains, while the actors play with the rest.
+	trainingShare = knob("TSHARE", 0.45)
 	batchSize     = int(knob("BATCH", 128))
 	firstRate     = knob("RATE", 2e-3)
 	// memory is the share of all samples so far that are kept: the latest.
-	memory = knob("MEMORY", 0.4)
-	// mostPasses is how often a round may train on each sample that is kept.
-	mostPasses = knob("PASSES", 4)
-	hidden     = []int{int(knob("H1", 128)), int(knob("H2", 64))}
+	memory = knob("MEMORY", 0.3)
+	// reuse is the most times that a sample is trained on, on average.
+	reuse  = knob("REUSE", 32)
+	hidden = []int{int(knob("H1", 128)), int(knob("H2", 64))}
 )
 
 const (
@@ -49,12 +48,31 @@ type Config struct {
 
 // LearnStates learns the values of states that can be seen: the MDP's.
 func LearnStates[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Config) *Learned {
-	inputs := newEncoder(p.StateSpace).inputs()
-	zero := &Learned{Network: neural.New(inputs, nil, nil), Centres: make([]float32, inputs), Gains: make([]float32, inputs)}
-	return learn(ctx, p, zero, true, c)
+	// narrowest keeps an input that seldom varies from being magnified.
+	const narrowest = 0.3
+	r := c.Rand.Fork(0)
+	e := newExpander(p.NewStepper(p.Model), nil)
+	states := make([]S, 1024)
+	for i := range states {
+		states[i] = p.States[r.IntN(len(p.States))]
+	}
+	e.describeMeans(e.encode(nil, states), len(states))
+	inputs := e.encoder.inputs()
+	first := &Learned{Network: neural.New(inputs, hidden, &r), Scale: 1}
+	for i := range inputs {
+		mean, deviation := moments(e.inputs[i:], inputs)
+		first.Centres = append(first.Centres, float32(mean))
+		first.Gains = append(first.Gains, float32(1/max(deviation, narrowest)))
+	}
+	from, to := e.encoder.spread()
+	first.Network.Ignore(from, to)
+	for i := from; i < to; i++ {
+		first.Centres[i], first.Gains[i] = 0, 1
+	}
+	return learn(ctx, p, first, true, c)
 }
 
-// LearnBeliefs learns the values of beliefs. It starts from those of states, which
+// LearnBeliefs learns the values of beliefs. It goes on from those of states, which
 // are too high, so that what has not been tried looks worth trying.
 func LearnBeliefs[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], states *Learned, c Config) *Learned {
 	c.Rand = c.Rand.Fork(1 << 32)
@@ -69,55 +87,45 @@ type samples struct{ inputs, targets []float32 }
 type learner struct {
 	Learned
 	trainer *neural.Trainer
-	kept    samples // standardised
+	kept    samples // with standardised inputs
 	batch   samples
 	rand    reckon.Rand
+	// steps and work are those of all training so far.
+	steps int
+	work  probe.Work
 }
 
-func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], teacher *Learned, seen bool, c Config) *Learned {
+func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], current *Learned, seen bool, c Config) *Learned {
 	var team [actors]*actor[S, A, O]
 	for i := range team {
-		team[i] = newActor(p.NewStepper(p.Model), seen, c.Rand.Fork(uint64(1+i)))
+		team[i] = newActor(p.NewStepper(p.Model), seen, c.Rand.Fork(uint64(2+i)))
 	}
-	l := &learner{rand: c.Rand.Fork(0)}
-	current, roundWork := teacher, c.Work/probe.Work(rounds)
-	const opening = 4 // rounds are played as one, with the teacher's values
-	for round := opening; round <= rounds && (ctx.Err() == nil || round == opening); round++ {
+	l := &learner{Learned: *current, trainer: neural.NewTrainer(current.Network.Clone()), rand: c.Rand.Fork(1)}
+	l.Network, l.Samples = current.Network.Clone(), 0
+	for round := 1; round <= rounds && ctx.Err() == nil; round++ {
 		c.Progress()
 		progress := float64(round) / float64(rounds)
+		steps := l.allot(trainingShare * c.Work * progress)
+		played := (c.Work*progress - l.work) / actors
 		parallel.For(p.Threads, 1+actors, func(_, job int) {
-			if job > 0 {
-				team[job-1].playUntil(ctx, current, (1-trainingShare)*c.Work*progress/actors, progress)
-			} else if round > opening {
-				l.train(trainingShare*roundWork, progress)
+			if job == 0 {
+				l.train(steps, progress)
+			} else {
+				team[job-1].playUntil(ctx, current, played, progress)
 			}
 		})
-		var fresh samples
-		misses := 0.0
 		for _, a := range team {
-			fresh.inputs = append(fresh.inputs, a.samples.inputs...)
-			fresh.targets = append(fresh.targets, a.targets...)
-			misses += a.misses
+			l.keep(a.samples, a.misses)
 		}
-		if round == opening {
-			l.start(fresh, team[0].encoder.inputs(), p.BestReward-p.WorstReward)
-			if seen {
-				from, to := team[0].encoder.spread()
-				clear(l.Gains[from:to])
-			}
-		}
-		l.keep(fresh, misses)
-		if round == opening {
-			l.train(opening*trainingShare*roundWork, progress)
-		}
-		if os.Getenv("TRACE") != "" && round%(rounds/8) == 0 {
+		l.rescale(p.BestReward - p.WorstReward)
+		if os.Getenv("TRACE") != "" && round%(rounds/5) == 0 {
 			v, n := 0.0, 0.0
 			for _, a := range team {
 				v += a.startSum
 				n += a.startN
 				a.startSum, a.startN = 0, 0
 			}
-			fmt.Printf("seen=%v round %d samples %d episodes %.0f return %.2f V0 %.2f residual %.3f\n", seen, round, l.Samples, n, v/n, team[0].v0, l.Residual)
+			fmt.Printf("seen=%v round %d samples %d steps %d episodes %.0f return %.2f V0 %.2f residual %.3f\n", seen, round, l.Samples, l.steps, n, v/n, team[0].v0, l.Residual)
 		}
 		published := l.Learned
 		published.Network = l.Network.Clone()
@@ -126,58 +134,57 @@ func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], teacher *L
 	return current
 }
 
-// start fixes the scales of the inputs and of the values by the first samples.
-func (l *learner) start(first samples, inputs int, rewardRange float64) {
-	const (
-		// narrowest keeps an input that has hardly varied yet from being magnified.
-		narrowest  = 0.3
-		leastScale = 0.05 // of the range of rewards
-	)
-	for i := range inputs {
-		mean, deviation := moments(first.inputs[i:], inputs)
-		l.Centres = append(l.Centres, float32(mean))
-		l.Gains = append(l.Gains, float32(1/max(deviation, narrowest)))
-	}
-	mean, deviation := moments(first.targets, 1)
-	l.Mean, l.Scale = float32(mean), float32(max(deviation, leastScale*rewardRange, 1e-30))
-	l.Network = neural.New(inputs, hidden, &l.rand)
-	l.trainer = neural.NewTrainer(l.Network.Clone())
-}
-
 // keep adds fresh samples, and forgets the oldest.
 func (l *learner) keep(fresh samples, misses float64) {
-	if len(fresh.targets) == 0 {
-		return
-	}
-	const inertia = 0.8
-	l.Residual = inertia*l.Residual + (1-inertia)*misses/float64(len(fresh.targets))
-	l.Samples += len(fresh.targets)
+	const (
+		recent = 2000 // samples, of which the residual is a mean
+		fewest = 4096
+	)
+	n := len(fresh.targets)
+	l.Residual = (recent*l.Residual + misses) / float64(recent+n)
+	l.Samples += n
 	l.standardise(fresh.inputs)
-	for i, target := range fresh.targets {
-		fresh.targets[i] = (target - l.Mean) / l.Scale
-	}
 	width := len(l.Gains)
-	most := min(int(memory*float64(l.Samples)), mostKept/width)
-	old := min(max(0, len(l.kept.targets)+len(fresh.targets)-most), len(l.kept.targets))
+	most := min(max(fewest, int(memory*float64(l.Samples))), mostKept/width)
+	old := min(max(0, len(l.kept.targets)+n-most), len(l.kept.targets))
 	l.kept.inputs = append(l.kept.inputs[old*width:], fresh.inputs...)
 	l.kept.targets = append(l.kept.targets[old:], fresh.targets...)
 }
 
-func (l *learner) train(work probe.Work, progress float64) {
+// rescale keeps the network's outputs standard, without changing any value, as in van
+// Hasselt and others, "Learning values across many orders of magnitude" (2016).
+func (l *learner) rescale(rewardRange float64) {
+	const leastScale = 0.01 // of the range of rewards
+	mean, deviation := moments(l.kept.targets, 1+len(l.kept.targets)/4096)
+	scale := float32(max(deviation, leastScale*rewardRange, 1e-30))
+	for _, n := range []*neural.Network{l.Network, l.trainer.Network} {
+		n.Rescale(l.Scale/scale, (l.Mean-float32(mean))/scale)
+	}
+	l.Mean, l.Scale = float32(mean), scale
+}
+
+// allot returns the steps that bring training up to a total of work, or to its limit of reuse.
+func (l *learner) allot(total probe.Work) (steps int) {
+	cost := probe.Work(l.Network.Size()) * (3*multiplyCost*probe.Work(batchSize) + updateCost)
+	steps = int(min(total/cost, reuse*float64(l.Samples)/float64(batchSize))) - l.steps
+	l.steps += steps
+	l.work += cost * probe.Work(steps)
+	return steps
+}
+
+func (l *learner) train(steps int, progress float64) {
 	const averaging = 4 // steps between updates of the average
 	width, n := len(l.Gains), len(l.kept.targets)
-	stepCost := probe.Work(l.Network.Size()) * (3*multiplyCost*probe.Work(batchSize) + updateCost)
-	steps := averaging + int(min(work/stepCost, mostPasses*float64(n)/float64(batchSize)))
 	rate := firstRate * (0.55 + 0.45*math.Cos(math.Pi*progress))
-	for step := 1; step <= steps; step++ {
-		l.batch.inputs, l.batch.targets = l.batch.inputs[:0], slices.Grow(l.batch.targets[:0], batchSize)
+	for left := steps - 1; left >= 0; left-- {
+		l.batch = samples{l.batch.inputs[:0], l.batch.targets[:0]}
 		for range batchSize {
 			i := l.rand.IntN(n)
 			l.batch.inputs = append(l.batch.inputs, l.kept.inputs[i*width:][:width]...)
-			l.batch.targets = append(l.batch.targets, l.kept.targets[i])
+			l.batch.targets = append(l.batch.targets, (l.kept.targets[i]-l.Mean)/l.Scale)
 		}
 		l.trainer.Step(l.batch.inputs, l.batch.targets, rate)
-		if step%averaging == 0 {
+		if left%averaging == 0 {
 			l.Network.Approach(l.trainer.Network, min(1, 2*averaging/float32(steps)))
 		}
 	}

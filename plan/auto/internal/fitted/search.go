@@ -106,21 +106,17 @@ func (s *Search[S, A, O]) expand(belief reckon.Distribution[S], detail resolutio
 	n := &node[S, A]{particles: make([]S, particles), readings: detail.readings, seed: reckon.NewRand(s.rand.Uint64())}
 	belief.Draw(n.particles, &s.rand)
 	s.begin(n.particles, n.readings, n.seed)
-	add := func(action A) float64 {
-		reward, values := s.try(action)
-		a := arm[S, A]{action: action, reward: reward, branches: make([]branch[S, A], len(values))}
-		for k, value := range values {
-			a.branches[k] = branch[S, A]{chance: s.chances[k], prior: float64(value), value: float64(value)}
-		}
-		a.update(s.Discount)
-		n.arms = append(n.arms, a)
-		return a.value
+	if len(open) > 0 {
+		s.try(open...)
+	} else {
+		s.tryBest(detail.breadth, &s.rand)
 	}
-	for _, action := range open {
-		add(action)
+	branches := make([]branch[S, A], len(s.tried.values))
+	for k, value := range s.tried.values {
+		branches[k] = branch[S, A]{chance: s.tried.chances[k], prior: float64(value), value: float64(value)}
 	}
-	if len(open) == 0 {
-		s.eachAction(detail.breadth, &s.rand, func(action int) float64 { return add(s.Actions[action]) })
+	for _, o := range s.tried.options {
+		n.arms = append(n.arms, arm[S, A]{action: o.action, reward: o.reward, value: o.value, branches: branches[o.from:o.to]})
 	}
 	return n
 }

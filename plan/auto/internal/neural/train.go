@@ -15,7 +15,7 @@ const (
 	// decay pulls weights towards 0, in proportion to the rate.
 	decay = 0.02
 	// largestError clips an error, so that a few wild targets cannot dominate.
-	largestError = 2
+	largestError = 5
 )
 
 // Trainer fits a network by least squares.
@@ -125,3 +125,15 @@ func (n *Network) Approach(other *Network, share float32) {
 		}
 	}
 }
+
+// Rescale makes the output scale times what it was, plus shift.
+func (n *Network) Rescale(scale, shift float32) {
+	last := n.Weights[len(n.Weights)-1]
+	for i := range last {
+		last[i] *= scale
+	}
+	last[len(last)-kernel.ProductColumns] += shift
+}
+
+// Ignore clears the weights of the inputs in [from, to).
+func (n *Network) Ignore(from, to int) { clear(n.Weights[0][from*n.Widths[1] : to*n.Widths[1]]) }
