@@ -90,13 +90,14 @@ func (w *workshop[S, A, O]) stage(name string) func() {
 }
 
 // cached goes by the model's behaviour in the survey and by its contents, which hold
-// the parameters that a survey might not meet. A model in another process has no
-// contents but its Key, if any.
+// the parameters that a survey might not meet. A model in another process may give
+// a Digest of its source in their place.
 func (w *workshop[S, A, O]) cached(ctx context.Context, kind string, prepare func(context.Context) (outcome, error)) (outcome, error) {
 	p := w.probe
-	var contents uint64
-	_, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](p.Model)
-	if _, keyed := p.Model.(fingerprint.Keyer); keyed || !exclusive {
+	var contents any
+	if source, ok := p.Model.(interface{ Digest() string }); ok {
+		contents = source.Digest()
+	} else if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](p.Model); !exclusive {
 		contents = fingerprint.For[reckon.Model[S, A, O]]()(p.Model)
 	}
 	key := cache.NewKey(kind, reflect.TypeOf(p.Model).String(), contents, p.Behaviour,

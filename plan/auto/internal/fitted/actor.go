@@ -26,6 +26,9 @@ var (
 	wandering = knob("WANDER", 0.25)
 	// revealing is the share in which the state is partly revealed on the way.
 	revealing = knob("REVEAL", 0.25)
+	// anywhere is the share of episodes that start in any state of the survey, where the state is seen.
+	anywhere    = knob("ANY", 0.5)
+	lengthShare = knob("LEN", 0.75)
 	// startWork is the cost of a step of an episode's filter at its start.
 	startWork = knob("START", 500) * probe.Microsecond
 	// fewestTracked is the number of particles that the filter dwindles to.
@@ -35,8 +38,6 @@ var (
 const (
 	// seenSamples is how many steps value an action, where the state is seen.
 	seenSamples = 3
-	// anywhere is the share of episodes that start in any state of the survey, where the state is seen.
-	anywhere = 0.5
 	// particlesPerAxis is as many as a filter has a use for at the start.
 	particlesPerAxis = 2048
 )
@@ -55,6 +56,7 @@ type actor[S, A, O any] struct {
 	path          []visit
 	points        []float32
 
+	any                              bool
 	startSum, startN, v0, lastReward float64
 }
 
@@ -85,7 +87,7 @@ func (a *actor[S, A, O]) playUntil(ctx context.Context, value *Learned, total pr
 func (a *actor[S, A, O]) play(progress float64) {
 	const keeping = 0.85 // the chance that a wanderer repeats its action
 	r, boldness := &a.rand, 1-0.7*progress
-	length := min(a.Horizon*3/4+1, 200)
+	length := min(int(float64(a.Horizon)*lengthShare)+1, 200)
 	wander, reveal := 0, -1
 	if r.Float64() < wandering*boldness {
 		wander = r.IntN(length/2 + 1)
@@ -121,9 +123,10 @@ func (a *actor[S, A, O]) play(progress float64) {
 		a.path = append(a.path, v)
 		// An exploring action that would end the episode teaches nothing, and is taken back.
 		goesOn := a.advance(a.Actions[action])
-		if action == best {
-			ret += disc * a.lastReward
+		if step == 0 {
+			ret = v.value
 		}
+		ret += disc * (v.lookahead - v.value)
 		disc *= a.Discount
 		if !goesOn {
 			if action == best && step >= wander {
@@ -133,7 +136,7 @@ func (a *actor[S, A, O]) play(progress float64) {
 			wandered = r.IntN(len(a.Actions))
 		}
 	}
-	if wander == 0 && reveal < 0 {
+	if wander == 0 && reveal < 0 && !a.any {
 		a.startSum += ret
 		a.startN++
 	}
@@ -202,7 +205,7 @@ func (a *actor[S, A, O]) start() {
 	for range n {
 		a.belief.Weights = append(a.belief.Weights, 1)
 	}
-	if a.seen && a.rand.Float64() < anywhere {
+	if a.any = a.seen && a.rand.Float64() < anywhere; a.any {
 		a.belief.States[0] = a.States[a.rand.IntN(len(a.States))]
 	}
 	sensor, senses := reckon.Optional[reckon.Sensor[S, O]](a.Own)

@@ -172,7 +172,7 @@ func sameBytes[S any](a, b []S) bool {
 // branch takes an action, sets next, weights and chances, and returns the mean reward.
 func (e *expander[S, A, O]) branch(a A) (reward float64) {
 	listsReadings := !e.seen && !e.ManyReadings
-	b := e.Step(e.particles, a, e.streams, listsReadings)
+	b := e.Step(e.particles, a, e.streams, listsReadings || e.Foreign && !e.seen)
 	share := 1 / float64(len(e.particles))
 	e.next, e.live, e.chances = e.next[:0], e.live[:0], e.chances[:0]
 	for i, done := range b.Done {
@@ -192,7 +192,7 @@ func (e *expander[S, A, O]) branch(a A) (reward float64) {
 	case listsReadings && e.group(b.Observations):
 		e.weighGroups(a, share)
 	default:
-		e.weighSample(a, share)
+		e.weighSample(a, b.Observations, share)
 	}
 	return reward * share
 }
@@ -246,17 +246,21 @@ func (e *expander[S, A, O]) weighGroups(a A, share float64) {
 	}
 }
 
-// weighSample makes a branch of the reading of each of some particles.
-func (e *expander[S, A, O]) weighSample(a A, share float64) {
+// weighSample makes a branch of the reading of each of some particles. Unless all
+// the readings are given, it takes those particles' steps again to get theirs.
+func (e *expander[S, A, O]) weighSample(a A, readings []O, share float64) {
 	n := len(e.next)
 	branches := min(e.readings, n)
-	e.sources, e.sourceStreams = e.sources[:0], e.sourceStreams[:0]
+	e.sources, e.sourceStreams, e.distinct = e.sources[:0], e.sourceStreams[:0], e.distinct[:0]
 	for k := range branches {
-		i := e.live[(2*k+1)*n/(2*branches)]
-		e.sources = append(e.sources, e.particles[i])
-		e.sourceStreams = append(e.sourceStreams, e.streams[i])
+		if i := e.live[(2*k+1)*n/(2*branches)]; len(readings) > 0 {
+			e.distinct = append(e.distinct, readings[i])
+		} else {
+			e.sources = append(e.sources, e.particles[i])
+			e.sourceStreams = append(e.sourceStreams, e.streams[i])
+		}
 	}
-	e.distinct = append(e.distinct[:0], e.Step(e.sources, a, e.sourceStreams, true).Observations...)
+	e.distinct = append(e.distinct, e.Step(e.sources, a, e.sourceStreams, true).Observations...)
 	e.weigh(a)
 	for k := range e.normalise(branches) {
 		e.chances[k] = share * float64(n) / float64(branches)

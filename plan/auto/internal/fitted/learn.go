@@ -30,7 +30,7 @@ var (
 	memory = knob("MEMORY", 0.3)
 	// reuse is the most times that a sample is trained on, on average.
 	reuse  = knob("REUSE", 32)
-	hidden = []int{int(knob("H1", 128)), int(knob("H2", 64))}
+	hidden = []int{int(knob("H1", 128)), int(knob("H2", 64)), 64}[:int(knob("DEPTH", 2))]
 )
 
 const (
@@ -65,6 +65,9 @@ func LearnStates[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Co
 		first.Gains = append(first.Gains, float32(1/max(deviation, narrowest)))
 	}
 	from, to := e.encoder.spread()
+	for i := range from {
+		first.Gains[i] *= float32(knob("GAIN", 1))
+	}
 	first.Network.Ignore(from, to)
 	for i := from; i < to; i++ {
 		first.Centres[i], first.Gains[i] = 0, 1
@@ -76,6 +79,9 @@ func LearnStates[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Co
 // are too high, so that what has not been tried looks worth trying.
 func LearnBeliefs[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], states *Learned, c Config) *Learned {
 	c.Rand = c.Rand.Fork(1 << 32)
+	if knob("SEENONLY", 0) > 0 {
+		os.Exit(0)
+	}
 	return learn(ctx, p, states, false, c)
 }
 
@@ -118,7 +124,7 @@ func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], current *L
 			l.keep(a.samples, a.misses)
 		}
 		l.rescale(p.BestReward - p.WorstReward)
-		if os.Getenv("TRACE") != "" && round%(rounds/5) == 0 {
+		if os.Getenv("TRACE") != "" && round%(rounds/int(knob("TRACE", 5))) == 0 {
 			v, n := 0.0, 0.0
 			for _, a := range team {
 				v += a.startSum

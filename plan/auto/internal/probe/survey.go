@@ -28,10 +28,11 @@ type Survey[S, O any] struct {
 }
 
 const (
-	walkers       = 256
-	longestSurvey = 512 // steps of each walker
-	surveyWork    = 250 * Millisecond
-	keptReadings  = 2048
+	walkers         = 256
+	longestSurvey   = 512 // steps of each walker
+	surveyWork      = 250 * Millisecond
+	keptReadings    = 2048
+	weighedReadings = longestSurvey
 )
 
 // survey walks at random. Walkers keep an action for runs of different lengths, so
@@ -85,6 +86,8 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
 		for i := range keptReadings / length {
 			if !ended[i] {
 				p.Readings = append(p.Readings, b.Observations[i])
+			}
+			if !ended[i] && i < weighedReadings/length {
 				p.Behaviour = hash([5]uint64{p.Behaviour, p.likelihoodKey(s, taken[i], b.Next[i], b.Observations[i])})
 			}
 			p.draws += float64(countDraws(streams.Fork(uint64(i)), b.Rands[i])) / keptReadings

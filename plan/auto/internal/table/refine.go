@@ -20,7 +20,7 @@ const (
 	// negligible is the probability below which a trial forgets a state.
 	negligible = 1e-6
 	// vectorMemory is the most bytes of vectors, which are held twice.
-	vectorMemory = 128 << 20
+	vectorMemory = 96 << 20
 	// patience is how many backups a vector may go unused, and how many must gain
 	// next to nothing for the refinement to end.
 	patience = 2500

@@ -14,7 +14,7 @@ import (
 // in proportion to each other.
 const (
 	tileCost    = 20  // of weighing a tile's vectors, besides its rows
-	tileRowCost = 0.8 // of each state in that
+	tileRowCost = 1.5 // of each state in that
 	actionCost  = 300 // of looking ahead by one action, besides the rest
 	stateCost   = 15  // of predicting from a state, or to one
 	readingCost = 4   // of each reading in a predicted state
