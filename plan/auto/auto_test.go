@@ -15,6 +15,7 @@ import (
 	"github.com/reckon/reckon/format/pomdp"
 	"github.com/reckon/reckon/internal/cache"
 	"github.com/reckon/reckon/internal/testkit"
+	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/auto"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
@@ -30,12 +31,18 @@ func prepare[S, A, O any](t *testing.T, m reckon.Model[S, A, O], c auto.Config) 
 	return p
 }
 
-// meanReturn plays with a search of one iteration, to be quick.
+// quickAgent has a small filter, and a search of one iteration.
+func quickAgent[S, A, O any](m reckon.Model[S, A, O], p *auto.Prepared[S, A, O]) *reckon.BeliefAgent[S, A, O] {
+	var belief reckon.Belief[S, A, O] = particle.New(m, particle.Config{Particles: 500})
+	if p.Method() == auto.States {
+		belief = p.NewBelief(m)
+	}
+	return reckon.NewAgent(belief, p.NewPlanner(m, reckon.Effort{Iterations: 1}))
+}
+
 func meanReturn[S, A, O any](t *testing.T, m reckon.Model[S, A, O], p *auto.Prepared[S, A, O], episodes, steps int) (mean float64) {
 	t.Helper()
-	newAgent := func() (reckon.Agent[A, O], error) {
-		return reckon.NewAgent(p.NewBelief(m), p.NewPlanner(m, reckon.Effort{Iterations: 1})), nil
-	}
+	newAgent := func() (reckon.Agent[A, O], error) { return quickAgent(m, p), nil }
 	each := func(e eval.Episode) { mean += e.Return / float64(episodes) }
 	if _, err := eval.Run(t.Context(), m, newAgent, eval.Config{Episodes: episodes, Steps: steps, Seed: 1, Each: each}); err != nil {
 		t.Fatal(err)
@@ -45,7 +52,7 @@ func meanReturn[S, A, O any](t *testing.T, m reckon.Model[S, A, O], p *auto.Prep
 
 // firstChoice returns the action at the start, and its value.
 func firstChoice[S, A, O any](m reckon.Model[S, A, O], p *auto.Prepared[S, A, O]) (choice reckon.Choice[A], value float64) {
-	agent := reckon.NewAgent(p.NewBelief(m), p.NewPlanner(m, reckon.Effort{Iterations: 3}))
+	agent := quickAgent(m, p)
 	testkit.Must(agent.Act(context.Background(), nil))
 	value = math.Inf(-1)
 	for _, v := range agent.Choice().Values {
@@ -135,7 +142,7 @@ func TestLightDarkNeedsNoBins(t *testing.T) {
 func TestContinuousActionsStatesAndReadings(t *testing.T) {
 	testkit.Statistical(t)
 	for _, method := range []auto.Method{auto.Cells, auto.Network} {
-		p := prepare(t, dock{}, auto.Config{Effort: 0.02, Method: method})
+		p := prepare(t, dock{}, auto.Config{Effort: 0.01, Method: method})
 		if mean := meanReturn(t, dock{}, p, 25, 6); mean < -4.2 || p.Method() != method || p.Warning() != "" {
 			t.Errorf("%s earns %.3g, and says %q and %q", method, mean, p.Account(), p.Warning())
 		}

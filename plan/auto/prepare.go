@@ -18,15 +18,15 @@ import (
 )
 
 // How the work is shared out, at an effort of 1. The longest way through, by cells,
-// a network and a race, comes to 80 s on one core and about half that on two.
+// a network and a race, comes to 100 s on one core and about half that on two.
 const (
 	// Solving a table gets work in proportion to its states times its actions.
 	workPerRow      = 2 * probe.Millisecond
 	leastTableWork  = 5 * probe.Second
 	mostTableWork   = 50 * probe.Second
 	cellWork        = 12 * probe.Second
-	stateValueWork  = 16 * probe.Second
-	beliefValueWork = 56 * probe.Second
+	stateValueWork  = 12 * probe.Second
+	beliefValueWork = 72 * probe.Second
 	raceWork        = 4 * probe.Second // for each method
 
 	// widestBlock is the most states in doubt at once for which a table gets enough
@@ -112,7 +112,7 @@ func (w *workshop[S, A, O]) tries(m Method) bool { return w.Method == "" || w.Me
 
 // choose tries the methods from the most exact on, until one is good enough.
 func (w *workshop[S, A, O]) choose(ctx context.Context) (outcome, error) {
-	if !w.probe.HasLikelihood && w.probe.ManyReadings {
+	if !w.probe.HasLikelihood && w.probe.EndlessReadings {
 		return outcome{}, fmt.Errorf("the readings of %T seldom repeat, so it needs the method Likelihood(a, next, o) float64", w.probe.Model)
 	}
 	race := w.newRace()
@@ -134,7 +134,11 @@ func (w *workshop[S, A, O]) choose(ctx context.Context) (outcome, error) {
 	}
 	if w.tries(Network) && len(w.probe.StateSpace.Axes) > 0 {
 		n := w.learnStateValue(ctx)
-		n.BeliefValue = fitted.LearnBeliefs(ctx, w.probe, n.StateValue, w.learning(beliefValueWork, "learning the values of beliefs"))
+		work := beliefValueWork
+		if t.Chosen != "" {
+			work -= cellWork + raceWork
+		}
+		n.BeliefValue = fitted.LearnBeliefs(ctx, w.probe, n.StateValue, w.learning(work, "learning the values of beliefs"))
 		if err := race.enter(ctx, n); err != nil {
 			return outcome{}, err
 		}
@@ -199,6 +203,9 @@ func (w *workshop[S, A, O]) suitsCells() bool {
 }
 
 func (w *workshop[S, A, O]) learning(work probe.Work, stage string) fitted.Config {
+	if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](w.probe.Model); exclusive {
+		work /= 2 // since it has one thread
+	}
 	return fitted.Config{Work: w.Effort * work, Rand: w.rand.Fork(learningStream), Progress: w.stage(stage)}
 }
 

@@ -4,7 +4,48 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
+
+// resolution is how finely a belief is looked ahead from.
+type resolution struct {
+	particles, readings int
+	breadth
+	// limit is the work beyond which it is made coarser.
+	limit probe.Work
+}
+
+var (
+	training = resolution{64, 4, breadth{10, 2}, 2 * probe.Millisecond}
+	// The root's values decide the action, so it is looked at most finely.
+	atRoot    = resolution{512, 16, breadth{12, 3}, 15 * probe.Millisecond}
+	belowRoot = resolution{96, 4, breadth{10, 2}, 2 * probe.Millisecond}
+	// alone is for a root with no search below it.
+	alone = resolution{192, 8, breadth{10, 2}, 4 * probe.Millisecond}
+)
+
+// adapt gives a state with many axes more particles, and a slow model or one with many actions fewer.
+func adapt[S, A, O any](r resolution, p *probe.Probe[S, A, O]) resolution {
+	const (
+		usualAxes       = 6
+		fewestParticles = 24
+		fewestReadings  = 2
+	)
+	r.particles *= min(max(1, p.StateSpace.Dimension()/usualAxes), 4)
+	actions := len(p.Few(r.spread + len(neighbourhoods)*r.near))
+	work := func() probe.Work {
+		each := p.StepCost + particleCost + 2*p.WeighCost
+		if p.ManyReadings {
+			each += p.WeighCost * probe.Work(r.readings-2)
+		}
+		return each * probe.Work(actions*r.particles)
+	}
+	for work() > r.limit && r.particles > fewestParticles {
+		r.particles = r.particles * 3 / 4
+		r.readings = max(fewestReadings, r.readings*7/8)
+	}
+	return r
+}
 
 // breadth is how many of a pool's actions are tried at a belief.
 type breadth struct {

@@ -2,10 +2,7 @@ package fitted
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"os"
-	"strconv"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/parallel"
@@ -13,31 +10,26 @@ import (
 	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
 
-func knob(name string, v float64) float64 {
-	if x, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return x
-	}
-	return v
-}
-
-var (
-	rounds = int(knob("ROUNDS", 160))
-	// trainingShare is the most of the work that trains, while the actors play with the rest.
-	trainingShare = knob("TSHARE", 0.45)
-	batchSize     = int(knob("BATCH", 128))
-	firstRate     = knob("RATE", 2e-3)
-	// memory is the share of all samples so far that are kept: the latest.
-	memory = knob("MEMORY", 0.3)
-	// reuse is the most times that a sample is trained on, on average.
-	reuse  = knob("REUSE", 32)
-	hidden = []int{int(knob("H1", 128)), int(knob("H2", 64)), 64}[:int(knob("DEPTH", 2))]
-)
-
+// The learner's constants.
 const (
+	rounds = 160
+	// actors play side by side in a round, however many threads there are.
 	actors = 4
+	// trainingShare is the most of the work that trains, while the actors play with the rest.
+	trainingShare = 0.45
+	// reuse is the most times that a sample is trained on, on average. More would fit its noise.
+	reuse     = 32
+	batchSize = 128
+	// firstRate is Adam's, which falls to a tenth along a cosine.
+	firstRate = 2e-3
+	// memory is the share of all samples so far that are kept, since old targets are stale.
+	memory = 0.3
 	// mostKept is the most numbers in the samples that are kept.
 	mostKept = 32 << 20
 )
+
+// hidden has the widths of a network's layers.
+var hidden = []int{128, 64}
 
 // Config says how to learn.
 type Config struct {
@@ -65,9 +57,6 @@ func LearnStates[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Co
 		first.Gains = append(first.Gains, float32(1/max(deviation, narrowest)))
 	}
 	from, to := e.encoder.spread()
-	for i := range from {
-		first.Gains[i] *= float32(knob("GAIN", 1))
-	}
 	first.Network.Ignore(from, to)
 	for i := from; i < to; i++ {
 		first.Centres[i], first.Gains[i] = 0, 1
@@ -79,9 +68,6 @@ func LearnStates[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Co
 // are too high, so that what has not been tried looks worth trying.
 func LearnBeliefs[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], states *Learned, c Config) *Learned {
 	c.Rand = c.Rand.Fork(1 << 32)
-	if knob("SEENONLY", 0) > 0 {
-		os.Exit(0)
-	}
 	return learn(ctx, p, states, false, c)
 }
 
@@ -124,15 +110,6 @@ func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], current *L
 			l.keep(a.samples, a.misses)
 		}
 		l.rescale(p.BestReward - p.WorstReward)
-		if os.Getenv("TRACE") != "" && round%(rounds/int(knob("TRACE", 5))) == 0 {
-			v, n := 0.0, 0.0
-			for _, a := range team {
-				v += a.startSum
-				n += a.startN
-				a.startSum, a.startN = 0, 0
-			}
-			fmt.Printf("seen=%v round %d samples %d steps %d episodes %.0f return %.2f V0 %.2f residual %.3f\n", seen, round, l.Samples, l.steps, n, v/n, team[0].v0, l.Residual)
-		}
 		published := l.Learned
 		published.Network = l.Network.Clone()
 		current = &published

@@ -9,25 +9,27 @@ import (
 	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
 
-var (
-	// The root's values decide the action, so it is looked at more finely.
-	atRoot    = resolution{int(knob("RN", 512)), int(knob("RK", 16)), breadth{12, 3}}
-	belowRoot = resolution{int(knob("BN", 96)), int(knob("BK", 4)), breadth{10, 2}}
+const (
 	// optimism is the bonus of an action that has not been searched, in residuals.
-	optimism = knob("OPT", 2)
-	// priorWeight is how many visits the network's value of a belief counts as.
-	priorWeight = knob("PRIOR", 1)
-	searchScale = knob("SEARCH", 1)
+	optimism = 2
+	// priorWeight is how many visits the network's value of a belief counts as, which
+	// tempers the maximum of noisy values below it.
+	priorWeight = 1
+	// visitCost is the work of passing through a node.
+	visitCost = 5 * probe.Microsecond
+	// mostNodes bounds the memory.
+	mostNodes = 1 << 15
 )
 
 // Search is a best-first search of a belief tree, with a network's values at the leaves.
 type Search[S, A, O any] struct {
 	*expander[S, A, O]
-	work   probe.Work
-	effort reckon.Effort
-	rand   reckon.Rand
-	nodes  int
-	values []reckon.ActionValue[A]
+	work        probe.Work
+	effort      reckon.Effort
+	root, below resolution
+	rand        reckon.Rand
+	nodes       int
+	values      []reckon.ActionValue[A]
 }
 
 type node[S, A any] struct {
@@ -57,7 +59,14 @@ type branch[S, A any] struct {
 // NewSearch returns a planner that spends so much work beyond the root, unless the
 // effort sets another limit.
 func NewSearch[S, A, O any](s *probe.Stepper[S, A, O], value *Learned, work probe.Work, effort reckon.Effort) *Search[S, A, O] {
-	return &Search[S, A, O]{expander: newExpander(s, value), work: work * searchScale, effort: effort}
+	root := atRoot
+	if work == 0 {
+		root = alone
+	}
+	return &Search[S, A, O]{
+		expander: newExpander(s, value), work: work, effort: effort,
+		root: adapt(root, s.Probe), below: adapt(belowRoot, s.Probe),
+	}
 }
 
 // LastWork returns that of the latest Plan.
@@ -69,14 +78,8 @@ func (s *Search[S, A, O]) Err() error { return reckon.Err(s.Own) }
 // Plan implements [reckon.Planner].
 func (s *Search[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
 	s.Work, s.rand, s.nodes = 0, d.Rand, 0
-	detail := atRoot
-	if s.work == 0 {
-		detail = belowRoot
-		detail.particles *= 2
-		detail.readings *= 2
-	}
 	deadline := search.NewDeadline(ctx, s.effort.Budget)
-	root := s.expand(d.Belief, detail, d.Open)
+	root := s.expand(d.Belief, s.root, d.Open)
 	rootWork := s.Work
 	for len(root.arms) > 1 && !s.spent(root.visits, s.Work-rootWork) && !deadline.Passed() && s.Err() == nil {
 		s.descend(root)
@@ -91,7 +94,6 @@ func (s *Search[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) rec
 }
 
 func (s *Search[S, A, O]) spent(iterations int, work probe.Work) bool {
-	const mostNodes = 1 << 15 // which bounds the memory
 	e := s.effort
 	if e.Iterations == 0 && e.Steps == 0 && e.Budget == 0 {
 		return work >= s.work
@@ -102,8 +104,7 @@ func (s *Search[S, A, O]) spent(iterations int, work probe.Work) bool {
 // expand makes a node, with the open actions if any are given.
 func (s *Search[S, A, O]) expand(belief reckon.Distribution[S], detail resolution, open []A) *node[S, A] {
 	s.nodes++
-	particles := detail.particles * max(1, s.StateSpace.Dimension()/6)
-	n := &node[S, A]{particles: make([]S, particles), readings: detail.readings, seed: reckon.NewRand(s.rand.Uint64())}
+	n := &node[S, A]{particles: make([]S, detail.particles), readings: detail.readings, seed: reckon.NewRand(s.rand.Uint64())}
 	belief.Draw(n.particles, &s.rand)
 	s.begin(n.particles, n.readings, n.seed)
 	if len(open) > 0 {
@@ -143,13 +144,12 @@ func (n *node[S, A]) best(bonus float64) (best *arm[S, A]) {
 
 // descend expands one leaf below n, and backs up its value.
 func (s *Search[S, A, O]) descend(n *node[S, A]) {
-	const visitCost = 5 * probe.Microsecond // enough that a tree with no leaves left is soon done
 	s.Work += visitCost
 	a := n.best(optimism * s.value.Residual)
 	n.visits++
 	a.visits++
 	if len(a.branches) == 0 {
-		s.Work += 20 * visitCost
+		s.Work += 20 * visitCost // so that a tree with no leaves left is soon done
 		return
 	}
 	k := a.leastVisited()
@@ -193,5 +193,5 @@ func (s *Search[S, A, O]) expandBranch(n *node[S, A], action A, k int) *node[S, 
 		belief.Weights[i] = float64(s.weights[k*len(s.next)+i])
 		belief.Total += belief.Weights[i]
 	}
-	return s.expand(belief, belowRoot, nil)
+	return s.expand(belief, s.below, nil)
 }

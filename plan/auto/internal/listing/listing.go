@@ -122,7 +122,7 @@ func States[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Config)
 }
 
 func (l *lister[S, A, O]) tabulate(listed bool) (*table.Table, error) {
-	if !l.HasLikelihood && l.ManyReadings {
+	if !l.HasLikelihood && l.EndlessReadings {
 		return nil, ErrTooMany
 	}
 	if err := l.sampleStarts(); err != nil {

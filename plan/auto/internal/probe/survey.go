@@ -14,8 +14,9 @@ type Survey[S, O any] struct {
 	States []S
 	// Readings has some of their readings.
 	Readings []O
-	// ManyReadings is whether readings seldom repeat, as continuous ones do.
-	ManyReadings bool
+	// ManyReadings is whether readings are too many for a search to branch on each, and
+	// EndlessReadings whether new ones kept coming to the end, as continuous ones do.
+	ManyReadings, EndlessReadings bool
 	// Deterministic is whether an action always led from a state to the same next one.
 	Deterministic bool
 	// WorstReward and BestReward are the extremes that were seen.
@@ -43,6 +44,7 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
 	s.Initial(starts, r.Fork(0))
 	states, actions := make([]S, walkers), make([]int, walkers)
 	ended := make([]bool, walkers)
+	seen, late := map[uint64]bool{}, 0 // readings, and how many the last step added
 	hash := fingerprint.For[[5]uint64]()
 	p.WorstReward, p.BestReward = math.Inf(1), math.Inf(-1)
 	for step := range length {
@@ -65,6 +67,7 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
 		if err := reckon.Err(p.Model); err != nil {
 			return err
 		}
+		late = -len(seen)
 		for i, reward := range b.Rewards {
 			if math.IsNaN(reward) || math.IsInf(reward, 0) {
 				return fmt.Errorf("the model gave the reward %v, for action %+v in state %+v", reward, taken[i], states[i])
@@ -80,9 +83,11 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
 				states[i] = b.Next[i]
 				outcome[3] = p.StateKey(b.Next[i])
 				outcome[4] = s.ReadingKey(b.Observations[i])
+				seen[outcome[4]] = true
 			}
 			p.Behaviour = hash(outcome)
 		}
+		late += len(seen)
 		for i := range keptReadings / length {
 			if !ended[i] {
 				p.Readings = append(p.Readings, b.Observations[i])
@@ -94,6 +99,7 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
 		}
 	}
 
+	p.EndlessReadings = late > walkers/16
 	p.Deterministic = p.repeats(s, r.Fork(2))
 	distinct := map[uint64]bool{}
 	for _, o := range p.Readings {
