@@ -24,10 +24,12 @@ const (
 	workPerRow      = 2 * probe.Millisecond
 	leastTableWork  = 5 * probe.Second
 	mostTableWork   = 50 * probe.Second
+	manyReadings    = 4 // times as much where readings are many, and backups dearer
 	cellWork        = 12 * probe.Second
 	stateValueWork  = 12 * probe.Second
 	beliefValueWork = 72 * probe.Second
 	raceWork        = 4 * probe.Second // for each method
+	qmdpWork        = 1 * probe.Second
 
 	// widestBlock is the most states in doubt at once for which a table gets enough
 	// backups to need no rival.
@@ -53,6 +55,9 @@ type outcome struct {
 	Blind blindPolicy
 	// Scores has the return of each method that raced.
 	Scores []score
+
+	// Misleading is whether acting on the values of states is no better than the blind policy.
+	Misleading bool
 
 	// These are set for a table.
 	Listing  *listing.Listing
@@ -185,7 +190,11 @@ func (w *workshop[S, A, O]) tabulate(ctx context.Context, solve bool) (o outcome
 	if o.Values, err = t.Values(ctx, model); err != nil || !solve {
 		return o, err
 	}
-	work := min(max(workPerRow*probe.Work(t.States*len(t.Rewards)), leastTableWork), mostTableWork)
+	work := max(workPerRow*probe.Work(t.States*len(t.Rewards)), leastTableWork)
+	if !t.Lossless {
+		work *= manyReadings
+	}
+	work = min(work, mostTableWork)
 	if w.Method == "" && (o.Chosen == Cells || t.Block > widestBlock) {
 		work = cellWork
 	}

@@ -15,6 +15,8 @@ const (
 	// heat is how many episodes are played between looks at the work spent.
 	heat         = 16
 	mostEpisodes = 1024
+	// fewActions is how many of a pool of actions the simplest policies choose from.
+	fewActions = 16
 	// blindWork is for each of the blind policies' two rounds.
 	blindWork = 300 * probe.Millisecond
 )
@@ -57,7 +59,6 @@ func (w *workshop[S, A, O]) newRace() *race[S, A, O] {
 
 // bestBlind picks an action on one set of episodes, and values it on another.
 func (w *workshop[S, A, O]) bestBlind() blindPolicy {
-	const fewActions = 16
 	s, actions := w.probe.NewStepper(w.probe.Model), len(w.probe.Few(fewActions))
 	r := w.rand.Fork(racingStream)
 	means := make([]float64, actions)
@@ -103,29 +104,36 @@ func (r *race[S, A, O]) enter(ctx context.Context, o outcome) error {
 	if err != nil {
 		return err
 	}
-	players := make([]*player[S, A, O], min(heat, r.probe.Threads))
+	returns, err := r.simulate(ctx, prepared, raceWork, func() planner[S, A] { return prepared.newPlanner(r.probe.Model, racing) })
+	r.entries = append(r.entries, o)
+	r.returns = append(r.returns, returns)
+	return err
+}
+
+// simulate returns the returns of a planner, in as many episodes as the work allows.
+func (w *workshop[S, A, O]) simulate(
+	ctx context.Context, p *Prepared[S, A, O], work probe.Work, newPlanner func() planner[S, A],
+) (returns []float64, err error) {
+	players := make([]player[S, A, O], min(heat, w.probe.Threads))
 	for i := range players {
-		players[i] = newPlayer(prepared)
+		planner := newPlanner()
+		players[i] = player[S, A, O]{w.probe, planner, reckon.NewAgent(p.newBelief(w.probe.Model, racing), planner)}
 	}
-	var returns []float64
-	progress := r.stage("racing the methods")
-	for work := 0.0; work < r.Effort*raceWork && len(returns) < mostEpisodes; {
+	progress := w.stage("racing the methods")
+	for left := w.Effort * work; left > 0 && len(returns) < mostEpisodes; progress() {
 		var results [heat]result
 		parallel.For(len(players), heat, func(worker, i int) {
-			results[i] = players[worker].play(ctx, r.rand.Fork(racingStream).Fork(uint64(2+len(returns)+i)))
+			results[i] = players[worker].play(ctx, w.rand.Fork(racingStream).Fork(uint64(2+len(returns)+i)))
 		})
 		for _, result := range results {
 			if err := cmp.Or(ctx.Err(), result.err); err != nil {
-				return err
+				return nil, err
 			}
 			returns = append(returns, result.total)
-			work += result.work
+			left -= result.work
 		}
-		progress()
 	}
-	r.entries = append(r.entries, o)
-	r.returns = append(r.returns, returns)
-	return nil
+	return returns, nil
 }
 
 func (r *race[S, A, O]) last() score { return scoreOf(r.returns[len(r.returns)-1]) }
@@ -165,11 +173,6 @@ type result struct {
 	total float64
 	work  probe.Work
 	err   error
-}
-
-func newPlayer[S, A, O any](p *Prepared[S, A, O]) *player[S, A, O] {
-	planner := p.newPlanner(p.probe.Model, racing)
-	return &player[S, A, O]{p.probe, planner, reckon.NewAgent(p.newBelief(p.probe.Model, racing), planner)}
 }
 
 // play ends an episode early if the agent loses track, which costs it what was to come.

@@ -44,7 +44,7 @@ func addReadings(sensor *table.Sensor, weights *table.Belief) {
 	if !table.Normalise(weights, 0) {
 		weights.Add(int32(len(sensor.Keys)), 1)
 	}
-	addRow(&sensor.Rows, weights)
+	sensor.Rows.AddRow(weights)
 }
 
 func (l *lister[S, A, O]) countReadings(t *table.Table) {

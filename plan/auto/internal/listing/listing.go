@@ -207,7 +207,7 @@ func (l *lister[S, A, O]) fillStart(t *table.Table) {
 		prior.Add(int32(s), count)
 	}
 	table.Normalise(&prior, 0)
-	addRow(&t.Start, &prior)
+	t.Start.AddRow(&prior)
 	sensor, senses := reckon.Optional[reckon.Sensor[S, O]](l.Own)
 	if !senses {
 		return
@@ -225,15 +225,9 @@ func (l *lister[S, A, O]) fillStart(t *table.Table) {
 			posterior.Weights[k] *= float32(sensor.SenseLikelihood(l.members[s][0], o))
 		}
 		if table.Normalise(&posterior, 0) && !slices.Equal(posterior.Weights, prior.Weights) {
-			addRow(&t.Start, &posterior)
+			t.Start.AddRow(&posterior)
 		}
 	}
-}
-
-func addRow(m *table.Matrix, b *table.Belief) {
-	m.Index = append(m.Index, b.States...)
-	m.P = append(m.P, b.Weights...)
-	m.EndRow()
 }
 
 // arrange puts the states into blocks.

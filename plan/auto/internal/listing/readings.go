@@ -225,7 +225,7 @@ func (l *lister[S, A, O]) weighSample(sample *readingSample[S, O], actions []int
 			}
 		}
 		sum.Take(&column)
-		addRow(&columns, &column)
+		columns.AddRow(&column)
 	}
 	rows := columns.Transposed(len(l.members))
 	for s := range int32(len(l.members)) {

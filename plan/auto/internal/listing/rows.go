@@ -163,7 +163,7 @@ func (l *lister[S, A, O]) fillTransitions(t *table.Table) {
 			for k := range next.Weights {
 				next.Weights[k] /= float32(r.samples)
 			}
-			addRow(&transitions, &next)
+			transitions.AddRow(&next)
 			rewards[s] = float32(forbidden)
 			if !r.illegal {
 				rewards[s] = float32(r.rewards / float64(r.samples))

@@ -79,7 +79,7 @@ func single(xs []float64) []float32 {
 // vectors unless they are optimal.
 func (t *Table) Solve(ctx context.Context, m *tabular.Model, values Values, c Config) (Solution, error) {
 	// SARSOP repeats only on one thread, and cannot use readings beyond their classes.
-	share := 0.1
+	share := 0.15
 	if t.Lossless {
 		share = 0.3
 	}

@@ -36,6 +36,13 @@ func (m *Matrix) Add(column int32, p float32) {
 // EndRow ends that row.
 func (m *Matrix) EndRow() { m.Ends = append(m.Ends, int32(len(m.Index))) }
 
+// AddRow appends a whole row.
+func (m *Matrix) AddRow(row *Belief) {
+	m.Index = append(m.Index, row.States...)
+	m.P = append(m.P, row.Weights...)
+	m.EndRow()
+}
+
 // Transposed returns the transpose of a matrix with so many columns.
 func (m *Matrix) Transposed(columns int) Matrix {
 	t := Matrix{make([]int32, columns), make([]int32, len(m.Index)), make([]float32, len(m.P))}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/reckon/reckon/internal/kernel"
@@ -11,7 +12,22 @@ import (
 // begins with Action.
 type Vector struct {
 	Block, Action int
-	Values        []float32
+	Values        packed
+}
+
+// packed is numbers that the cache stores in four bytes each, where gob would take six.
+type packed []float32
+
+// GobEncode implements [encoding/gob.GobEncoder].
+func (p packed) GobEncode() ([]byte, error) {
+	return binary.Append(nil, binary.LittleEndian, []float32(p))
+}
+
+// GobDecode implements [encoding/gob.GobDecoder].
+func (p *packed) GobDecode(data []byte) error {
+	*p = make(packed, len(data)/4)
+	_, err := binary.Decode(data, binary.LittleEndian, []float32(*p))
+	return err
 }
 
 // Vectors is a set of alpha vectors, laid out for finding the best at a belief.
