@@ -167,15 +167,16 @@ func (t *trainer) passForward(n int) (likelihood float64) {
 		alpha, scale, base := t.before(step, n)
 		next := t.alphas[(step+1)*n:][:n]
 		total := 0.0
-		for i := range t.edges[k] {
-			e := &t.edges[k][i]
+		edges := t.edges[k]
+		for i := range edges {
+			e := &edges[i]
 			p := (alpha[e.from]*scale + base) * e.p
 			next[e.to] += p
 			total += p
 		}
 		total = max(total, leak*leak)
 		t.scales[step+1] = 1 / total
-		t.work += float64(len(t.edges[k]) + n/8 + 8)
+		t.work += float64(len(edges) + n/8 + 8)
 		product *= total
 		if product < 1e-200 {
 			likelihood += math.Log(product)
@@ -194,8 +195,9 @@ func (t *trainer) passBackward(n int) {
 		clear(earlier)
 		norm := t.scales[step+1]
 		var total, explained float64
-		for i := range t.edges[k] {
-			e := &t.edges[k][i]
+		edges := t.edges[k]
+		for i := range edges {
+			e := &edges[i]
 			p := (beta[e.to] + offset) * e.p * norm
 			earlier[e.from] += p
 			total += p

@@ -4,7 +4,11 @@ import "math"
 
 // The ways to explore. The last two are those of Thrun, "Efficient Exploration in
 // Reinforcement Learning" (1992): go where one has been least often, or least lately.
-const Random, Counter, Recency = "random", "counter", "recency"
+const (
+	Random  = "random"
+	Counter = "counter"
+	Recency = "recency"
+)
 
 // Visits is how often something was tried, and at which step last.
 type Visits struct{ Count, Last int32 }

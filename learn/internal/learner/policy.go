@@ -40,7 +40,10 @@ type Policy interface {
 }
 
 // The patience of a policy that is quick to make, and of one that is slow to make or to age.
-const ShortPatience, LongPatience = 0.1, 0.5
+const (
+	ShortPatience = 0.1
+	LongPatience  = 0.5
+)
 
 // OnlinePolicy is a Policy that adds each step to its model, and knows where that has
 // gaps. One that keeps learning starts where the log ends, unless it is Reset.

@@ -33,11 +33,7 @@ func (f *File) Write(w io.Writer) error {
 	if _, err := fmt.Fprintf(w, "%s%d\n", Magic, newest); err != nil {
 		return err
 	}
-	level := gzip.DefaultCompression
-	if f.Draft { // an agent waits for it
-		level = gzip.BestSpeed
-	}
-	compressed, err := gzip.NewWriterLevel(w, level)
+	compressed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
 	if err != nil {
 		return err
 	}
