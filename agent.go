@@ -112,6 +112,9 @@ func (g *BeliefAgent[S, A, O]) Choice() Choice[A] {
 	return g.choice
 }
 
+// Planner returns the planner that it was made with.
+func (g *BeliefAgent[S, A, O]) Planner() Planner[S, A] { return g.planner }
+
 // Stats implements [Reporter].
 func (g *BeliefAgent[S, A, O]) Stats() Stats { return g.stats }
 

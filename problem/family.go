@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/robot/simulate"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/maze"
 	"github.com/reckon/reckon/world/room"
@@ -15,6 +16,8 @@ type family[S, A, O any] struct {
 	params []Param
 	// planners has the default, and any that only this family can use.
 	planners []Planner[S, A, O]
+	// alone says that the common planners do not suit it.
+	alone bool
 	// configure fills in a setup. Its errors are in the settings.
 	configure func(*Setup[S, A, O]) error
 }
@@ -28,6 +31,8 @@ func familyOf[S, A, O any](m reckon.Model[S, A, O]) family[S, A, O] {
 		known = tables(m)
 	case *maze.Maze:
 		known = mazes(m)
+	case *simulate.Model:
+		known = realRobots(m)
 	case room.Bumper:
 		known = bumperRooms(m.Room)
 	case room.Lidar:
@@ -55,6 +60,7 @@ func builtin() declarations {
 	declare(&all, tables(nil))
 	declare(&all, mazes(nil))
 	declare(&all, bumperRooms(nil))
+	declare(&all, realRobots(nil))
 	declare(&all, lidarRooms[room.Scan](nil, nil))
 	declare(&all, family[int, int, int]{planners: commonPlanners[int, int, int]()})
 	return all

@@ -14,6 +14,7 @@ package problem
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -55,7 +56,11 @@ type Options struct {
 // and replace any of the same name, "auto" too.
 func New[S, A, O any](m reckon.Model[S, A, O], planners ...Planner[S, A, O]) *Problem[S, A, O] {
 	p := &Problem[S, A, O]{model: m, family: familyOf(m), planners: map[string]Planner[S, A, O]{}}
-	for _, planner := range slices.Concat(commonPlanners[S, A, O](), p.family.planners, planners) {
+	var common []Planner[S, A, O]
+	if !p.family.alone {
+		common = commonPlanners[S, A, O]()
+	}
+	for _, planner := range slices.Concat(common, p.family.planners, planners) {
 		p.planners[planner.name] = planner
 	}
 	return p
@@ -95,6 +100,9 @@ func (p *Problem[S, A, O]) Prepare(ctx context.Context, o Options) (*Prepared[S,
 // Table returns the problem as a tabular model, for a solver or a model file. A room
 // gives a grid, whose size is the setting "grid".
 func (p *Problem[S, A, O]) Table(ctx context.Context, o Options) (*tabular.Model, error) {
+	if p.family.alone {
+		return nil, errors.New("a room with a real robot has no grid; leave out its key real")
+	}
 	o.Planner = "qmdp" // which takes the settings of the table, and no others
 	_, setup, err := p.resolve(o)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/reckon/reckon/internal/param"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/macro"
+	"github.com/reckon/reckon/robot/simulate"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/room"
 	"github.com/reckon/reckon/world/room/roomplan"
@@ -32,6 +33,10 @@ const (
 	roomParticles      = 20_000
 	leastRoomParticles = 2000
 )
+
+// leastMatchedBeams is from how many beams on the pilot matches scans to a map, as a real
+// robot does, unless it is given a number of particles.
+const leastMatchedBeams = 4
 
 type roomSettings struct {
 	filterSettings
@@ -76,8 +81,17 @@ func bumperRooms(rm *room.Room) roomFamily[room.Bump] {
 
 // lidarRooms is the family of rooms whose robot has a lidar.
 func lidarRooms[O any](rm *room.Room, withLidar func(*room.Room) roomModel[O]) roomFamily[O] {
-	pilot := func(*roomSetup[O], roomModel[O]) (roomPlanner, error) { return roomplan.Pilot(rm), nil }
-	return rooms(rm, withLidar, online("pilot", pilot))
+	prepare := func(_ context.Context, s *roomSetup[O], _ struct{}) (roomFactory[O], error) {
+		pilot := func(roomModel[O]) (roomPlanner, error) { return roomplan.Pilot(rm), nil }
+		scanning, ok := any(s).(*roomSetup[room.Scan])
+		if spec := rm.Spec(); !ok || spec.Map == nil || spec.Lidar.Count < leastMatchedBeams || s.Settings["particles"] != "" {
+			return pilot, nil
+		}
+		newBelief, err := simulate.ScannerBeliefs(rm)
+		scanning.newBelief = func(roomModel[room.Scan]) reckon.Belief[room.State, room.Action, room.Scan] { return newBelief() }
+		return pilot, err
+	}
+	return rooms(rm, withLidar, NewPlanner("pilot", prepare))
 }
 
 // rooms returns a family of rooms with one sensor, whose default planner is best.

@@ -52,7 +52,7 @@ type goal struct {
 	region  *geom.Region
 	wall    geom.Segment
 	heading *float64
-	// box holds every position at or just before it.
+	// box holds every position at it, or within dockSlack or standOff of that.
 	box geom.Box
 	// middle is about its deepest point, and deepest how far inside it the robot aims to stop.
 	middle  geom.Point
@@ -88,7 +88,7 @@ func newGoals(f *floor.Floor, list []Goal) (all goals, err error) {
 		}
 		for i, p := range points[1:] {
 			wall := geom.NewSegment(points[i], p)
-			box := geom.BoxOf(wall.From, wall.To).Grow(f.Radius + standOff + 2*f.Side)
+			box := geom.BoxOf(wall.From, wall.To).Grow(f.Radius + max(dockSlack, standOff) + 2*f.Side)
 			all = append(all, &goal{floor: f, wall: wall, heading: given.Heading, box: box, deepest: min(wall.Length/2, deepEnough)})
 		}
 	}
@@ -97,11 +97,11 @@ func newGoals(f *floor.Floor, list []Goal) (all goals, err error) {
 
 func zoneGoal(f *floor.Floor, region *geom.Region, heading *float64) *goal {
 	const points = 16 // each way
-	g := &goal{floor: f, region: region, heading: heading, box: region.Box().Grow(f.Side)}
+	g := &goal{floor: f, region: region, heading: heading, box: region.Box().Grow(dockSlack + f.Side)}
 	depth := math.Inf(-1)
 	for k := range points * points {
-		size := g.box.Size().Scale(1.0 / points)
-		p := g.box.Min.Add(geom.Point{X: size.X * float64(k%points), Y: size.Y * float64(k/points)})
+		size := region.Box().Size().Scale(1.0 / points)
+		p := region.Box().Min.Add(geom.Point{X: size.X * float64(k%points), Y: size.Y * float64(k/points)})
 		if d := region.Depth(p); d > depth {
 			g.middle, depth = p, d
 		}
@@ -173,7 +173,7 @@ func (gs goals) Depth(p geom.Point) float64 {
 func (gs goals) nearest(p geom.Point) (nearest *goal, depth float64) {
 	depth = math.Inf(-1)
 	for _, g := range gs {
-		if !g.box.Grow(dockSlack).Contains(p) {
+		if !g.box.Contains(p) {
 			continue
 		}
 		if d := g.depth(p); d > depth {

@@ -2,8 +2,8 @@ package robot
 
 import (
 	"math"
+	"slices"
 
-	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/robot/internal/obstacle"
 	"github.com/reckon/reckon/robot/internal/route"
@@ -118,18 +118,16 @@ func (r *Robot) cliffSpeed() float64 {
 	return cliffRadii * r.limits.Radius / (cliffPeriods*r.period + r.speed.Latency())
 }
 
-// stairsMayBeAhead reports whether any of the belief has stairs within a distance of rest.
+// stairsMayBeAhead reports whether the belief has stairs within a distance of rest.
 func (r *Robot) stairsMayBeAhead(distance float64) bool {
-	if r.place.P < sureShare {
-		return true
-	}
-	belief := r.belief()
-	rand := new(reckon.Rand)
 	ahead := geom.Point{X: r.rest.X + distance/2}
-	for range shareDraws {
-		if r.floor.Stairs.At(seenFrom(belief.Sample(rand), ahead)) < distance/2+stairsRadii*r.limits.Radius {
-			return true
-		}
+	near := func(p Pose) bool {
+		return r.floor.Stairs.At(seenFrom(p, ahead)) < distance/2+stairsRadii*r.limits.Radius
 	}
-	return false
+	if r.scanned {
+		return r.place.P < sureShare || near(r.place.Pose)
+	}
+	draws, since := r.touch.Draws()
+	ahead = seenFrom(since, ahead)
+	return r.touch.Lost() > 1-sureShare || slices.ContainsFunc(draws, near)
 }

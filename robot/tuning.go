@@ -78,7 +78,7 @@ const (
 	offCourse = 0.6
 	// Where stairs may be within stairsRadii, it goes so slowly that it would stop
 	// within cliffRadii of feeling them, if a cycle took cliffPeriods.
-	stairsRadii, cliffRadii, cliffPeriods = 2.5, 0.8, 1.3
+	stairsRadii, cliffRadii, cliffPeriods = 2, 0.9, 1.3
 	// At rest, it would coast less than this.
 	restDistance, restTurn = 0.01, 0.03
 )

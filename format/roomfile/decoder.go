@@ -18,10 +18,13 @@ type decoder struct {
 }
 
 // interval reads [low, high], or one number for both.
-func (d *decoder) interval(to *[2]float64) yamlfile.Reader {
+func (d *decoder) interval(to *[2]float64) yamlfile.Reader { return d.pair("[low, high]", to) }
+
+// pair reads two numbers of some form, or one number for both.
+func (d *decoder) pair(form string, to *[2]float64) yamlfile.Reader {
 	return func(key string, n *yamlfile.Node) error {
 		if !yamlfile.IsScalar(n) {
-			return d.Numbers("[low, high]", &to[0], &to[1])(key, n)
+			return d.Numbers(form, &to[0], &to[1])(key, n)
 		}
 		err := d.Number(&to[0])(key, n)
 		to[1] = to[0]

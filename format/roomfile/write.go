@@ -46,8 +46,13 @@ func Write(w io.Writer, s room.Spec, mapPath string) error {
 	line(s.Robot != d.Robot, "robot: {radius: %g, max_speed: %g, max_turn_rate: %g}",
 		s.Robot.Radius, s.Robot.MaxSpeed, s.Robot.MaxTurnRate)
 	line(s.Sensor != d.Sensor || s.Lidar != d.Lidar, "sensor: %s", s.Sensor)
-	line(s.Lidar != d.Lidar, "lidar: {beams: %d, field_of_view: %g, noise: %g, max_range: %g, mount: [%g, %g, %g]}",
-		s.Lidar.Count, s.Lidar.Field, s.Lidar.Noise, s.Lidar.MaxRange, s.Lidar.Mount[0], s.Lidar.Mount[1], s.Lidar.Mount[2])
+	mount := ""
+	if m := s.Lidar.Mount; m != d.Lidar.Mount {
+		mount = fmt.Sprintf(", mount: [%g, %g, %g]", m[0], m[1], m[2])
+	}
+	line(s.Lidar != d.Lidar || s.Real != nil && s.Sensor == room.LidarSensor,
+		"lidar: {beams: %d, field_of_view: %g, noise: %g, max_range: %g%s}",
+		s.Lidar.Count, s.Lidar.Field, s.Lidar.Noise, s.Lidar.MaxRange, mount)
 	line(s.DT != d.DT, "dt: %g", s.DT)
 	line(s.Rewards != d.Rewards, "rewards: {step: %g, bump: %g, goal: %g, stairs: %g}",
 		s.Rewards.Step, s.Rewards.Bump, s.Rewards.Goal, s.Rewards.Stairs)
@@ -60,6 +65,10 @@ func Write(w io.Writer, s room.Spec, mapPath string) error {
 	// room.New fills in the box of the walls, which would pin them if it were written.
 	line(s.Grid != d.Grid && s.Grid != geom.BoxOf(s.Walls...), "grid: {x: [%g, %g], y: [%g, %g]}",
 		s.Grid.Min.X, s.Grid.Max.X, s.Grid.Min.Y, s.Grid.Max.Y)
+	if s.Real != nil {
+		line(true, "real:\n%s", realLines(s.Real))
+		shapes("  unmapped", nil, s.Real.Unmapped)
+	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }

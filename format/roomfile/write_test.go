@@ -21,7 +21,7 @@ stairs:
   - {region: [[0, 0], [1, 0], [1, 1]]}
 robot: {radius: 0.2, max_speed: 2, max_turn_rate: 1.5}
 sensor: lidar
-lidar: {beams: 3, field_of_view: 1, noise: 0.05, max_range: 8}
+lidar: {beams: 3, field_of_view: 1, noise: 0.05, max_range: 8, mount: [0.1, 0, 3]}
 dt: 0.25
 rewards: {step: -1e-05, bump: -2, goal: 5, stairs: -6}
 discount: 0.9
@@ -30,6 +30,15 @@ start:
   region: [[4, 1], [5, 1], [5, 2]]
   heading: [0, 1]
 grid: {x: [-1, 7], y: [-2, 8]}
+real:
+  sensors: [lidar, cliff]
+  delay: 0.1
+  inertia: 0.2
+  wheel_bias: [0.04, -0.01]
+  jitter: 0.3
+  dropouts: 0.05
+  unmapped:
+  - {centre: [4, 3], radius: 0.2}
 `
 
 func TestWriteGivesBackWhatWasRead(t *testing.T) {

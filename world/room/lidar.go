@@ -30,6 +30,7 @@ func newLidar(spec *Spec, layout *geom.Layout) lidar {
 		radius:     spec.Robot.Radius,
 		misfitCap:  math.Exp(capBase + capPerBeam*float64(spec.Lidar.Count)),
 	}
+	l.Count = min(l.Count, robot.MaxBeams) // a Real robot may have more than a Scan holds
 	if spec.Map != nil && spec.Sensor == LidarSensor {
 		l.raster = geom.NewRaster(spec.Map)
 	}

@@ -42,6 +42,8 @@ type Spec struct {
 	Start Start
 	// Grid is the box that [NewGrid] spans. The zero Box is that of the walls.
 	Grid Box
+	// Real, if set, has the robot simulated as a real one.
+	Real *Real
 }
 
 // Robot is a disc on two wheels.
@@ -112,6 +114,12 @@ func (s *Spec) plan() geom.Plan {
 	}
 }
 
+// number is a value with its key and its limits.
+type number struct {
+	key              string
+	value, low, high float64
+}
+
 // CheckNumbers checks all that needs no geometry. [New] does that too.
 func (s *Spec) CheckNumbers() error {
 	const (
@@ -119,10 +127,12 @@ func (s *Spec) CheckNumbers() error {
 		mostReward  = 1e20             // sums of such still fit the planners' float32
 		wholeTurn   = 2*math.Pi + 0.02 // as in 6.3
 	)
-	for _, n := range []struct {
-		key              string
-		value, low, high float64
-	}{
+	mostBeams := float64(robot.MaxBeams)
+	var more []number
+	if s.Real != nil {
+		mostBeams, more = maxRealBeams, s.Real.numbers()
+	}
+	for _, n := range append([]number{
 		{"robot.radius", s.Robot.Radius, least, most},
 		{"robot.max_speed", s.Robot.MaxSpeed, least, most},
 		{"robot.max_turn_rate", s.Robot.MaxTurnRate, least, most},
@@ -135,7 +145,7 @@ func (s *Spec) CheckNumbers() error {
 		{"noise.speed", s.Noise.V, 0, most},
 		{"noise.turn_rate", s.Noise.Omega, 0, most},
 		{"noise.relative", s.Slip, 0, 1},
-		{"lidar.beams", float64(s.Lidar.Count), 1, robot.MaxBeams},
+		{"lidar.beams", float64(s.Lidar.Count), 1, mostBeams},
 		{"lidar.field_of_view", s.Lidar.Field, 0, wholeTurn},
 		{"lidar.noise", s.Lidar.Noise, least, 1},
 		{"lidar.max_range", s.Lidar.MaxRange, 0, most},
@@ -144,7 +154,7 @@ func (s *Spec) CheckNumbers() error {
 		{"lidar.mount", s.Lidar.Mount[2], -wholeTurn, wholeTurn},
 		{"start.heading", s.Start.Heading[0], -2 * math.Pi, 2 * math.Pi},
 		{"start.heading", s.Start.Heading[1], s.Start.Heading[0], s.Start.Heading[0] + wholeTurn},
-	} {
+	}, more...) {
 		if !(n.value >= n.low && n.value <= n.high) {
 			return geom.Faultf(n.key, "is %g, but must be from %.6g to %.6g", n.value, n.low, n.high)
 		}
@@ -155,6 +165,9 @@ func (s *Spec) CheckNumbers() error {
 	if reach := s.Lidar.MaxRange; s.Sensor == LidarSensor && reach > 0 && reach <= s.Robot.Radius {
 		return geom.Faultf("lidar.max_range", "is %g, so no beam leaves a robot of radius %g m; it counts from the centre",
 			reach, s.Robot.Radius)
+	}
+	if s.Real != nil {
+		return s.Real.check()
 	}
 	return nil
 }

@@ -107,8 +107,9 @@ func driveRobot(cmd *cobra.Command, name string, spec room.Spec, document files.
 	chosen := len(o.Settings) > 0 || cmd.Flags().Changed("planner")
 	if world, ok := document.(worlds.Simulation); ok {
 		session.Model = worlds.RoomModel(cmd.Context(), world, func() (problem.Options, func()) { return reporting(cmd, o) })
-	} else if chosen {
-		return usage.Errorf("a planner and its settings need a room file with a goal, which %s is not", name)
+	}
+	if chosen && session.Model == nil {
+		return usage.Errorf("a planner and its settings need a room file with a goal and no key real, which %s is not", name)
 	}
 	// A planner that was asked for is wanted, and what is wrong with it should end the command.
 	if chosen {

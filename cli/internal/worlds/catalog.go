@@ -9,6 +9,7 @@ import (
 	"github.com/reckon/reckon/format/mazefile"
 	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/problem"
+	"github.com/reckon/reckon/robot/simulate"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"
 	"github.com/reckon/reckon/world/maze"
@@ -102,6 +103,8 @@ func Of[S, A, O any](m reckon.Model[S, A, O]) Simulation {
 		return tableWorld(m)
 	case *maze.Maze:
 		return mazeWorld(m)
+	case *simulate.Model:
+		return robotWorld(m)
 	case room.Bumper:
 		return roomWorld(m, m.Room, jsonCodec[room.Action, room.Bump]{})
 	case room.Lidar:

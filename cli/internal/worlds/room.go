@@ -11,6 +11,7 @@ import (
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/problem"
+	"github.com/reckon/reckon/robot/simulate"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -20,6 +21,12 @@ func Room(rm *room.Room, err error) (Simulation, error) {
 		return nil, err
 	}
 	switch spec := rm.Spec(); {
+	case spec.Real != nil:
+		m, err := simulate.New(rm)
+		if err != nil {
+			return nil, err
+		}
+		return Of(m), nil
 	case spec.Sensor != room.LidarSensor:
 		return Of(room.Bumper{Room: rm}), nil
 	case spec.Lidar.Count == 1:
@@ -37,9 +44,11 @@ func RoomSpec(w Simulation) (spec room.Spec, ok bool) {
 	return spec, false
 }
 
+var errNoPlace = errors.New("the robot cannot be put there: it needs open floor, clear of walls, goals and stairs")
+
 func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room, codec protocol.Codec[room.Action, O]) Simulation {
 	return newSimulation(m, presentation[room.State, room.Action, O]{
-		facts:       func() []Fact { return roomFacts(rm) },
+		facts:       func() []Fact { return roomFacts(rm, rm.EpisodeSteps()) },
 		codec:       codec,
 		scene:       func() trace.Scene { return RoomScene(rm.Spec()) },
 		newRenderer: func(any) renderer[room.State] { return &roomRenderer{scene: RoomScene(rm.Spec())} },
@@ -47,7 +56,7 @@ func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room,
 		place: func(p trace.Pose) (room.State, error) {
 			s, fits := rm.Place(p[0], p[1], p[2])
 			if !fits || s.Contact > room.Wall {
-				return s, errors.New("the robot cannot be put there: it needs open floor, clear of walls, goals and stairs")
+				return s, errNoPlace
 			}
 			return s, nil
 		},
@@ -55,7 +64,7 @@ func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room,
 }
 
 // RoomModel returns a room's own planner for the line protocol. It is prepared only if
-// it is needed, with the options that begin then gives.
+// it is needed, with the options that begin then gives. It is nil if the robot is a real one.
 func RoomModel(ctx context.Context, w Simulation, begin func() (o problem.Options, done func())) protocol.RoomModel {
 	switch w := w.(type) {
 	case *simulation[room.State, room.Action, room.Bump]:
@@ -96,7 +105,7 @@ func (c scanCodec) DecodeObservation(raw json.RawMessage) (room.Scan, error) {
 	return scan, scan.CheckBeams(c.beams)
 }
 
-func roomFacts(rm *room.Room) []Fact {
+func roomFacts(rm *room.Room, episodeSteps int) []Fact {
 	spec := rm.Spec()
 	facts := []Fact{{"kind", "room"}}
 	if spec.Map != nil {
@@ -122,7 +131,7 @@ func roomFacts(rm *room.Room) []Fact {
 		{"max_turn_rate", spec.Robot.MaxTurnRate},
 		{"dt", spec.DT},
 		{"discount", rm.Discount()},
-		{"episode_steps", rm.EpisodeSteps()},
+		{"episode_steps", episodeSteps},
 	}...)
 }
 

@@ -96,7 +96,6 @@ func beams(lidar room.Beams, s room.State, reading any) *trace.Beams {
 	default:
 		return nil
 	}
-	millimetres := func(x float64) float64 { return math.Round(1000*x) / 1000 }
 	b := &trace.Beams{From: trace.Point{s.X, s.Y}, To: []trace.Point{}}
 	for k, direction := range lidar.Directions() {
 		if ranges[k].Returned() {
@@ -107,3 +106,5 @@ func beams(lidar room.Beams, s room.State, reading any) *trace.Beams {
 	}
 	return b
 }
+
+func millimetres(x float64) float64 { return math.Round(1000*x) / 1000 }

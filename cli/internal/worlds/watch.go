@@ -160,6 +160,9 @@ func (r *recorder[S, A, O]) frame(m *eval.Moment[S, A, O], carried bool) (*trace
 	switch {
 	case !m.Last:
 		f.Choice = r.action(m.Next)
+		if r.explain != nil {
+			r.explain(f, r.agent.Planner())
+		}
 		f.Values = mapped(best(r.agent.Choice().Values), func(v reckon.ActionValue[A]) trace.Value {
 			return trace.Value{Action: r.action(v.Action), Value: v.Value, Visits: v.Visits}
 		})

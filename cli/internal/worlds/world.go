@@ -87,6 +87,8 @@ type presentation[S, A, O any] struct {
 	newRenderer func(model any) renderer[S]
 	// annotate, if set, adds to a frame what was sensed in a state.
 	annotate func(f *trace.Frame, s S, o O)
+	// explain, if set, adds to a frame what the planner means to do.
+	explain func(f *trace.Frame, planner any)
 	// reading, if set, returns an observation as a frame shows it, in place of the codec.
 	reading func(O) any
 	// place, if set, returns the state of a robot at a pose.

@@ -52,6 +52,7 @@ func (f *Filter) Observe(r Reading, docks, goals Places) {
 		way := geom.Point{X: part.X, Y: part.Y}.Rotate(geom.Direction(-part.Theta * float64(k)))
 		f.pending = f.pending.Compose(pose{X: way.X, Y: way.Y, Theta: part.Theta})
 		f.path += length / strides
+		f.sinceBump += length / strides
 		felt := k == int(strides)-1 && (bumped || overhangs || docked || released)
 		if f.path < reach && !felt {
 			continue
@@ -132,6 +133,11 @@ func (f *Filter) edge(p *particle, angle float64) geom.Point {
 // weighBump takes a bump at the end of a path. In the last part of that, the wheels may have spun.
 func (f *Filter) weighBump(path, last float64) {
 	const glancing = 0.2 // a wall this far behind abeam may still press the bumper
+	again := metAgain
+	if f.sinceBump < f.floor.Radius {
+		again = metAtOnce
+	}
+	f.sinceBump = 0
 	f.weigh(func(p *particle) float64 {
 		distance, normal := f.floor.Walls.Slope(p.at)
 		gap := distance - f.floor.Radius
@@ -143,8 +149,8 @@ func (f *Filter) weighBump(path, last float64) {
 		unmapped := 2 * tolerance * unmappedRate
 		known := 1
 		for k, at := range p.unmapped {
-			if math.Hypot(front.X-float64(at[0]), front.Y-float64(at[1])) < unmappedSize {
-				unmapped, known = metAgain, k
+			if d := front.Sub(geom.Point{X: float64(at[0]), Y: float64(at[1])}); d.Dot(d) < unmappedSize*unmappedSize {
+				unmapped, known = again, k
 			}
 		}
 		unmapped *= math.Exp(min(gap, 0) / tolerance)
@@ -189,8 +195,13 @@ func (f *Filter) weighDocked(docks, goals Places) {
 }
 
 func (f *Filter) weighUndocked(docks, goals Places) {
+	var corners []geom.Point
+	for _, b := range append(docks.Boxes(), goals.Boxes()...) {
+		corners = append(corners, b.Min, b.Max)
+	}
+	around := geom.BoxOf(corners...)
 	f.weigh(func(p *particle) float64 {
-		if docks.Depth(p.at) > 0 || !p.dockless && goals.Depth(p.at) > 0 {
+		if around.Contains(p.at) && (docks.Depth(p.at) > 0 || !p.dockless && goals.Depth(p.at) > 0) {
 			return missedDock
 		}
 		return 1

@@ -39,18 +39,24 @@ type Filter struct {
 	count            int
 	particles, spare []particle // their weights sum to 1
 	lostOdds         float64
+	// unequalShare is that of new particles which guess that the wheels differ in size.
+	unequalShare float64
 	// pending is the move that the particles have yet to make, and path its length.
 	pending pose
 	path    float64
+	// sinceBump is the length of all moves since the last.
+	sinceBump float64
 	// summary has draws from the particles, or none if they have changed.
 	summary []pose
-	bins    map[bin]int
-	last    Reading
+	// likeliest is the place among them, unless its P is 0.
+	likeliest localise.Hypothesis
+	bins      map[bin]int
+	last      Reading
 }
 
 // New returns a filter for a robot that may be anywhere.
 func New(f *floor.Floor, r reckon.Rand) *Filter {
-	filter := &Filter{floor: f, rand: r, lostOdds: leastLostOdds, bins: map[bin]int{}}
+	filter := &Filter{floor: f, rand: r, lostOdds: leastLostOdds, unequalShare: firstUnequalShare, bins: map[bin]int{}}
 	filter.draw, filter.count = filter.anywhere, filter.fullCount()
 	return filter
 }
@@ -101,8 +107,8 @@ func (f *Filter) scatter(count int, draw func(*reckon.Rand) pose) []particle {
 	for range count {
 		at := draw(r)
 		drift := driftDeviation
-		if r.Float64() < wideDriftShare {
-			drift = wideDriftDeviation
+		if r.Float64() < f.unequalShare {
+			drift = unequalWheels / f.floor.Radius
 		}
 		a, b, c := noise(r)
 		p := particle{
@@ -147,11 +153,12 @@ func (f *Filter) move(doubt float64) {
 	distance, turn := math.Hypot(m.X, m.Y), math.Abs(m.Theta)
 	slip := math.Sqrt(slipPerMetre*slipPerMetre*distance + slipPerRadian*slipPerRadian*turn)
 	spin := math.Sqrt(spinPerMetre*spinPerMetre*distance + spinPerRadian*spinPerRadian*turn)
+	loose := driftSlack / math.Sqrt(max(distance, tolerance))
 	doubted := doubt * max(m.X, 0)
 	for i := range f.particles {
 		p := &f.particles[i]
 		a, b, c := noise(&f.rand)
-		extra := float64(p.overturn)*m.Theta + float64(p.drift)*m.X + spin*c
+		extra := float64(p.overturn)*m.Theta + float64(p.drift)*m.X*(1+loose*b) + spin*c
 		way := geom.Point{X: m.X + slip*a, Y: m.Y + slip*b/2}.Scale(1 + float64(p.stretch))
 		if doubted > 0 {
 			way.X -= doubted * f.rand.Float64()
@@ -186,6 +193,7 @@ func (f *Filter) weigh(likelihood func(*particle) float64, blind float64, draw f
 	lost := f.lostOdds / (1 + f.lostOdds)
 	f.resample(min(len(f.particles), f.fullCount()/4))
 	scale(f.particles, 1-lost)
+	f.unequalShare += (mostUnequalShare - f.unequalShare) / 2
 	fresh := f.scatter(f.fullCount(), draw)
 	scale(fresh, lost/apply(fresh))
 	f.lostOdds = leastLostOdds

@@ -21,6 +21,7 @@ func (f *Filter) draws() []pose {
 	if len(f.summary) > 0 {
 		return f.summary
 	}
+	f.likeliest.P = 0
 	due := 0.5
 	for i := range f.particles {
 		p := &f.particles[i]
@@ -63,31 +64,50 @@ func (f *Filter) Sample(r *reckon.Rand) pose {
 
 // Estimate returns the likeliest place.
 func (f *Filter) Estimate() localise.Hypothesis {
-	clear(f.bins)
-	var densest pose
-	most := 0
-	for _, p := range f.draws() {
-		b := f.binOf(p, localise.PlaceRadius, localise.PlaceAngle)
-		f.bins[b]++
-		if f.bins[b] > most {
-			densest, most = p, f.bins[b]
-		}
+	if draws := f.draws(); f.likeliest.P == 0 {
+		f.likeliest = climb(draws, f.densest(draws))
 	}
-	return f.Near(densest.Compose(f.pending))
+	return f.now(f.likeliest)
 }
 
-// Near returns the place that is found by climbing the belief from a pose, by mean shift.
-func (f *Filter) Near(p pose) localise.Hypothesis {
-	const rounds = 3
-	draws := f.draws()
-	p = p.Compose(f.pending.Inverse())
-	var place localise.Hypothesis
-	for range rounds {
-		place = moments(draws, p)
-		p = place.Pose
+// densest returns a draw from the bin that has most.
+func (f *Filter) densest(draws []pose) (densest pose) {
+	const every = 3
+	clear(f.bins)
+	most := 0
+	for k := 0; k < len(draws); k += every {
+		b := f.binOf(draws[k], localise.PlaceRadius, localise.PlaceAngle)
+		f.bins[b]++
+		if f.bins[b] > most {
+			densest, most = draws[k], f.bins[b]
+		}
 	}
-	place.Pose = p.Compose(f.pending)
+	return densest
+}
+
+// now returns a place among the draws as it is after the pending move.
+func (f *Filter) now(place localise.Hypothesis) localise.Hypothesis {
+	place.Pose = place.Compose(f.pending)
 	place.P *= 1 - f.Lost()
+	return place
+}
+
+// Draws returns poses that stand for the belief, until the next reading. They are from
+// before the last few centimetres, which are the move since.
+func (f *Filter) Draws() (poses []pose, since pose) { return f.draws(), f.pending }
+
+// Near returns the place about a pose.
+func (f *Filter) Near(p pose) localise.Hypothesis {
+	return f.now(climb(f.draws(), p.Compose(f.pending.Inverse())))
+}
+
+// climb finds the place about a pose by mean shift.
+func climb(draws []pose, from pose) localise.Hypothesis {
+	const rounds = 3
+	place := localise.Hypothesis{Pose: from}
+	for range rounds {
+		place = moments(draws, place.Pose)
+	}
 	return place
 }
 
@@ -102,11 +122,11 @@ func moments(draws []pose, centre pose) localise.Hypothesis {
 			continue
 		}
 		n++
-		for i := range d {
-			sums[i] += d[i]
-			for j := range d {
-				products[3*i+j] += d[i] * d[j]
-			}
+		for i, x := range d {
+			sums[i] += x
+			products[3*i] += x * d[0]
+			products[3*i+1] += x * d[1]
+			products[3*i+2] += x * d[2]
 		}
 	}
 	h := localise.Hypothesis{Pose: centre, P: n / float64(len(draws))}

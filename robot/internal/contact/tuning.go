@@ -22,8 +22,12 @@ const (
 	// Steady errors, which each particle has its own guess at: of distance, of turns, and
 	// of heading by the metre. Wheels of unequal size drift far more, so some guess that.
 	stretchDeviation, overturnDeviation = 0.03, 0.035
-	driftDeviation, wideDriftDeviation  = 0.015, 0.08
-	wideDriftShare                      = 0.35
+	driftDeviation                      = 0.02
+	unequalWheels                       = 0.02 // radians for each radius driven: they differ by about 3%
+	// Few guess so at first, and more each time that the robot is lost.
+	firstUnequalShare, mostUnequalShare = 0.3, 0.9
+	// A guess at a large drift is loose by this share after a metre, as few particles have to cover all of them.
+	driftSlack = 0.3
 	// A copy's guesses change by this share of the deviations, and its pose by these.
 	guessJitter                   = 0.12
 	positionJitter, headingJitter = 0.012, 0.01
@@ -39,7 +43,8 @@ const (
 	// that the true pose outlives a few.
 	unmappedRate = 0.1
 	// Within this many metres of such a bump, another is as likely as metAgain times a wall's.
-	unmappedSize, metAgain = 0.7, 0.15
+	// It is metAtOnce times, if the robot has hardly moved.
+	unmappedSize, metAgain, metAtOnce = 0.7, 0.1, 0.35
 	// unmappedDrop is the likelihood of a cliff where the map has no stairs.
 	unmappedDrop = 0.002
 	// stairsShare is about how much of a floor's edge is stairs.

@@ -28,11 +28,13 @@ const (
 	memory = 20
 	// A model is plausible if its squared error is within this factor of the best, plus
 	// that of missing the full rate for errorFloor seconds.
-	plausibleFactor, errorFloor = 1.15, 0.002
+	plausibleFactor, errorFloor = 1.1, 0.0001
 	// A gain of 1 counts as so many seconds at the full rate. It counts for little
 	// if the readings have no time, since the gain then stands for the step's length too.
 	timedGainPrior, untimedGainPrior = 2, 0.002
 	leastGain, mostGain              = 0.05, 4
+	// mostTimedGain keeps a spell with the motors off from upsetting the control.
+	mostTimedGain = 1.4
 )
 
 // Axis is the response of the speed, or of the turn rate.
@@ -65,7 +67,7 @@ func NewAxis(limit float64) *Axis {
 			a.models = append(a.models, model{delay: delay, lag: lag})
 		}
 	}
-	a.choose(timedGainPrior)
+	a.choose(true)
 	return a
 }
 
@@ -120,11 +122,7 @@ func (a *Axis) Advance(in Interval) {
 		return
 	}
 	a.squares = keep*a.squares + length*measured*measured
-	if in.Timed {
-		a.choose(timedGainPrior)
-	} else {
-		a.choose(untimedGainPrior)
-	}
+	a.choose(in.Timed)
 }
 
 // respond returns how far a model moves from one time to another, and its rate then.
@@ -144,10 +142,14 @@ func (a *Axis) respond(m *model, from, to float64) (moved, rate float64) {
 	return moved, rate
 }
 
-func (a *Axis) choose(gainPrior float64) {
+func (a *Axis) choose(timed bool) {
+	gainPrior, least, most := untimedGainPrior, leastGain, float64(mostGain)
+	if timed {
+		gainPrior, least, most = timedGainPrior, 1/mostTimedGain, mostTimedGain
+	}
 	for i := range a.models {
 		m := &a.models[i]
-		m.gain = geom.Clamp((m.products+gainPrior)/(m.squares+gainPrior), leastGain, mostGain)
+		m.gain = geom.Clamp((m.products+gainPrior)/(m.squares+gainPrior), least, most)
 		m.misfit = a.squares - 2*m.gain*m.products + m.gain*m.gain*m.squares + gainPrior*(m.gain-1)*(m.gain-1)
 		m.misfit += errorFloor / 10 * (math.Abs(m.delay-usualDelay) + math.Abs(m.lag-usualLag))
 		if i == 0 || m.misfit < a.best.misfit {
