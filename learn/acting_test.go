@@ -9,9 +9,9 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/pomdp"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 )

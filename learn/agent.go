@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/learn/internal/control"
 	"github.com/reckon/reckon/learn/internal/learner"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Conduct configures an Agent. The zero value seeks rewards, and learns nothing

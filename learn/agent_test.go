@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 	"github.com/reckon/reckon/world/classic"

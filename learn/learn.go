@@ -19,20 +19,7 @@ import (
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/predict"
-	"github.com/reckon/reckon/learn/steps"
 )
-
-type (
-	// Log is what a robot did and sensed.
-	Log = steps.Log
-	// Layout says which columns of a file are what.
-	Layout = steps.Layout
-	// Observation has readings by the names of their columns.
-	Observation = steps.Observation
-)
-
-// Find returns the index of a name in any letter case, or -1.
-func Find(names []string, name string) int { return steps.Find(names, name) }
 
 // Config says how to learn. A zero field takes its default.
 type Config struct {

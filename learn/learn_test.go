@@ -13,9 +13,9 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/steplog"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/classic"
 )
 

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"math"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/predict"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Score says how well a model predicts a log.

@@ -3,15 +3,15 @@ package learn
 import (
 	"math"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Tracker follows one episode and predicts its next step. It learns nothing
 // that outlasts a Reset. It is not safe for concurrent use.
 //
-// An action is an index into the model's Log().ActionNames. Any other counts as
-// NoAction. Readings are as in that Log, with NaN for those that are missing.
+// An action is an index into the model's Log().ActionNames. Any other counts as a
+// move that is not known. Readings are as in that Log, with NaN for those that are missing.
 type Tracker struct {
 	data  *symbols.Data
 	inner symbols.Predictor

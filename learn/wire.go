@@ -1,8 +1,8 @@
 package learn
 
 import (
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/wire"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // These functions convert a log and its settings to and from their forms in a file.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/internal/cell"
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // What it takes for numbers to be a continuous action, and not codes for a few.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // These match a column's name as words returns it.

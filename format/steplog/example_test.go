@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/format/steplog"
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 func ExampleRead() {

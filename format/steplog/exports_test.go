@@ -9,8 +9,8 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/steplog"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // lines turns the bars in a one-line sample into line ends.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/internal/cell"
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // header is a file's names for its columns.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // areMessages reports whether rows are messages of separate topics, and not steps:

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/internal/cell"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/suggest"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // The usual names of the columns that are no sensors, with the likeliest first.

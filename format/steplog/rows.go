@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // Log returns the table's steps, laid out as l says. It may be called once.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 var remarksName = regexp.MustCompile(`(?i)^(note|remark|comment)s?$`)

@@ -12,7 +12,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // Limits on a log's file, besides those of a [steps.Log].

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/internal/cell"
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // Table is a log as text: rows of cells under named columns. A row may be a whole

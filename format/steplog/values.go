@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/reckon/reckon/internal/cell"
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 const units = `[mckµu]?m|in|ft|[mµun]?s|sec|deg|rad|°[CF]?|%|m?[VA]|lu?x|k?Hz|h?Pa|dBm?|rpm|(c?m|rad|deg)/s`

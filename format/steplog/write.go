@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/reckon/reckon/internal/cell"
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // Write writes a log, with a reward and an episode column if it needs them.

@@ -15,8 +15,8 @@ import (
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 func learnCommand() *cobra.Command {

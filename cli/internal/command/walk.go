@@ -16,8 +16,8 @@ import (
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/world/maze"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/mcap"
 	"github.com/reckon/reckon/internal/ros"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/suggest"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // maxBagText bounds the cells of the topics that are read as a log.

@@ -12,9 +12,9 @@ import (
 	"github.com/reckon/reckon/cli/internal/mazelog"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/maze"
 )
 

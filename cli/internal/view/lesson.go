@@ -8,8 +8,8 @@ import (
 
 	"github.com/reckon/reckon/cli/internal/mazelog"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/world/maze"
 )
 

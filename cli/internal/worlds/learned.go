@@ -13,8 +13,8 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/protocol"
 	"github.com/reckon/reckon/internal/jsonobject"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/problem"
 )
 

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // countExplorer explores without a map. Thrun's robots know their state. This one takes

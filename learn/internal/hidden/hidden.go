@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/cluster"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/baumwelch"
-	"github.com/reckon/reckon/learn/internal/cluster"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
 	"github.com/reckon/reckon/learn/internal/wire"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/tabular"
 )
 

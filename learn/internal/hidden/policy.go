@@ -5,9 +5,9 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/sparse"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/plan/forward"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"

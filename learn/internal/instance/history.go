@@ -3,8 +3,8 @@ package instance
 import (
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // distinction is one thing to ask of a history: so many steps ago, what a column

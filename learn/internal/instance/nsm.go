@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/predict"
 	"github.com/reckon/reckon/learn/internal/suffix"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // NewNSM returns Nearest Sequence Memory, which predicts as NSMP does. An action's value

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // NewUSM returns Utile Suffix Memory.

@@ -3,8 +3,8 @@ package learner
 import (
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Mask says which actions are possible after an observation.

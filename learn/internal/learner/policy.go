@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Options says what a Policy is for.

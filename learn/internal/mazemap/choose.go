@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/solve"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reckon/reckon/learn/internal/cluster"
+	"github.com/reckon/reckon/internal/cluster"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/reckoning"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 var (

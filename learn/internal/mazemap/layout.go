@@ -8,12 +8,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/reckoning"
 	"github.com/reckon/reckon/learn/internal/reward"
 	"github.com/reckon/reckon/learn/internal/symbols"
 	"github.com/reckon/reckon/learn/internal/wire"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Layout says how a log reads as a walk in a maze. A nil Layout is that of a log which is none.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/reckoning"
 	"github.com/reckon/reckon/learn/internal/symbols"
 	"github.com/reckon/reckon/learn/internal/wire"
-	"github.com/reckon/reckon/learn/steps"
 	"github.com/reckon/reckon/tabular"
 )
 

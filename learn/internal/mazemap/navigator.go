@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/reckoning"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // navigator is the [learner.OnlinePolicy] that acts on a map. Where the robot leaves

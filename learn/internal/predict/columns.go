@@ -1,9 +1,9 @@
 package predict
 
 import (
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // NewColumns returns the learner that predicts each column on its own, from the action

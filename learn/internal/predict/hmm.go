@@ -8,11 +8,11 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/parallel"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/chmm"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
 	"github.com/reckon/reckon/learn/internal/wire"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // NewHMM returns an ensemble of cloned HMMs, with different numbers of clones and

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/symbols"
 	"github.com/reckon/reckon/learn/internal/wire"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Mixture is the learner that blends others, with the weights that best predicted

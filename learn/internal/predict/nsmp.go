@@ -3,10 +3,10 @@ package predict
 import (
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/suffix"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // NewNSMP returns Nearest Sequence Memory Prediction. It finds the k steps of the log

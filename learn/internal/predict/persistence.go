@@ -3,8 +3,8 @@ package predict
 import (
 	"math"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Where readings change slowly, as a sonar's do, it is hard to do better than to predict

@@ -3,8 +3,8 @@ package predict
 import (
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // recall remembers the steps of the present episode that came as a surprise.

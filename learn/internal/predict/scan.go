@@ -3,8 +3,8 @@ package predict
 import (
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // scan is the memory that looks at every step of the log. It serves when

@@ -3,10 +3,10 @@ package predict
 import (
 	"math/bits"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/learner"
 	"github.com/reckon/reckon/learn/internal/suffix"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // NewTree returns a context tree. It blends what followed each suffix of the history,

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // FromGoal returns the model in which to get some readings at once, each given as

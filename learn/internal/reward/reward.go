@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/symbols"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Model has the rewards of a log. They are in units of the largest, so that

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // Data is a log in symbols. It is immutable.

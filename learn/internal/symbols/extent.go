@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 // extent is where a column's readings lay in the log that was learned from.

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/reckon/reckon/internal/cluster"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/internal/suggest"
-	"github.com/reckon/reckon/learn/internal/cluster"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // mostUnits bounds the levels of a column that has a unit.

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/reckon/reckon/learn/internal/cluster"
+	"github.com/reckon/reckon/internal/cluster"
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/wire"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Quantizer divides a column's readings into levels. Learners see only the levels.

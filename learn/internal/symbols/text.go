@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/reckon/reckon/internal/steps"
 	"github.com/reckon/reckon/learn/internal/suffix"
-	"github.com/reckon/reckon/learn/steps"
 )
 
 // Text is a log as one string of tokens, each action before its symbol, with the

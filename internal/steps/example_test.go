@@ -3,7 +3,7 @@ package steps_test
 import (
 	"fmt"
 
-	"github.com/reckon/reckon/learn/steps"
+	"github.com/reckon/reckon/internal/steps"
 )
 
 func ExampleLog_Row() {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/internal/cell"
-	"github.com/reckon/reckon/learn/internal/cluster"
+	"github.com/reckon/reckon/internal/cluster"
 )
 
 // Bins groups the values of a continuous action, such as a speed, so that they recur.
