@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon/format/steplog"
-	"github.com/reckon/reckon/internal/steps"
+	"github.com/reckon/reckon/learn"
 )
 
 func ExampleRead() {
 	const file = "action;range\nforward;0,4\nLEFT;inf\n"
-	walk, _, err := steplog.Read("walk.csv", strings.NewReader(file), steps.Layout{})
+	walk, _, err := steplog.Read("walk.csv", strings.NewReader(file), learn.Layout{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func ExampleTable() {
 			log.Fatal(err)
 		}
 	}
-	walk, _, err := table.Log(steps.Layout{})
+	walk, _, err := table.Log(learn.Layout{})
 	if err != nil {
 		log.Fatal(err)
 	}
