@@ -39,7 +39,8 @@ func main() {
 		must(0, pprof.StartCPUProfile(must(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
 	}
-	fmt.Println("| drive | error, m | lost | found | after, m | kidnapped | sure | and right | in 95% ellipse | CPU to track, s | longest call, ms |")
+	fmt.Println("| drive | error, m | lost | found | after, m | kidnapped " +
+		"| sure | and right | in 95% ellipse | CPU to track, s | longest call, ms |")
 	fmt.Println("| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |")
 	for _, source := range []struct {
 		name, path string

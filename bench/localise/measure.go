@@ -102,8 +102,10 @@ func measure(name string, d *drive) {
 		}
 	}
 	fmt.Printf("| %s | %.3f | %s | %s | %.1f | %s | %s | %s | %s | %.3f | %d |\n", name,
-		median(errors), percent(lost, len(errors)), percent(len(distances), *trials), median(distances), percent(recovered, *trials),
-		percent(t.sure, t.poses), percent(t.sureAndRight, t.sure), percent(covered, len(errors)), spent.Seconds(), t.longest.Milliseconds())
+		median(errors), percent(lost, len(errors)),
+		percent(len(distances), *trials), median(distances), percent(recovered, *trials),
+		percent(t.sure, t.poses), percent(t.sureAndRight, t.sure), percent(covered, len(errors)),
+		spent.Seconds(), t.longest.Milliseconds())
 }
 
 // run drives a length, with odometry that shows no jump at its start. It

@@ -158,8 +158,8 @@ func (b *bagReader) chooseOdometry(topics []mcap.Topic, frames map[string]string
 	hasTopic := slices.ContainsFunc(topics, func(t mcap.Topic) bool { return is(&t.Channel, ros.OdometryType) })
 	if asked := strings.HasSuffix("/"+b.Odometry, "/tf"); asked || b.Odometry == "" && !hasTopic {
 		if !inTree {
-			return fmt.Errorf("it has no odometry: that takes a topic of type %s, or transforms from odom to the lidar's frame %q",
-				ros.OdometryType, frames[b.scanTopic])
+			return fmt.Errorf("it has no odometry: that takes a topic of type %s, "+
+				"or transforms from odom to the lidar's frame %q", ros.OdometryType, frames[b.scanTopic])
 		}
 		b.odom, b.base = odom, base
 		return nil
@@ -182,15 +182,16 @@ func choose(topics []mcap.Topic, typeName, asked, flag string) (string, error) {
 		}
 		fitting = append(fitting, t.Topic)
 	}
+	list := strings.Join(fitting, ", ")
 	switch {
 	case len(all) == 0:
 		return "", errors.New("it has no messages")
 	case len(fitting) == 0:
 		return "", fmt.Errorf("it has no messages of type %s; its topics are %.500s", typeName, strings.Join(all, ", "))
 	case asked != "":
-		return "", fmt.Errorf("it has no messages of type %s on %s, but has some on %.500s", typeName, asked, strings.Join(fitting, ", "))
+		return "", fmt.Errorf("it has no messages of type %s on %s, but has some on %.500s", typeName, asked, list)
 	case len(fitting) > 1:
-		return "", fmt.Errorf("several topics are of type %s: %.500s; choose one with %s", typeName, strings.Join(fitting, ", "), flag)
+		return "", fmt.Errorf("several topics are of type %s: %.500s; choose one with %s", typeName, list, flag)
 	}
 	return fitting[0], nil
 }

@@ -132,7 +132,7 @@ func TestDefinitionTurnsAMessageIntoCells(t *testing.T) {
 	if got != "[level hazards note pair] [-3 (true -2) hi [0.5,+Inf]]" {
 		t.Error(got)
 	}
-	for n := range len(hazardsMessage) {
+	for n := range hazardsMessage {
 		if _, err := d.Cells(hazardsMessage[:n]); err == nil {
 			t.Errorf("%d bytes gave no error", n)
 		}

@@ -27,9 +27,9 @@ type Hypothesis struct {
 // is 0, and the pose is the middle of the map.
 func (f *Filter) Estimate() Hypothesis {
 	if len(f.belief.components) == 0 {
-		size := vec{float64(f.columns), float64(f.rows)}.scale(f.side)
-		uniform := matrix{xx: square(size.x) / 12, yy: square(size.y) / 12, tt: square(2*math.Pi) / 12}
-		return f.hypothesis(gaussian{Pose{X: size.x / 2, Y: size.y / 2}, uniform}, 0)
+		size := vec{X: float64(f.columns), Y: float64(f.rows)}.Scale(f.side)
+		uniform := matrix{xx: square(size.X) / 12, yy: square(size.Y) / 12, tt: square(2*math.Pi) / 12}
+		return f.hypothesis(gaussian{Pose{X: size.X / 2, Y: size.Y / 2}, uniform}, 0)
 	}
 	place := f.belief.place()
 	return f.hypothesis(place, f.belief.shareNear(place.mean))
@@ -70,8 +70,8 @@ func (f *Filter) Sample(r *reckon.Rand) Pose {
 	var pose Pose
 	for range 100 {
 		p := l.position(int(l.points[r.IntN(len(l.points))]))
-		p = p.add(vec{r.Float64() - 0.5, r.Float64() - 0.5}.scale(l.step))
-		pose = Pose{p.x, p.y, (2*r.Float64() - 1) * math.Pi}
+		p = p.Add(vec{X: r.Float64() - 0.5, Y: r.Float64() - 0.5}.Scale(l.step))
+		pose = Pose{p.X, p.Y, (2*r.Float64() - 1) * math.Pi}
 		if f.free(p) {
 			break
 		}
@@ -92,9 +92,10 @@ func (f *Filter) Unexplained(to []int, scan *Scan, pose Pose) []int {
 			continue
 		}
 		ray := pose.Compose(scan.Beam(i))
-		end := ray.position().add(unit(ray.Theta).scale(r))
+		end := ray.position().Add(unit(ray.Theta).Scale(r))
 		cell, inside := f.index(end)
-		if inside && f.cells[cell] == room.Free && f.surfaces[f.nearest[cell]].position().sub(end).norm() > f.noise.tolerance(r) {
+		onFloor := inside && f.cells[cell] == room.Free
+		if onFloor && f.surfaces[f.nearest[cell]].position().Distance(end) > f.noise.tolerance(r) {
 			to = append(to, i)
 		}
 	}

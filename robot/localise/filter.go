@@ -16,6 +16,8 @@ import (
 	"cmp"
 	"errors"
 	"math"
+
+	"github.com/reckon/reckon/internal/geom"
 )
 
 // Config is what may be known beforehand. The zero Config suits a real lidar.
@@ -61,7 +63,7 @@ func New(m *Map, config Config) *Filter {
 	f := &Filter{matcher: matcher{Map: m}, wheels: odometryNoise{scale: vec3{1, 1, 1}}}
 	f.noise = rangeNoise{
 		variance: square(firstWallNoise * m.side),
-		relative: clamp(cmp.Or(config.RangeNoise, firstRangeNoise), 0, 1),
+		relative: geom.Clamp(cmp.Or(config.RangeNoise, firstRangeNoise), 0, 1),
 		depth:    m.depth,
 	}
 	f.usual = firstUsualScore
@@ -127,13 +129,13 @@ func (f *Filter) Move(move Pose) error {
 	if !move.usable() {
 		return errOdometry
 	}
-	if move.position().norm() > float64(f.columns+f.rows)*f.side {
+	if move.position().Norm() > float64(f.columns+f.rows)*f.side {
 		// No move on this map is so long: the odometry has started afresh.
 		f.path += novelPath
 		return nil
 	}
 	f.moved = f.moved.Compose(move)
-	f.path += move.position().norm() + math.Abs(move.Theta)*metresPerRadian
+	f.path += move.position().Norm() + math.Abs(move.Theta)*metresPerRadian
 	f.mountCheck.moved = f.mountCheck.moved.Compose(move)
 	move = f.wheels.correct(move)
 	f.travelled = f.travelled.Compose(move)
@@ -150,7 +152,7 @@ func (f *Filter) Move(move Pose) error {
 
 // Observe takes a scan from where the last odometry left the robot. Scans may
 // come at any rate: each counts by how much is new in it. No call does more than
-// some 20 ms of work, so a search of a large map takes a few. It keeps no
+// some 30 ms of work, so a search of a large map takes a few. It keeps no
 // reference to the scan, and after an error nothing has changed.
 func (f *Filter) Observe(scan *Scan) error {
 	if err := scan.Validate(); err != nil {
@@ -217,7 +219,7 @@ func (f *Filter) novelty(scan *Scan) float64 {
 	for i := 0; i < len(scan.Ranges); i += stride {
 		f.last = append(f.last, scan.Ranges[i])
 	}
-	return clamp(novelty, leastNovelty, 1)
+	return geom.Clamp(novelty, leastNovelty, 1)
 }
 
 // estimateRoughness follows the lidar's own noise, closely at first.

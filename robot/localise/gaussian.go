@@ -61,7 +61,7 @@ func (m matrix) inverse() matrix {
 
 // turn returns the covariance of poses that are turned by the angle of the unit vector u.
 func (m matrix) turn(u vec) matrix {
-	c, s := u.x, u.y
+	c, s := u.X, u.Y
 	return matrix{
 		xx: c*c*m.xx - 2*c*s*m.xy + s*s*m.yy,
 		xy: c*s*(m.xx-m.yy) + (c*c-s*s)*m.xy,
@@ -74,7 +74,7 @@ func (m matrix) turn(u vec) matrix {
 
 // carry returns the covariance after a move by way, which an error in heading swings sideways.
 func (m matrix) carry(way vec) matrix {
-	a, b := -way.y, way.x
+	a, b := -way.Y, way.X
 	return matrix{
 		xx: m.xx + 2*a*m.xt + a*a*m.tt,
 		xy: m.xy + a*m.yt + b*m.xt + a*b*m.tt,

@@ -45,8 +45,8 @@ func newLattice(m *Map) lattice {
 	l.floor = make([]bool, l.size)
 	for i, cell := range m.cells {
 		if cell == room.Free {
-			p := m.centre(i).scale(1 / l.step)
-			l.floor[(int(p.y)+l.padding)*l.columns+int(p.x)+l.padding] = true
+			p := m.centre(i).Scale(1 / l.step)
+			l.floor[(int(p.Y)+l.padding)*l.columns+int(p.X)+l.padding] = true
 		}
 	}
 	tiled := make([]bool, l.size)
@@ -66,7 +66,7 @@ func newLattice(m *Map) lattice {
 }
 
 func (l *lattice) position(i int) vec {
-	return vec{float64(i%l.columns-l.padding) + 0.5, float64(i/l.columns-l.padding) + 0.5}.scale(l.step)
+	return vec{X: float64(i%l.columns-l.padding) + 0.5, Y: float64(i/l.columns-l.padding) + 0.5}.Scale(l.step)
 }
 
 // score fills in a point of each layer.
@@ -77,7 +77,7 @@ func (l *lattice) score(m *Map, i int) {
 		return
 	}
 	s := &m.surfaces[m.nearest[cell]]
-	distance := s.position().sub(p).norm() / l.step
+	distance := s.position().Sub(p).Norm() / l.step
 	for k, blur := range blurs {
 		closeness := math.Exp(-square(distance/blur.tolerance) / 2)
 		l.scores[k*l.size+i] = uint8(blur.peak*closeness*float64(s.strength) + 0.5)
@@ -87,7 +87,7 @@ func (l *lattice) score(m *Map, i int) {
 // offset returns where in scores a beam's end lies from the robot's point,
 // for an end that is uncertain by a deviation.
 func (l *lattice) offset(end vec, deviation float64) (offset int, ok bool) {
-	column, row := math.Round(end.x/l.step), math.Round(end.y/l.step)
+	column, row := math.Round(end.X/l.step), math.Round(end.Y/l.step)
 	layer := 0
 	for layer < len(blurs)-1 && deviation > blurs[layer].tolerance*l.step {
 		layer++

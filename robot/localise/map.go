@@ -60,24 +60,24 @@ var errNoFloor = errors.New("the map has no free floor to localise on")
 
 // cellSide returns the side of the cells that a floor of a size needs.
 func cellSide(size vec) float64 {
-	finest := min(usualCell, max(size.x, size.y)/fewestCellsAcross)
-	return max(finest, math.Sqrt(size.x*size.y/mostCells), (size.x+size.y)/mostCellsAcross)
+	finest := min(usualCell, max(size.X, size.Y)/fewestCellsAcross)
+	return max(finest, math.Sqrt(size.X*size.Y/mostCells), (size.X+size.Y)/mostCellsAcross)
 }
 
 func newGrid(size vec, side float64) grid {
-	g := grid{columns: int(size.x/side) + 2*margin + 1, rows: int(size.y/side) + 2*margin + 1, side: side}
+	g := grid{columns: int(size.X/side) + 2*margin + 1, rows: int(size.Y/side) + 2*margin + 1, side: side}
 	g.cells = slices.Repeat([]room.Occupancy{room.Unknown}, g.columns*g.rows)
 	return g
 }
 
 // index returns the cell that holds p.
 func (g *grid) index(p vec) (i int, inside bool) {
-	column, row := int(p.x/g.side), int(p.y/g.side)
+	column, row := int(p.X/g.side), int(p.Y/g.side)
 	return row*g.columns + column, uint(column) < uint(g.columns) && uint(row) < uint(g.rows)
 }
 
 func (g *grid) centre(i int) vec {
-	return vec{float64(i%g.columns) + 0.5, float64(i/g.columns) + 0.5}.scale(g.side)
+	return vec{X: float64(i%g.columns) + 0.5, Y: float64(i/g.columns) + 0.5}.Scale(g.side)
 }
 
 func (g *grid) free(p vec) bool {
@@ -103,7 +103,7 @@ func (m *Map) fromGrid(from *room.Map) error {
 	if right < 0 {
 		return errNoFloor
 	}
-	size := vec{float64(right - left + 1), float64(top - bottom + 1)}.scale(from.Resolution)
+	size := vec{X: float64(right - left + 1), Y: float64(top - bottom + 1)}.Scale(from.Resolution)
 	merged := max(1, int(cellSide(size)/from.Resolution+0.5)) // how many of its cells span one of ours
 	m.grid = newGrid(size, float64(merged)*from.Resolution)
 	left, bottom = left-margin*merged, bottom-margin*merged
@@ -130,24 +130,24 @@ func (m *Map) fromPolygons(walls []room.Point, obstacles [][]room.Point) error {
 	if len(walls) < 3 {
 		return errNoFloor
 	}
-	low, high := vecOf(walls[0]), vecOf(walls[0])
+	low, high := walls[0], walls[0]
 	for _, p := range walls {
-		low = vec{min(low.x, p.X), min(low.y, p.Y)}
-		high = vec{max(high.x, p.X), max(high.y, p.Y)}
+		low = vec{X: min(low.X, p.X), Y: min(low.Y, p.Y)}
+		high = vec{X: max(high.X, p.X), Y: max(high.Y, p.Y)}
 	}
-	size := high.sub(low)
-	if !(size.x*size.y > 1e-9 && size.x+size.y < 1e9) {
+	size := high.Sub(low)
+	if !(size.X*size.Y > 1e-9 && size.X+size.Y < 1e9) {
 		return errNoFloor
 	}
 	m.grid = newGrid(size, cellSide(size))
-	m.frame = Pose{X: low.x - margin*m.side, Y: low.y - margin*m.side}
+	m.frame = Pose{X: low.X - margin*m.side, Y: low.Y - margin*m.side}
 	rings := make([][]vec, 1+len(obstacles))
 	for k, polygon := range append([][]room.Point{walls}, obstacles...) {
 		for _, p := range polygon {
-			if !(p.X >= low.x-m.side && p.X <= high.x+m.side && p.Y >= low.y-m.side && p.Y <= high.y+m.side) {
+			if !(p.X >= low.X-m.side && p.X <= high.X+m.side && p.Y >= low.Y-m.side && p.Y <= high.Y+m.side) {
 				return errors.New("an obstacle lies outside the walls")
 			}
-			rings[k] = append(rings[k], vecOf(p).sub(m.frame.position()))
+			rings[k] = append(rings[k], p.Sub(m.frame.position()))
 		}
 	}
 	m.fill(rings[0], room.Free)
@@ -162,7 +162,7 @@ func (m *Map) fromPolygons(walls []room.Point, obstacles [][]room.Point) error {
 	}
 	// Rays stop just behind each surface, even if an obstacle is thinner than a cell.
 	for _, s := range m.surfaces {
-		i, _ := m.index(s.position().sub(s.normal().scale(m.side / 2)))
+		i, _ := m.index(s.position().Sub(s.normal().Scale(m.side / 2)))
 		m.cells[i] = room.Occupied
 	}
 	return nil
@@ -170,7 +170,7 @@ func (m *Map) fromPolygons(walls []room.Point, obstacles [][]room.Point) error {
 
 func signedArea(ring []vec) (area float64) {
 	for i, p := range ring {
-		area += p.cross(ring[(i+1)%len(ring)]) / 2
+		area += p.Cross(ring[(i+1)%len(ring)]) / 2
 	}
 	return area
 }
@@ -179,10 +179,10 @@ func signedArea(ring []vec) (area float64) {
 func (g *grid) fill(ring []vec, kind room.Occupancy) {
 	crossings := map[int][]float64{} // by row, in cells
 	for i, p := range ring {
-		p, q := p.scale(1/g.side), ring[(i+1)%len(ring)].scale(1/g.side)
-		for row := int(min(p.y, q.y) + 0.5); row < int(max(p.y, q.y)+0.5); row++ {
-			along := clamp((float64(row)+0.5-p.y)/(q.y-p.y), 0, 1)
-			crossings[row] = append(crossings[row], p.x+along*(q.x-p.x))
+		p, q := p.Scale(1/g.side), ring[(i+1)%len(ring)].Scale(1/g.side)
+		for row := int(min(p.Y, q.Y) + 0.5); row < int(max(p.Y, q.Y)+0.5); row++ {
+			along := geom.Clamp((float64(row)+0.5-p.Y)/(q.Y-p.Y), 0, 1)
+			crossings[row] = append(crossings[row], p.X+along*(q.X-p.X))
 		}
 	}
 	for row, xs := range crossings {
@@ -225,9 +225,9 @@ func (g *grid) sweep(visit func(i, way int)) {
 
 // cast returns how far a ray goes before it meets an occupied cell, or limit if that is less.
 func (m *Map) cast(from, direction vec, limit float64) float64 {
-	from = from.scale(1 / m.side)
+	from = from.Scale(1 / m.side)
 	for gone, end := 0.0, limit/m.side; gone < end; {
-		column, row := int(from.x+gone*direction.x), int(from.y+gone*direction.y)
+		column, row := int(from.X+gone*direction.X), int(from.Y+gone*direction.Y)
 		if uint(column) >= uint(m.columns) || uint(row) >= uint(m.rows) {
 			break
 		}

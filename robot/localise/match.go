@@ -90,30 +90,30 @@ func (m *matcher) linearise(pose Pose, v *view, slack *matrix) (sums normalEquat
 	for k := range v.beams {
 		b := &v.beams[k]
 		m.fits[k] = 0
-		lever, direction := b.end.turn(heading), b.direction.turn(heading)
-		end := position.add(lever)
+		lever, direction := b.end.Rotate(heading), b.direction.Rotate(heading)
+		end := position.Add(lever)
 		rangeVariance := square(m.noise.relative * b.length)
 		near := end
 		if rangeVariance > square(noisyReading) {
 			// So noisy an end says little about which wall the beam met.
-			start := end.sub(direction.scale(b.length))
+			start := end.Sub(direction.Scale(b.length))
 			reach := m.cast(start, direction, 2*b.length)
-			near = start.add(direction.scale(reach - m.side/2))
-			lever = near.sub(position)
+			near = start.Add(direction.Scale(reach - m.side/2))
+			lever = near.Sub(position)
 		}
 		s := m.facing(near, direction)
 		if s == nil {
 			continue
 		}
 		n := s.normal()
-		residual := n.dot(end.sub(s.position())) + m.noise.depth
+		residual := n.Dot(end.Sub(s.position())) + m.noise.depth
 		miss := square(residual)
-		if beside := math.Abs(n.cross(near.sub(s.position()))) - 1.5*m.side; beside > 0 {
+		if beside := math.Abs(n.Cross(near.Sub(s.position()))) - 1.5*m.side; beside > 0 {
 			miss += square(beside) // past the end of the wall
 		}
-		t := lever.cross(n) // the residual's derivatives are n.x, n.y and t
-		variance := m.noise.variance + rangeVariance*square(n.dot(direction)) + square(bearingNoise*t)
-		allowed := n.x*(slack.xx*n.x+2*(slack.xy*n.y+slack.xt*t)) + n.y*(slack.yy*n.y+2*slack.yt*t) + slack.tt*t*t
+		t := lever.Cross(n) // the residual's derivatives are n.x, n.y and t
+		variance := m.noise.variance + rangeVariance*square(n.Dot(direction)) + square(bearingNoise*t)
+		allowed := n.X*(slack.xx*n.X+2*(slack.xy*n.Y+slack.xt*t)) + n.Y*(slack.yy*n.Y+2*slack.yt*t) + slack.tt*t*t
 		width := lossWidth * (variance + allowed)
 		inverse := 1 / (width + miss)
 		u := width * inverse
@@ -121,14 +121,14 @@ func (m *matcher) linearise(pose Pose, v *view, slack *matrix) (sums normalEquat
 		m.fits[k] = fit
 
 		w := fit * lossWidth * inverse
-		xx += w * n.x * n.x
-		xy += w * n.x * n.y
-		xt += w * n.x * t
-		yy += w * n.y * n.y
-		yt += w * n.y * t
+		xx += w * n.X * n.X
+		xy += w * n.X * n.Y
+		xt += w * n.X * t
+		yy += w * n.Y * n.Y
+		yt += w * n.Y * t
 		tt += w * t * t
-		gx += w * residual * n.x
-		gy += w * residual * n.y
+		gx += w * residual * n.X
+		gy += w * residual * n.Y
 		gt += w * residual * t
 
 		sums.fits += fit

@@ -113,7 +113,7 @@ func (m *mixture) split() {
 			axis := vec3{0, 0, 1}
 			if c.covariance.widest()/square(widestPosition) > c.covariance.tt/square(widestHeading) {
 				way := c.covariance.widestWay()
-				axis = vec3{way.x, way.y, 0}
+				axis = vec3{way.X, way.Y, 0}
 			}
 			// One deviation along the axis, with all that is correlated with it.
 			deviation := c.covariance.times(axis).scale(1 / math.Sqrt(c.covariance.form(axis)))

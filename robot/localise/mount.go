@@ -71,7 +71,7 @@ func (c *mountCheck) observe(scan *Scan, beams []beam) {
 		return
 	}
 	if len(c.earlier) > 0 && scan.Mount == c.given {
-		if c.moved.position().norm()+math.Abs(c.moved.Theta)*metresPerRadian < mountBaseline {
+		if c.moved.position().Norm()+math.Abs(c.moved.Theta)*metresPerRadian < mountBaseline {
 			return
 		}
 		c.compare(scan)
@@ -82,7 +82,7 @@ func (c *mountCheck) observe(scan *Scan, beams []beam) {
 	for k, b := range c.earlier {
 		c.earlier[k] = b.seenFrom(toLidar.position(), unit(toLidar.Theta))
 		if scan.Mount.UpsideDown {
-			c.earlier[k].end.y *= -1
+			c.earlier[k].end.Y *= -1
 		}
 	}
 }
@@ -113,11 +113,11 @@ func agreement(beams []beam, from Pose, scan *Scan) (share float64) {
 	heading := unit(from.Theta)
 	middle := scan.AngleMin + scan.AngleIncrement*float64(len(scan.Ranges)-1)/2
 	for _, b := range beams {
-		end := from.position().add(b.end.turn(heading))
-		angle := middle + wrap(math.Atan2(end.y, end.x)-middle)
+		end := from.position().Add(b.end.Rotate(heading))
+		angle := middle + wrap(math.Atan2(end.Y, end.X)-middle)
 		i := int(math.Round((angle - scan.AngleMin) / scan.AngleIncrement))
 		if i >= 0 && i < len(scan.Ranges) && scan.Returned(i) {
-			share += 1 / (1 + square((scan.Ranges[i]-end.norm())/mountTolerance))
+			share += 1 / (1 + square((scan.Ranges[i]-end.Norm())/mountTolerance))
 		}
 	}
 	return share / float64(len(beams))

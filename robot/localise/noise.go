@@ -3,6 +3,8 @@ package localise
 import (
 	"math"
 	"slices"
+
+	"github.com/reckon/reckon/internal/geom"
 )
 
 // rangeNoise is how readings scatter about the map's walls. It is estimated as the robot goes.
@@ -25,9 +27,9 @@ func (n *rangeNoise) learn(r residuals, rate, side float64) {
 	if r.weight == 0 {
 		return
 	}
-	n.depth = clamp(n.depth-rate*r.sum/r.weight, -side/2, side)
-	excess := clamp(residualInflation*r.squares/r.variances, 0, 3) - 1
-	n.variance = clamp(n.variance*(1+rate*excess), square(leastWallNoise*side), square(mostWallNoise*side))
+	n.depth = geom.Clamp(n.depth-rate*r.sum/r.weight, -side/2, side)
+	excess := geom.Clamp(residualInflation*r.squares/r.variances, 0, 3) - 1
+	n.variance = geom.Clamp(n.variance*(1+rate*excess), square(leastWallNoise*side), square(mostWallNoise*side))
 }
 
 // roughness estimates a lidar's relative noise with no map, from how far each
@@ -67,21 +69,21 @@ type slope struct{ value, weight float64 }
 // learn takes the error that remained at x after value was applied.
 func (s *slope) learn(x, remaining float64) {
 	s.weight = min(s.weight+math.Abs(x), calibrationMemory)
-	s.value += math.Copysign(1, x) * clamp(remaining, -math.Abs(x), math.Abs(x)) / (s.weight + calibrationPrior)
-	s.value = clamp(s.value, -mostCalibration, mostCalibration)
+	s.value += math.Copysign(1, x) * geom.Clamp(remaining, -math.Abs(x), math.Abs(x)) / (s.weight + calibrationPrior)
+	s.value = geom.Clamp(s.value, -mostCalibration, mostCalibration)
 }
 
 // correct returns a reckoned move without its steady errors.
 func (n *odometryNoise) correct(move Pose) Pose {
 	extra := n.drift.value*move.X + n.overturn.value*move.Theta
-	way := move.position().scale(1 + n.stretch.value).turn(unit(extra / 2))
-	return Pose{way.x, way.y, move.Theta + extra}
+	way := move.position().Scale(1 + n.stretch.value).Rotate(unit(extra / 2))
+	return Pose{way.X, way.Y, move.Theta + extra}
 }
 
 // covariance returns that of a move, in the frame where it ends. It is
 // proportional to the move, so that the rate of the odometry does not matter.
 func (n *odometryNoise) covariance(move Pose) matrix {
-	distance, turn := move.position().norm(), math.Abs(move.Theta)
+	distance, turn := move.position().Norm(), math.Abs(move.Theta)
 	return matrix{
 		xx: n.scale[0] * (square(slipPerMetre)*distance + square(slipPerRadian)*turn),
 		yy: n.scale[1] * (square(slipPerMetre)*distance + square(slipPerRadian)*turn),
@@ -92,29 +94,30 @@ func (n *odometryNoise) covariance(move Pose) matrix {
 // predict returns a belief after a move whose own covariance is given.
 func predict(g gaussian, move Pose, noise matrix) gaussian {
 	heading := unit(g.mean.Theta)
-	way := move.position().turn(heading)
+	way := move.position().Rotate(heading)
 	// What is left of the steady errors adds to the deviations, not to the variances.
-	distance := way.norm()
-	noise.xx += 2 * steadyError * distance * math.Sqrt(g.covariance.form(vec3{heading.x, heading.y, 0}))
+	distance := way.Norm()
+	noise.xx += 2 * steadyError * distance * math.Sqrt(g.covariance.form(vec3{heading.X, heading.Y, 0}))
 	noise.tt += 2 * steadyError * distance * math.Sqrt(g.covariance.tt)
 	// Half of the noise comes early enough to swing the move sideways.
 	noise = noise.turn(heading).scale(0.5)
-	return gaussian{g.mean.plus(vec3{way.x, way.y, move.Theta}), g.covariance.add(noise).carry(way).add(noise)}
+	return gaussian{g.mean.plus(vec3{way.X, way.Y, move.Theta}), g.covariance.add(noise).carry(way).add(noise)}
 }
 
 // learn takes how a scan corrected the belief after a move.
 func (n *odometryNoise) learn(move Pose, prior, posterior gaussian, rate float64) {
 	back := unit(-prior.mean.Theta)
 	change := posterior.mean.minus(prior.mean)
-	shift := vec{change[0], change[1]}.turn(back)
-	change = vec3{shift.x, shift.y, change[2]}
+	shift := vec{X: change[0], Y: change[1]}.Rotate(back)
+	change = vec3{shift.X, shift.Y, change[2]}
 	before, after := prior.covariance.turn(back), posterior.covariance.turn(back)
 
 	// A correction's variance should be what the scan took from the belief's.
-	variances, taken := vec3{before.xx, before.yy, before.tt}, vec3{before.xx - after.xx, before.yy - after.yy, before.tt - after.tt}
+	variances := vec3{before.xx, before.yy, before.tt}
+	taken := variances.add(vec3{after.xx, after.yy, after.tt}.scale(-1))
 	for k := range n.scale {
 		excess := (correctionInflation*square(change[k]) - taken[k]) / variances[k]
-		n.scale[k] = clamp(n.scale[k]*(1+rate*min(excess, 8)), leastOdometryScale, mostOdometryScale)
+		n.scale[k] = geom.Clamp(n.scale[k]*(1+rate*min(excess, 8)), leastOdometryScale, mostOdometryScale)
 	}
 	if taken[0] > variances[0]/10 {
 		n.stretch.learn(move.X, change[0])

@@ -3,7 +3,7 @@ package localise
 import (
 	"math"
 
-	"github.com/reckon/reckon/world/room"
+	"github.com/reckon/reckon/internal/geom"
 )
 
 // Pose is a position in metres and an anticlockwise heading in radians. It is
@@ -16,23 +16,23 @@ type Pose struct {
 
 // Compose returns where a move from p ends. Its heading is within ±π.
 func (p Pose) Compose(move Pose) Pose {
-	end := p.position().add(vec{move.X, move.Y}.turn(unit(p.Theta)))
-	return Pose{end.x, end.y, wrap(p.Theta + move.Theta)}
+	end := p.position().Add(vec{X: move.X, Y: move.Y}.Rotate(unit(p.Theta)))
+	return Pose{end.X, end.Y, wrap(p.Theta + move.Theta)}
 }
 
 // To returns the move that leads from p to q.
 func (p Pose) To(q Pose) Pose {
-	way := q.position().sub(p.position()).turn(unit(-p.Theta))
-	return Pose{way.x, way.y, wrap(q.Theta - p.Theta)}
+	way := q.position().Sub(p.position()).Rotate(unit(-p.Theta))
+	return Pose{way.X, way.Y, wrap(q.Theta - p.Theta)}
 }
 
 // Inverse returns the move that undoes p.
 func (p Pose) Inverse() Pose { return p.To(Pose{}) }
 
 // Distance returns how far apart two poses' positions are.
-func (p Pose) Distance(q Pose) float64 { return p.position().sub(q.position()).norm() }
+func (p Pose) Distance(q Pose) float64 { return p.position().Sub(q.position()).Norm() }
 
-func (p Pose) position() vec { return vec{p.X, p.Y} }
+func (p Pose) position() vec { return vec{X: p.X, Y: p.Y} }
 
 // minus returns the difference of each coordinate.
 func (p Pose) minus(q Pose) vec3 { return vec3{p.X - q.X, p.Y - q.Y, wrap(p.Theta - q.Theta)} }
@@ -51,28 +51,14 @@ func wrap(theta float64) float64 {
 }
 
 // vec is a position or a direction in the plane.
-type vec struct{ x, y float64 }
+type vec = geom.Point
 
 func unit(theta float64) vec {
 	sin, cos := math.Sincos(theta)
-	return vec{cos, sin}
+	return vec{X: cos, Y: sin}
 }
 
-func vecOf(p room.Point) vec { return vec{p.X, p.Y} }
-
-func (a vec) add(b vec) vec       { return vec{a.x + b.x, a.y + b.y} }
-func (a vec) sub(b vec) vec       { return vec{a.x - b.x, a.y - b.y} }
-func (a vec) scale(k float64) vec { return vec{k * a.x, k * a.y} }
-func (a vec) dot(b vec) float64   { return a.x*b.x + a.y*b.y }
-func (a vec) cross(b vec) float64 { return a.x*b.y - a.y*b.x }
-func (a vec) norm() float64       { return math.Sqrt(a.dot(a)) }
-
-// turn returns a turned by the angle of the unit vector b.
-func (a vec) turn(b vec) vec { return vec{a.x*b.x - a.y*b.y, a.y*b.x + a.x*b.y} }
-
 func square(x float64) float64 { return x * x }
-
-func clamp(x, low, high float64) float64 { return max(low, min(x, high)) }
 
 // logAdd returns log(exp(a) + exp(b)).
 func logAdd(a, b float64) float64 {

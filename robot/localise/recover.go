@@ -3,6 +3,8 @@ package localise
 import (
 	"math"
 	"slices"
+
+	"github.com/reckon/reckon/internal/geom"
 )
 
 // doubt decides when to search the whole floor.
@@ -47,7 +49,7 @@ func (f *Filter) reduce() {
 	}
 	leader := b.components[0].mean
 	b.reduce()
-	if jump := leader.To(b.components[0].mean); jump.position().norm() > 2*PlaceRadius || math.Abs(jump.Theta) > 2*PlaceAngle {
+	if jump := leader.To(b.components[0].mean); jump.position().Norm() > 2*PlaceRadius || math.Abs(jump.Theta) > 2*PlaceAngle {
 		f.doubt.recant()
 	}
 }
@@ -179,6 +181,6 @@ func (f *Filter) admitFound() {
 	}
 	d.unsearched = max(kidnapNats, b.elsewhere)
 	d.wait = d.patience
-	d.patience = clamp(2*d.patience, leastPatience, mostPatience)
+	d.patience = geom.Clamp(2*d.patience, leastPatience, mostPatience)
 	f.mountCheck.resume()
 }

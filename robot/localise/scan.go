@@ -72,11 +72,11 @@ type beam struct {
 	length         float64
 }
 
-func (b beam) start() vec { return b.end.sub(b.direction.scale(b.length)) }
+func (b beam) start() vec { return b.end.Sub(b.direction.Scale(b.length)) }
 
 // seenFrom returns b in the frame in which the base is at a position, with a heading.
 func (b beam) seenFrom(position, heading vec) beam {
-	return beam{position.add(b.end.turn(heading)), b.direction.turn(heading), b.length}
+	return beam{position.Add(b.end.Rotate(heading)), b.direction.Rotate(heading), b.length}
 }
 
 // view is the part of a scan that is matched.
@@ -125,21 +125,21 @@ func (t *thinner) aim(s *Scan) (same bool) {
 func (t *thinner) thin(s *Scan, spacing float64, v *view) {
 	t.spaced, t.open = t.spaced[:0], t.open[:0]
 	origin, reach := s.Mount.position(), s.reach()
-	last, worth := vec{math.Inf(1), 0}, 0.0
+	last, worth := vec{X: math.Inf(1), Y: 0}, 0.0
 	for k, direction := range t.directions {
 		r := s.Ranges[k*t.stride]
 		if r >= reach {
 			r = min(reach, longestOpenBeam)
-			t.open = append(t.open, beam{origin.add(direction.scale(r)), direction, r})
+			t.open = append(t.open, beam{origin.Add(direction.Scale(r)), direction, r})
 			continue
 		}
 		if !(r > 0 && r >= s.RangeMin) {
 			continue
 		}
-		end := origin.add(direction.scale(r))
-		if gap := end.sub(last); gap.dot(gap) >= square(spacing) {
+		end := origin.Add(direction.Scale(r))
+		if gap := end.Sub(last); gap.Dot(gap) >= square(spacing) {
 			t.spaced = append(t.spaced, beam{end, direction, r})
-			worth += min(1, gap.norm()/(spacing*correlatedSpacings))
+			worth += min(1, gap.Norm()/(spacing*correlatedSpacings))
 			last = end
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/reckon/reckon/internal/geom"
 )
 
 // search looks for the robot everywhere. It scores a view at every point and
@@ -50,13 +52,13 @@ func searchCost(l *lattice) int {
 func (s *search) begin(l *lattice) {
 	reach := 0.0
 	for _, b := range s.view.beams {
-		reach += b.end.norm() / float64(len(s.view.beams))
+		reach += b.end.Norm() / float64(len(s.view.beams))
 	}
 	*s = search{
 		active: true, view: s.view,
 		// A step in heading moves a typical end by about a step of the lattice.
 		// Right angles are whole steps, so that a symmetric room's places are treated alike.
-		headings:   4 * int(clamp(math.Pi/2*reach/l.step, fewestHeadings/4, mostHeadings/4)),
+		headings:   4 * int(geom.Clamp(math.Pi/2*reach/l.step, fewestHeadings/4, mostHeadings/4)),
 		room:       candidatesFor(l),
 		candidates: slices.Grow(s.candidates[:0], 2*mostCandidates),
 		found:      slices.Grow(s.found[:0], mostCandidates),
@@ -94,7 +96,7 @@ func (s *search) scoreHeading(m *matcher, allowed func(Pose) bool) {
 	offsets := buffer[:0]
 	for _, b := range s.view.beams {
 		deviation := b.length * math.Hypot(m.noise.relative, s.angle(1)/3)
-		if offset, ok := l.offset(b.end.turn(heading), deviation); ok {
+		if offset, ok := l.offset(b.end.Rotate(heading), deviation); ok {
 			offsets = append(offsets, offset)
 		}
 	}
@@ -122,7 +124,7 @@ func (s *search) scoreHeading(m *matcher, allowed func(Pose) bool) {
 
 func (s *search) pose(l *lattice, c candidate) Pose {
 	p := l.position(int(c.point))
-	return Pose{p.x, p.y, wrap(s.angle(int(c.heading)))}
+	return Pose{p.X, p.Y, wrap(s.angle(int(c.heading)))}
 }
 
 func (s *search) add(c candidate) {
@@ -149,7 +151,7 @@ func (s *search) matchCandidate(m *matcher, allowed func(Pose) bool) {
 		return
 	}
 	// Whether a place lies on a point of the lattice or between two is chance, so no surprise counts.
-	place := component{fit.gaussian, fit.evidence(&s.view) + fit.surprise, fit.hits, false}
+	place := component{gaussian: fit.gaussian, logWeight: fit.evidence(&s.view) + fit.surprise, hits: fit.hits}
 	if place.logWeight > s.best {
 		s.best, s.occam = place.logWeight, fit.occam
 	}

@@ -3,6 +3,7 @@ package localise
 import (
 	"math"
 
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -22,24 +23,24 @@ type surface struct {
 
 func newSurface(at, normal vec, strength float64) surface {
 	return surface{
-		x: float32(at.x), y: float32(at.y),
-		nx: float32(normal.x), ny: float32(normal.y),
+		x: float32(at.X), y: float32(at.Y),
+		nx: float32(normal.X), ny: float32(normal.Y),
 		strength: float32(strength),
 	}
 }
 
-func (s *surface) position() vec { return vec{float64(s.x), float64(s.y)} }
-func (s *surface) normal() vec   { return vec{float64(s.nx), float64(s.ny)} }
+func (s *surface) position() vec { return vec{X: float64(s.x), Y: float64(s.y)} }
+func (s *surface) normal() vec   { return vec{X: float64(s.nx), Y: float64(s.ny)} }
 
 // traceRing adds the sides of a polygon that has the floor on its left.
 func (m *Map) traceRing(ring []vec) {
 	for i, from := range ring {
-		way := ring[(i+1)%len(ring)].sub(from)
-		pieces := math.Ceil(way.norm() / m.side * 1.5)
-		normal := vec{-way.y, way.x}.scale(1 / way.norm())
+		way := ring[(i+1)%len(ring)].Sub(from)
+		pieces := math.Ceil(way.Norm() / m.side * 1.5)
+		normal := vec{X: -way.Y, Y: way.X}.Scale(1 / way.Norm())
 		for k := 0.5; k < pieces; k++ {
-			at := from.add(way.scale(k / pieces))
-			if m.free(at.add(normal.scale(m.side))) { // not hidden by another polygon
+			at := from.Add(way.Scale(k / pieces))
+			if m.free(at.Add(normal.Scale(m.side))) { // not hidden by another polygon
 				m.surfaces = append(m.surfaces, newSurface(at, normal, 1))
 			}
 		}
@@ -47,7 +48,7 @@ func (m *Map) traceRing(ring []vec) {
 }
 
 // faceNormals are the normals of a cell's four faces.
-var faceNormals = [4]vec{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}
+var faceNormals = [4]vec{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}}
 
 // faces returns which faces of a cell border the floor, if it is not floor itself.
 func (g *grid) faces(i int) (open [4]bool) {
@@ -72,30 +73,30 @@ func (m *Map) traceFaces() {
 
 // smoothFace averages a face with those around it, so that a staircase of cells becomes a slope.
 func (m *Map) smoothFace(i int, facing vec) surface {
-	own := facing.scale(0.5) // positions are in cells, from the centre of cell i
+	own := facing.Scale(0.5) // positions are in cells, from the centre of cell i
 	var normal, middle vec
 	var total float64
 	for dy := -smoothing; dy <= smoothing; dy++ {
 		for dx := -smoothing; dx <= smoothing; dx++ {
 			for k, open := range m.faces(i + dy*m.columns + dx) {
-				if !open || faceNormals[k].dot(facing) < 0 {
+				if !open || faceNormals[k].Dot(facing) < 0 {
 					continue
 				}
-				gap := vec{float64(dx), float64(dy)}.add(faceNormals[k].scale(0.5)).sub(own)
-				weight := max(0, 1-gap.dot(gap)/square(smoothing+0.5))
-				normal = normal.add(faceNormals[k].scale(weight))
-				middle = middle.add(gap.scale(weight))
+				gap := vec{X: float64(dx), Y: float64(dy)}.Add(faceNormals[k].Scale(0.5)).Sub(own)
+				weight := max(0, 1-gap.Dot(gap)/square(smoothing+0.5))
+				normal = normal.Add(faceNormals[k].Scale(weight))
+				middle = middle.Add(gap.Scale(weight))
 				total += weight
 			}
 		}
 	}
-	normal = normal.scale(1 / normal.norm())
-	shift := clamp(middle.dot(normal)/total, -0.3, 0.3) // more would round off corners and posts
+	normal = normal.Scale(1 / normal.Norm())
+	shift := geom.Clamp(middle.Dot(normal)/total, -0.3, 0.3) // more would round off corners and posts
 	strength := 1.0
 	if m.cells[i] != room.Occupied {
 		strength = frontierStrength
 	}
-	return newSurface(m.centre(i).add(own.add(normal.scale(shift)).scale(m.side)), normal, strength)
+	return newSurface(m.centre(i).Add(own.Add(normal.Scale(shift)).Scale(m.side)), normal, strength)
 }
 
 // findNearest gives each cell its nearest surface, or nearly so: it seeds the
@@ -104,14 +105,14 @@ func (m *Map) findNearest() {
 	m.nearest = make([]int32, len(m.cells))
 	offer := func(i int, centre vec, k int32) {
 		if held := m.nearest[i]; k != held {
-			gap, heldGap := m.surfaces[k].position().sub(centre), m.surfaces[held].position().sub(centre)
-			if gap.dot(gap) < heldGap.dot(heldGap) {
+			gap, heldGap := m.surfaces[k].position().Sub(centre), m.surfaces[held].position().Sub(centre)
+			if gap.Dot(gap) < heldGap.Dot(heldGap) {
 				m.nearest[i] = k
 			}
 		}
 	}
 	for k, s := range m.surfaces {
-		i, _ := m.index(s.position().add(s.normal().scale(m.side / 2)))
+		i, _ := m.index(s.position().Add(s.normal().Scale(m.side / 2)))
 		offer(i, m.centre(i), int32(k))
 	}
 	m.sweep(func(i, way int) {
@@ -128,8 +129,8 @@ func (m *Map) pairSurfaces() {
 		s := &m.surfaces[k]
 		s.back = int32(k)
 		for depth := m.side / 2; depth < thinWall+m.side && s.back == int32(k); depth += m.side {
-			i, inside := m.index(s.position().sub(s.normal().scale(depth)))
-			if inside && m.surfaces[m.nearest[i]].normal().dot(s.normal()) < -0.3 {
+			i, inside := m.index(s.position().Sub(s.normal().Scale(depth)))
+			if inside && m.surfaces[m.nearest[i]].normal().Dot(s.normal()) < -0.3 {
 				s.back = m.nearest[i]
 			}
 		}
@@ -143,9 +144,9 @@ func (m *Map) facing(p, direction vec) *surface {
 		return nil
 	}
 	s := &m.surfaces[m.nearest[i]]
-	if s.normal().dot(direction) > grazing {
+	if s.normal().Dot(direction) > grazing {
 		s = &m.surfaces[s.back]
-		if s.normal().dot(direction) > grazing {
+		if s.normal().Dot(direction) > grazing {
 			return nil
 		}
 	}

@@ -1,14 +1,17 @@
 package localise
 
+// These are all the tuned numbers. Lengths are in metres, and angles in radians. A
+// "novel scan" is one after novelPath of driving, and a "score" is in nats a beam.
+
 // The map.
 const (
 	usualCell         = 0.05 // metres: a finer map is coarsened, as lidars are no better
 	fewestCellsAcross = 100  // so a model-sized room gets finer cells
 	mostCells         = 6e6  // at 6 bytes each
 	mostCellsAcross   = 3e4
-	margin            = 16 // cells around the floor, for the beams that overshoot a wall
-	smoothing         = 2  // cells each way over which a wall's direction is taken
-	thinWall          = 0.4
+	margin            = 16  // cells around the floor, for the beams that overshoot a wall
+	smoothing         = 2   // cells each way over which a wall's direction is taken
+	thinWall          = 0.4 // a beam that overshoots a wall up to so thick is still matched to its near side
 	// grazing is the cosine by which a surface may face away from a beam that meets it, as normals are rough.
 	grazing = 0.25
 	// frontierStrength is what a beam earns on the edge of unmapped space, against 1 on a wall.
@@ -17,19 +20,19 @@ const (
 
 // Which scans and beams are used.
 const (
-	metresPerRadian = 0.7  // a turn shows as much that is new as a move of this length
-	leastPath       = 0.05 // metres between scans that are used
-	novelPath       = 0.4  // metres after which a scan's errors are taken to be fresh ones
-	leastNovelty    = 0.002
-	comparedBeams   = 32  // to tell whether the view of a robot at rest has changed
-	leastChange     = 0.3 // the share of them that must have
-	carriedChange   = 0.7 // and the share that suggests that it was carried off
-	mostSkipped     = 10  // scans in a row
+	metresPerRadian = 0.7   // a turn shows as much that is new as a move of this length
+	leastPath       = 0.05  // metres between scans that are used
+	novelPath       = 0.4   // metres after which a scan's errors are taken to be fresh ones
+	leastNovelty    = 0.002 // of an unchanged scan at rest
+	comparedBeams   = 32    // to tell whether the view of a robot at rest has changed
+	leastChange     = 0.3   // the share of them that must have
+	carriedChange   = 0.7   // and the share that suggests that it was carried off
+	mostSkipped     = 10    // scans in a row
 
 	longestRange       = 1e4 // metres; some drivers mark no return by a huge number
 	mostBeamsRead      = 400
-	mostBeams          = 60
-	fewBeams           = 16
+	mostBeams          = 60  // that are matched
+	fewBeams           = 16  // so few never meet the same spots twice
 	beamSpacing        = 0.5 // in steps of the lattice
 	correlatedSpacings = 5   // ends this many spacings apart have independent errors
 	mostWorth          = 12  // the most independent readings in a scan
@@ -100,11 +103,11 @@ const (
 	splitNats      = 8  // and one so far behind is not worth dividing
 	// A scan matcher finds its way from about these deviations.
 	widestPosition, widestHeading = 0.3, 0.12
-	sameSeparation                = 1.5 // squared deviations within which components merge
-	overlapSeparation             = 6   // and within which they are one place
-	tiedScore                     = 0.08
-	trustedShare                  = 0.9
-	leastLikelihood               = 1e-6
+	sameSeparation                = 1.5  // squared deviations within which components merge
+	overlapSeparation             = 6    // and within which they are one place
+	tiedScore                     = 0.08 // a difference that tells no places apart
+	trustedShare                  = 0.9  // above which noise is learned from the likeliest component
+	leastLikelihood               = 1e-6 // of other evidence, which may be wrong too
 
 	startPosition, startHeading = 0.5, 0.26 // as RViz gives with a pose
 )
@@ -127,10 +130,11 @@ const (
 	// One kidnapping hardly shows in them.
 	wrongMapNats, recantNats, forgivenNats, mostDiscredit = -9, 4, 0.1, 11
 
+	suddenDrop     = 0.15 // in the share of hits
+	advantageScans = 4    // how many past scans a new place is taken to have fitted better too
+	recheckAfter   = 4    // novel scans until a place that was found is checked by another search
+
 	// How many novel scans pass between searches.
-	suddenDrop                                = 0.15 // in the share of hits
-	advantageScans                            = 4    // how many past scans a new place is taken to have fitted better too
-	recheckAfter                              = 4    // novel scans until a place that was found is checked by another search
 	leastPatience, mostPatience, lostPatience = 0.5, 16, 1
 )
 
@@ -144,7 +148,7 @@ const (
 	fewestCandidates, mostCandidates = 400, 2000
 	tailNats                         = 2  // the candidates that are cut off, against the last quarter of those kept
 	missedNats                       = -4 // the chance that the true pose is passed over
-	mostGainNats                     = 4
+	mostGainNats                     = 4  // that places can get by fitting better than was assumed
 
 	// Work is counted in beams added to a tile, which take about 2 ns each.
 	sliceWork = 5_000_000

@@ -15,9 +15,9 @@ func (f *Filter) update(novelty float64) {
 		v.worth = min(float64(len(v.open)), 1)
 	}
 	// The evidence is tempered, as much of it was in the last scan too. A few beams are all news.
-	tempering := min(1, novelty*mostWorth/max(v.worth, 1))
-	if len(v.beams) > fewBeams {
-		tempering = novelty
+	tempering := novelty
+	if len(v.beams) <= fewBeams {
+		tempering = min(1, novelty*mostWorth/max(v.worth, 1))
 	}
 	trusted := b.share(b.components[0].logWeight) > trustedShare
 	hitsBefore := b.components[0].hits
@@ -38,8 +38,9 @@ func (f *Filter) update(novelty float64) {
 			f.noise.learn(fit.residuals, novelty*noiseRate, f.side)
 			f.wheels.learn(f.moved, c.gaussian, fit.gaussian, min(1, f.path/novelPath)*noiseRate)
 		}
-		b.components[i] = component{fit.gaussian, c.logWeight, c.hits + (fit.hits-c.hits)*hitsRate, false}
-		if (fit.hits < max(c.hits-slipDrop, f.expected()/hitNats) || c.slipping) && c.logWeight > -splitNats && i < mostSlips {
+		b.components[i] = component{gaussian: fit.gaussian, logWeight: c.logWeight, hits: c.hits + (fit.hits-c.hits)*hitsRate}
+		poor := fit.hits < max(c.hits-slipDrop, f.expected()/hitNats)
+		if (poor || c.slipping) && c.logWeight > -splitNats && i < mostSlips {
 			fit, evidences[i] = f.trySlip(i, c, fit, tempering)
 		}
 		if weight := c.logWeight + tempering*evidences[i]; weight > heaviest {
@@ -70,8 +71,8 @@ func (f *Filter) update(novelty float64) {
 func (f *Filter) trySlip(i int, prior component, steady match, tempering float64) (match, float64) {
 	b, v := &f.belief, &f.view
 	// The robot may have gone as reckoned, nowhere, or as far the other way.
-	way := f.moved.position().turn(unit(prior.mean.Theta - f.moved.Theta))
-	back := vec3{-way.x, -way.y, 0}
+	way := f.moved.position().Rotate(unit(prior.mean.Theta - f.moved.Theta))
+	back := vec3{-way.X, -way.Y, 0}
 	slip := deviations(slipPosition, slipHeading+math.Abs(f.moved.Theta)/2).add(back.outer())
 	slipped := f.match(gaussian{prior.mean.plus(back), prior.covariance.add(slip)}, v)
 	odds := slipped.evidence(v) - steady.evidence(v) - slipNats
@@ -84,7 +85,12 @@ func (f *Filter) trySlip(i int, prior component, steady match, tempering float64
 	total := logAdd(0, odds)
 	evidence := steady.evidence(v) + total
 	b.components[i].logWeight -= total
-	b.components = append(b.components, component{slipped.gaussian, prior.logWeight + odds - total + tempering*evidence, prior.hits, true})
+	b.components = append(b.components, component{
+		gaussian:  slipped.gaussian,
+		logWeight: prior.logWeight + odds - total + tempering*evidence,
+		hits:      prior.hits,
+		slipping:  true,
+	})
 	if odds > 0 {
 		return slipped, evidence
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/robot/localise"
 )
 
@@ -77,7 +78,8 @@ func (t *Tracer) belief(s Step) (b trace.Belief) {
 			p = s.Filter.Sample(&t.rand)
 		}
 		low, high := t.scene.Box[0], t.scene.Box[1]
-		b.Poses = t.scene.AppendPose(b.Poses, trace.Pose{max(low[0], min(p.X, high[0])), max(low[1], min(p.Y, high[1])), p.Theta})
+		shown := trace.Pose{geom.Clamp(p.X, low[0], high[0]), geom.Clamp(p.Y, low[1], high[1]), p.Theta}
+		b.Poses = t.scene.AppendPose(b.Poses, shown)
 		b.Size++
 	}
 	return b
