@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -134,7 +135,7 @@ func (b *bagReader) survey(ctx context.Context) error {
 		return err
 	}
 	for _, file := range b.Cut {
-		b.notef("%s is cut off, and is read as far as it goes", file)
+		b.notef("the file %s is cut off, and is read as far as it goes", filepath.Base(file))
 	}
 	b.tree.Rewind()
 	if b.scanTopic, err = choose(topics, ros.LaserScanType, b.Scan, "--scan"); err != nil {

@@ -14,12 +14,12 @@ type MountError struct {
 
 func (e *MountError) Error() string {
 	turned := fmt.Sprintf("turned by %.0f°", wrap(e.Likely.Theta-e.Given.Theta)*180/math.Pi)
-	yaw := fmt.Sprintf("the lidar's yaw is about %.2f, not %.2f, or angle_min is wrong", e.Likely.Theta, e.Given.Theta)
+	yaw := fmt.Sprintf("the lidar's yaw is about %g, not %.2f, or angle_min is wrong", e.Likely.Theta, e.Given.Theta)
 	const flipped = "the lidar is the other way up, or angle_increment has the wrong sign"
 	switch {
 	case e.Likely.UpsideDown == e.Given.UpsideDown:
 		return "the scans fit only when " + turned + ": " + yaw
-	case e.Likely.Theta == wrap(e.Given.Theta):
+	case math.Abs(wrap(e.Likely.Theta-e.Given.Theta)) < math.Pi/mountYaws:
 		return "the scans fit only when mirrored: " + flipped
 	}
 	return "the scans fit only when mirrored and " + turned + ": " + flipped + "; and " + yaw
@@ -30,7 +30,9 @@ func (e *MountError) Error() string {
 // While there is such an error, no place has a share of more than half.
 func (f *Filter) CheckMount() error {
 	if c := &f.mountCheck; c.wrong {
-		return &MountError{c.given, c.variant(c.best)}
+		likely := c.variant(c.best)
+		likely.Theta = float64(int(math.Round(100*likely.Theta))) / 100
+		return &MountError{c.given, likely}
 	}
 	return nil
 }

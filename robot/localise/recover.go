@@ -81,10 +81,13 @@ func (f *Filter) weighElsewhere(leader *match, novelty, tempering float64) {
 		d.recant()
 	}
 	// Searches that find nothing come ever more seldom, unless the belief is plainly wrong.
-	if odds > 0 && before < 0 {
-		d.wait = min(d.wait, 0)
-	} else if odds > 0 {
-		d.wait = min(d.wait, lostPatience)
+	// On the wrong map it always is, and then they slow down all the same.
+	if odds > 0 {
+		longest := max(0, d.discredit-2*recantNats)
+		if before > 0 {
+			longest += lostPatience
+		}
+		d.wait = min(d.wait, longest)
 	}
 }
 

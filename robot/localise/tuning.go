@@ -7,7 +7,7 @@ package localise
 const (
 	usualCell         = 0.05 // metres: a finer map is coarsened, as lidars are no better
 	fewestCellsAcross = 100  // so a model-sized room gets finer cells
-	mostCells         = 6e6  // at 6 bytes each
+	mostCells         = 4e6  // at 6 bytes each
 	mostCellsAcross   = 3e4
 	margin            = 16  // cells around the floor, for the beams that overshoot a wall
 	smoothing         = 2   // cells each way over which a wall's direction is taken

@@ -42,6 +42,8 @@ type locating struct {
 	scene   trace.Scene
 	path    *picture.Path
 	summary locate.Summary
+	// fault is that of the recording, which must not pass for one in writing the outputs.
+	fault error
 }
 
 func locateCommand() *cobra.Command {
@@ -116,7 +118,7 @@ func (l *locating) run(ctx context.Context, cmd *cobra.Command) error {
 		err = atomicfile.Write(l.picture, l.path.WritePNG)
 	}
 	if err != nil {
-		return err
+		return cmp.Or(l.fault, err)
 	}
 	s := l.summary
 	if 2*s.Sure < s.Scans {
@@ -210,18 +212,33 @@ func (l *locating) follow(ctx context.Context, poses, frames io.Writer) (err err
 	}
 	bar := newProgress("locating", -1)
 	defer bar.end()
+	var writeErr error
 	l.summary, err = locate.Follow(l.floor, l.start, scanlog.Read(ctx, l.recording, l.options), func(s locate.Step) error {
 		bar.step()
 		if l.path != nil {
 			l.path.Add(trace.Pose{s.Estimate.X, s.Estimate.Y, s.Estimate.Theta}, s.Estimate.P > locate.SureShare)
 		}
-		if tracer != nil {
-			if err := tracer.Add(s); err != nil {
-				return err
-			}
+		writeErr = locate.WriteTUM(lines, s)
+		if writeErr == nil && tracer != nil {
+			writeErr = tracer.Add(s)
 		}
-		return locate.WriteTUM(lines, s)
+		return writeErr
 	})
+	if writeErr == nil {
+		l.fault = l.explain(err)
+	}
+	if err != nil || tracer == nil {
+		return cmp.Or(err, lines.Flush())
+	}
+	whole, err := tracer.Close()
+	if err == nil && !whole {
+		l.options.Note(fmt.Sprintf("%s holds only the first part, which fills a trace's %d GB", l.trace, trace.MaxBytes>>30))
+	}
+	return cmp.Or(err, lines.Flush())
+}
+
+// explain adds the recording's name, and a remedy, to the errors that lack them.
+func (l *locating) explain(err error) error {
 	if wrong, ok := errors.AsType[*localise.MountError](err); ok {
 		flags := fmt.Sprintf("--mount=%.3g,%.3g,%.3g", wrong.Likely.X, wrong.Likely.Y, wrong.Likely.Theta)
 		if wrong.Likely.UpsideDown {
@@ -232,12 +249,5 @@ func (l *locating) follow(ctx context.Context, poses, frames io.Writer) (err err
 	if _, ok := errors.AsType[*locate.ScanError](err); ok {
 		return fmt.Errorf("%s: %w", l.recording, err)
 	}
-	if err != nil || tracer == nil {
-		return cmp.Or(err, lines.Flush())
-	}
-	whole, err := tracer.Close()
-	if err == nil && !whole {
-		l.options.Note(fmt.Sprintf("%s holds only the first part, which fills a trace's %d GB", l.trace, trace.MaxBytes>>30))
-	}
-	return cmp.Or(err, lines.Flush())
+	return err
 }
