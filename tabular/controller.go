@@ -3,6 +3,7 @@ package tabular
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/reckon/reckon"
 )
@@ -11,13 +12,34 @@ import (
 // policy whose vectors have Next. The belief only picks a node: the first, and
 // another wherever the graph has no edge for what happened.
 func NewController(p *Policy) reckon.Planner[int, int] {
-	return &controller{greedy: newGreedy(p), nodes: p.vectors, node: Missing}
+	c := &controller{greedy: newGreedy(p), nodes: p.vectors, node: Missing}
+	branches := sync.OnceValue(c.branches)
+	c.graph = func() ([]reckon.Branch[int], int) { return branches(), c.node }
+	return c
 }
 
 type controller struct {
 	greedy *greedy
 	nodes  []Vector
 	node   int // Missing while off the graph
+	graph  func() ([]reckon.Branch[int], int)
+}
+
+// branches returns the nodes as a [reckon.Choice] shows them.
+func (c *controller) branches() []reckon.Branch[int] {
+	branches := make([]reckon.Branch[int], len(c.nodes))
+	for i, v := range c.nodes {
+		branches[i].Action = v.Action
+		branches[i].Outcomes = func() (edges []reckon.Outcome[int]) {
+			for o, next := range v.Next {
+				if next != Missing {
+					edges = append(edges, reckon.Outcome[int]{Observation: o, Node: next})
+				}
+			}
+			return edges
+		}
+	}
+	return branches
 }
 
 // Restart implements [reckon.Stateful].
@@ -45,5 +67,5 @@ func (c *controller) Plan(ctx context.Context, d reckon.Decision[int, int]) reck
 		return c.greedy.Plan(ctx, d)
 	}
 	c.greedy.remember(&d)
-	return reckon.Choice[int]{Action: a, Explain: c.greedy.explain}
+	return reckon.Choice[int]{Action: a, Explain: c.greedy.explain, Graph: c.graph}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli"
+	"github.com/reckon/reckon/draw"
 )
 
 // Beacon has a robot that is to stop in cell 0, of those from -5 to 5. It reads its cell
@@ -39,6 +40,15 @@ func (Beacon) Step(cell, move int, r *reckon.Rand) (next int, reading, reward fl
 func (Beacon) Likelihood(_, cell int, reading float64) float64 {
 	z := (reading - float64(cell)) / noise(cell)
 	return math.Exp(-z*z/2) / (noise(cell) * math.Sqrt(2*math.Pi))
+}
+
+// Draw is optional. It gives the viewer and GIFs a picture.
+func (Beacon) Draw(c *draw.Canvas, cell int) {
+	c.Polygon(draw.Green, draw.Point{-0.5, 0}, draw.Point{0.5, 0}, draw.Point{0.5, -0.3}, draw.Point{-0.5, -0.3})
+	c.Line(draw.Black, draw.Point{-5.5, 0}, draw.Point{5.5, 0})
+	c.Arrow(draw.Purple, draw.Point{5, 2}, draw.Point{5, 1.1})
+	c.Text(draw.Black, draw.Point{5, 2.3}, "beacon")
+	c.Disc(draw.Orange, draw.Point{float64(cell), 0.45}, 0.4)
 }
 
 func main() { cli.Main(cli.World("beacon", Beacon{})) }

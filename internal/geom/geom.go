@@ -94,13 +94,24 @@ type Fault struct {
 	// or "goals[2]", counting from 1.
 	Key    string
 	Reason string
+	// Where has the points and the sides that the Reason names, as lines of one and two points.
+	Where [][]Point
 }
 
 func (e *Fault) Error() string { return strings.TrimPrefix(e.Key+": "+e.Reason, ": ") }
 
 // Faultf returns a *[Fault].
 func Faultf(key, format string, args ...any) error {
-	return &Fault{key, fmt.Sprintf(format, args...)}
+	fault := &Fault{Key: key, Reason: fmt.Sprintf(format, args...)}
+	for _, arg := range args {
+		switch part := arg.(type) {
+		case Point:
+			fault.Where = append(fault.Where, []Point{part})
+		case interface{ ends() []Point }:
+			fault.Where = append(fault.Where, part.ends())
+		}
+	}
+	return fault
 }
 
 func nth(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i+1) }

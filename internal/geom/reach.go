@@ -2,6 +2,7 @@ package geom
 
 import (
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -19,7 +20,7 @@ func (l *Layout) findSpaces() error {
 		return Faultf("walls", "there is no space for a robot of radius %g m; widen the room or lower robot.radius", l.Radius)
 	}
 	if !l.canArrive() {
-		return Faultf("goals", "a robot of radius %g m cannot touch any goal: walls or stairs are in the way", l.Radius)
+		return l.goalFault()
 	}
 	connected := l.connected()
 	l.Anywhere = whole.restrict(connected)
@@ -52,6 +53,24 @@ func (l *Layout) findSpaces() error {
 			100*share, l.Radius)
 	}
 	return nil
+}
+
+// goalFault says why the robot can arrive at no goal, by the example of one.
+func (l *Layout) goalFault() error {
+	const cannot = "a robot of radius %g m cannot touch any goal: "
+	if len(l.goalZones) == 0 {
+		return Faultf("goals", cannot+"an obstacle, a corner or stairs keep it from %v", l.Radius, &l.goals[0])
+	}
+	box := l.goalZones[0].box
+	toMillimetres := func(x float64) float64 { return math.Round(1000*x) / 1000 }
+	centre := Point{toMillimetres((box.Min.X + box.Max.X) / 2), toMillimetres((box.Min.Y + box.Max.Y) / 2)}
+	switch depth := l.Floor.Depth(centre); {
+	case depth <= 0:
+		return Faultf("goals", cannot+"the one at %v lies in a wall or an obstacle; move it to open floor", l.Radius, centre)
+	case depth < l.Radius:
+		return Faultf("goals", cannot+"the one at %v is too near a wall; move it, or enlarge it", l.Radius, centre)
+	}
+	return Faultf("goals", cannot+"stairs cover the one at %v", l.Radius, centre)
 }
 
 // restrict returns the part of s that is connected, or nil if there is none.

@@ -22,6 +22,8 @@ func NewSegment(from, to Point) Segment {
 
 func (s *Segment) String() string { return fmt.Sprintf("%v–%v", s.From, s.To) }
 
+func (s *Segment) ends() []Point { return []Point{s.From, s.To} }
+
 // At returns the point at a distance along s.
 func (s *Segment) At(distance float64) Point { return s.From.Add(s.Along.Scale(distance)) }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"reflect"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,7 @@ import (
 func viewCommand() *cobra.Command {
 	var (
 		flags   common
+		study   studyFlags
 		config  view.Config
 		address string
 	)
@@ -33,11 +35,18 @@ TRACE is a file from reckon run --trace, and DIR a folder of results.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if _, _, err := net.SplitHostPort(address); err != nil || !view.Loopback(address) {
-				return usage.Errorf("--listen takes a loopback address and a port, such as 127.0.0.1:8080; reach it from another machine with ssh -L")
+				return usage.Errorf("--listen takes a loopback address and a port, such as 127.0.0.1:8080; " +
+					"reach it from another machine with ssh -L")
 			}
 			if len(args) > 0 {
 				config.Name = args[0]
 			}
+			if config.Name != "" && !reflect.ValueOf(study).IsZero() {
+				if config.Opened, err = study.open(cmd.Context(), config.Name); err != nil {
+					return err
+				}
+			}
+			config.PlannerTitle = plannerTitle(config.Options)
 			config.Seed = flags.seed
 			config.Options.Threads = flags.limitThreads()
 			config.Options.Open = files.Disk
@@ -62,6 +71,7 @@ TRACE is a file from reckon run --trace, and DIR a folder of results.`,
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:0", "the loopback `ADDRESS` to serve on; port 0 is any free one")
 	cmd.Flags().Var(count(&config.Steps, trace.MaxSteps), "steps", stepsHelp)
 	flags.register(cmd)
+	study.register(cmd)
 	plannerFlags(cmd, &config.Options)
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
+	"os"
 	"path/filepath"
 	"strconv"
 
@@ -63,53 +64,87 @@ func bit(b bool) int {
 func (f *Folder) Summarise() (s Summary, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	s = Summary{f.Manifest, make([]CellResult, f.Cells()), f.size()}
-	for i, state := range f.cells {
-		world, planner := f.cell(i)
-		s.Results[i] = CellResult{World: world, Planner: planner, Cause: state.cause, versus: make([]difference, min(i%len(f.Planners), references))}
-	}
-	tallies := make([]eval.Tally, f.Cells())
 	err = atomicfile.Write(filepath.Join(f.Dir, episodesFile), func(w io.Writer) error {
 		rows := csv.NewWriter(w)
 		_ = rows.Write(episodeColumns) // an error recurs at every later write
-		var own, other block
-		err := f.blocks(func(j Job) error {
-			cell := &s.Results[j.Cell]
-			if err := f.read(j, &own); err != nil {
-				return err
-			}
-			for r := range own.all {
-				if r.cutUnknown {
-					r.Cut = r.Steps == f.Steps && !r.Success
-				}
-				tallies[j.Cell].Add(r.Episode)
-				cell.HasGoal = r.hasGoal
-				if err := rows.Write(r.row(cell)); err != nil {
-					return err
-				}
-			}
-			for i := range cell.versus {
-				if err := f.read(Job{j.Cell - j.Cell%len(f.Planners) + i, j.First, j.End}, &other); err != nil {
-					return err
-				}
-				for a := range own.all {
-					if b, ok := other.at(a.Index); ok {
-						cell.versus[i].add(a, b)
-					}
-				}
-			}
-			return nil
-		})
+		s, err = f.summarise(func(r record, cell *CellResult) error { return rows.Write(r.row(cell)) })
 		rows.Flush()
 		return cmp.Or(err, rows.Error())
 	})
 	for i := range s.Results {
 		cell := &s.Results[i]
-		cell.Summary = tallies[i].Summary(cell.HasGoal)
+		cell.Cause = f.cells[i].cause
 		cell.Failed = min(f.cells[i].failed, f.each-cell.Episodes) // another worker may have succeeded since
-		s.Missing -= cell.Episodes
 	}
 	return s, Unwritable(err)
+}
+
+// IsFolder reports whether a sweep has been begun in dir.
+func IsFolder(dir string) bool {
+	_, err := readManifest(dir)
+	if err == nil {
+		_, err = os.Stat(filepath.Join(dir, recordsFile))
+	}
+	return err == nil
+}
+
+// ReadSummary returns the summary of a folder. It writes nothing, so the sweep may be running.
+func ReadSummary(dir string) (Summary, error) {
+	m, err := readManifest(dir)
+	if err != nil {
+		return Summary{}, err
+	}
+	records, err := openStore(dir, m, os.O_RDONLY)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer records.file.Close()
+	return records.summarise(func(record, *CellResult) error { return nil })
+}
+
+// summarise reads all records, and calls visit for each.
+func (s *store) summarise(visit func(record, *CellResult) error) (Summary, error) {
+	summary := Summary{s.Manifest, make([]CellResult, s.Cells()), s.size()}
+	for i := range summary.Results {
+		world, planner := s.cell(i)
+		versus := make([]difference, min(i%len(s.Planners), references))
+		summary.Results[i] = CellResult{World: world, Planner: planner, versus: versus}
+	}
+	tallies := make([]eval.Tally, s.Cells())
+	var own, other block
+	err := s.blocks(func(j Job) error {
+		cell := &summary.Results[j.Cell]
+		if err := s.read(j, &own); err != nil {
+			return err
+		}
+		for r := range own.all {
+			if r.cutUnknown {
+				r.Cut = r.Steps == s.Steps && !r.Success
+			}
+			tallies[j.Cell].Add(r.Episode)
+			cell.HasGoal = r.hasGoal
+			if err := visit(r, cell); err != nil {
+				return err
+			}
+		}
+		for i := range cell.versus {
+			if err := s.read(Job{j.Cell - j.Cell%len(s.Planners) + i, j.First, j.End}, &other); err != nil {
+				return err
+			}
+			for a := range own.all {
+				if b, ok := other.at(a.Index); ok {
+					cell.versus[i].add(a, b)
+				}
+			}
+		}
+		return nil
+	})
+	for i := range summary.Results {
+		cell := &summary.Results[i]
+		cell.Summary = tallies[i].Summary(cell.HasGoal)
+		summary.Missing -= cell.Episodes
+	}
+	return summary, err
 }
 
 var episodeColumns = []string{

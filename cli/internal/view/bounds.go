@@ -5,9 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/worlds"
-	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 )
@@ -21,13 +19,22 @@ type bounds struct {
 	Stopped string `json:"stopped,omitempty"`
 }
 
-// sendBounds solves a world that is a model, on one thread and for a few
+// tableOf returns the model of a world that is a table, or else nil.
+func tableOf(world worlds.Simulation) *tabular.Model {
+	model, _ := world.Model().(*tabular.Model)
+	return model
+}
+
+// sendBounds solves a world that is a table, on one thread and for a few
 // seconds, whichever planner acts in it.
 func (t *tab) sendBounds(ctx context.Context, name string, world worlds.Simulation) {
-	if world.Scene().Kind != trace.Model {
+	model := tableOf(world)
+	if model == nil {
 		return
 	}
-	b, began, due := &bounds{World: name}, time.Now(), 0.0
+	b := &bounds{World: name}
+	began := time.Now()
+	due := 0.0 // seconds
 	send := func(now solve.Bounds) {
 		if gap := now.Gap(); !math.IsInf(gap, 0) && !math.IsNaN(gap) {
 			b.Points = append(b.Points, [3]float64{time.Since(began).Seconds(), now.Lower, now.Upper})
@@ -41,16 +48,13 @@ func (t *tab) sendBounds(ctx context.Context, name string, world worlds.Simulati
 			send(now)
 		}
 	}}
-	var result solve.Result
-	model, err := world.Table(ctx, problem.Options{})
-	if err == nil {
-		result, err = solve.SARSOP(ctx, model, options)
-	}
+	result, err := solve.SARSOP(ctx, model, options)
 	switch {
 	case ctx.Err() != nil:
 		return
 	case err != nil:
-		b.Stopped, result.Upper = "There are none: "+err.Error()+".", math.Inf(1)
+		b.Stopped = "There are none: " + err.Error() + "."
+		result.Upper = math.Inf(1)
 	case result.Stopped == solve.Converged:
 		b.Stopped = "They have met."
 	default:

@@ -23,19 +23,23 @@ import (
 	"github.com/reckon/reckon/world/room"
 )
 
-// chromium starts the browser on PATH. Without one it skips the test, unless RECKON_NEED_BROWSER is set.
-func chromium(t *testing.T) context.Context {
-	var path string
-	for _, name := range []string{"google-chrome", "chromium-browser", "chromium"} {
-		if found, err := exec.LookPath(name); err == nil {
-			path = found
+// findBrowser returns the first of some programs that is on PATH. Without one it skips
+// the test, unless RECKON_NEED_BROWSER is set.
+func findBrowser(t *testing.T, names ...string) string {
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
 		}
 	}
-	if path == "" && os.Getenv("RECKON_NEED_BROWSER") != "" {
-		t.Fatal("there is no chromium on PATH")
-	} else if path == "" {
-		t.Skip("there is no chromium on PATH")
+	if os.Getenv("RECKON_NEED_BROWSER") != "" {
+		t.Fatalf("there is no %s on PATH", names[0])
 	}
+	t.Skipf("there is no %s on PATH", names[0])
+	return ""
+}
+
+func chromium(t *testing.T) context.Context {
+	path := findBrowser(t, "chromium", "chromium-browser", "google-chrome")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -53,15 +57,15 @@ func chromium(t *testing.T) context.Context {
 
 // user works one tab, with a real mouse and keyboard.
 type user struct {
-	t     *testing.T
-	ctx   context.Context
-	close context.CancelFunc
+	t          *testing.T
+	ctx        context.Context
+	close      context.CancelFunc
+	stopServer context.CancelFunc
 }
 
 // visit opens a viewer's page, and fails the test if that logs an error, as it
 // would if its security policy had to stop a request to another address.
-func visit(browser context.Context, t *testing.T, v *Viewer) user {
-	address := serve(t, v)
+func visit(browser context.Context, t *testing.T, address string) user {
 	ctx, closeTab := chromedp.NewContext(browser)
 	console, drained := chromedp.Console(ctx), make(chan struct{})
 	go func() {
@@ -76,7 +80,7 @@ func visit(browser context.Context, t *testing.T, v *Viewer) user {
 		closeTab()
 		<-drained
 	})
-	u := user{t, ctx, closeTab}
+	u := user{t: t, ctx: ctx, close: closeTab}
 	u.look(1200, "light")
 	u.do(chromedp.Navigate(address))
 	return u
@@ -142,10 +146,33 @@ func (u user) click(selector string) {
 }
 
 func (u user) choose(selector, value string) {
-	ask[bool](u, fmt.Sprintf(`Object.assign($(%q), {value: %q}).dispatchEvent(new Event("change"))`, selector, value))
+	ask[bool](u, fmt.Sprintf(`Object.assign($(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
 }
 
 func (u user) press(keys string) { u.do(chromedp.KeyEvent(keys)) }
+
+// fill types over a field's text.
+func (u user) fill(selector, text string) {
+	u.click(selector)
+	ask[bool](u, fmt.Sprintf(`!$(%q).select()`, selector))
+	u.press(text + kb.Enter)
+}
+
+func (u user) reload() { u.do(chromedp.Reload()) }
+
+// touch puts fingers down at some pixels, moves them to others, and lifts them.
+func (u user) touch(from, to [][2]float64) {
+	send := func(kind input.DispatchTouchEventType, places [][2]float64) {
+		fingers := []*input.TouchPoint{}
+		for i, p := range places {
+			fingers = append(fingers, &input.TouchPoint{X: p[0], Y: p[1], ID: new(float64(i))})
+		}
+		testkit.Must(chromedp.Call(u.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: fingers}))
+	}
+	send("touchStart", from)
+	send("touchMove", to)
+	send("touchEnd", nil)
+}
 
 // pointer returns the function that drags between two points of the hall, in
 // metres. It finds the hall by where its walls are drawn.
@@ -174,12 +201,21 @@ func TestInABrowser(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, func(Config) user){
 		"playback": testPlayback, "choices": testChoices, "driving": testDriving, "editing": testEditing,
 		"maze": testMaze, "model": testModel, "trace": testTrace, "folder": testFolder, "looks": testLooks, "waiting": testWaiting,
-		"values": testValues,
+		"values": testValues, "comparing": testComparing, "labels": testLabels, "carrying": testCarrying,
+		"large belief": testLargeBelief, "tree": testTree, "graph": testGraph, "format 2": testFormat2, "drawing": testDrawing,
+		"exploring": testExploring, "learned map": testLearnedMap, "sweep": testSweep,
+		"keeping edits": testKeepingEdits, "marking": testMarking,
 	} {
 		t.Run(name, func(t *testing.T) {
-			test(t, func(c Config) user { return visit(browser, t, viewer(t, c)) })
+			test(t, func(c Config) user {
+				ctx, stop := context.WithCancel(t.Context())
+				u := visit(browser, t, serveUntil(ctx, t, viewer(t, c)))
+				u.stopServer = stop
+				return u
+			})
 		})
 	}
+	t.Run("live", func(t *testing.T) { testLive(t, func(address string) user { return visit(browser, t, address) }) })
 }
 
 func testPlayback(_ *testing.T, open func(Config) user) {
@@ -210,6 +246,7 @@ func testChoices(_ *testing.T, open func(Config) user) {
 	u.press("n")
 	u.await(fmt.Sprintf(`$("#seed").value === "2" && painted("robot") && where("robot")[0] !== %v`, first[0]))
 	u.choose("#planner", "baseline")
+	u.await(`painted("robot") && $("#other-floor").checkVisibility()`)
 	u.reads("#values-note", "gives no value")
 	u.choose("#world", "tiger") // which has no baseline
 	u.await(`$("#planner").value === "auto" && all("#states tr").length === 2`)
@@ -224,12 +261,24 @@ func testDriving(t *testing.T, open func(Config) user) {
 	u.click("#drive")
 	drag(6, 1, 8, 1) // two steps from the goal, and facing it
 	u.await(`$("body.driving") && $("#notice").hidden && $("#values").checkVisibility()`)
+	u.reads("#race", "moves when you do")
+	ask[bool](u, `!$("#planner").focus()`) // as after a choice, where "q" would pick qmdp
 	u.press("w")
 	u.reads("#position", "1 / 1")
+	u.reads("#race", "You: under way after 1 step, with −0.10. The planner: ")
 	u.click(`[aria-label="Full speed ahead"]`)
 	u.reads("#status", "At the goal after 2 steps")
 	u.reads("#total", "8.80")
 	u.await(`/win|draw/.test($("#race").textContent) && $("#rewards .rival").getAttribute("d")`)
+	u.reads("#race", "You: at the goal after 2 steps, with 8.80.")
+
+	// The planner's robot goes on when the user's has fallen.
+	u.choose("#planner", "random")
+	drag(3.8, 4, 3.8, 6)
+	u.reads("#position", "0 / 0")
+	u.press("w")
+	u.reads("#status", "Down the stairs after 1 step")
+	u.await(complete + ` && painted("belief") > 0 && $("#scrub").max > 1 && $("#race").textContent.includes("after " + $("#scrub").max + " step")`)
 }
 
 func testEditing(t *testing.T, open func(Config) user) {
@@ -242,6 +291,7 @@ func testEditing(t *testing.T, open func(Config) user) {
 	u.reads("#room-file", "[[10, 0], [9, 3]]")
 	drag(0, 0, 9, 5)
 	u.reads("#notice", "cross or overlap")
+	u.reads("#notice", "marked in red")
 	u.await(`$("#download").disabled`)
 	u.click("#undo")
 	drag(0, 3, 1, 3) // a new corner
@@ -344,6 +394,7 @@ func testLooks(_ *testing.T, open func(Config) user) {
 	u.await(`getComputedStyle(document.body).backgroundColor === "rgb(14, 18, 24)" && painted("wall") > 500 && where("goal")[2] < 360`)
 	for _, world := range []string{"room2", "cubicle2", "tiger"} {
 		u.choose("#world", world)
+		u.await(`$("body.shown")`)
 		u.reads("#status", world)
 		u.await(`document.documentElement.scrollWidth <= 360`)
 	}

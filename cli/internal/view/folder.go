@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reckon/reckon/cli/internal/sweep"
 )
 
 // Limits on what a page is sent of a folder.
@@ -24,6 +26,10 @@ const (
 type folder struct {
 	Documents []document `json:"documents"`
 	Pictures  []string   `json:"pictures"`
+	// These are for a sweep. Missing counts the episodes that it still lacks.
+	Played  int            `json:"played,omitempty"`
+	Missing int            `json:"missing,omitempty"`
+	Leaders []sweep.Leader `json:"leaders,omitempty"`
 }
 
 // document is a file of tables.
@@ -51,7 +57,7 @@ func (v *Viewer) openFolder() (err error) {
 		return err
 	}
 	names, err := results(v.folder)
-	if err == nil && names == nil {
+	if err == nil && names == nil && !isSweep(v.folder) {
 		err = fmt.Errorf("%s has no tables or pictures; give a folder that reckon reproduce or reckon sweep wrote", v.config.Name)
 	}
 	return err
@@ -61,7 +67,9 @@ func (v *Viewer) openFolder() (err error) {
 func results(root *os.Root) (names []string, err error) {
 	entries, err := fs.ReadDir(root.FS(), ".")
 	for _, e := range entries {
-		if name := e.Name(); e.Type().IsRegular() && name[0] != '.' && (isPicture(name) || suffix(name) == ".md" || suffix(name) == ".csv") {
+		name := e.Name()
+		isResult := isPicture(name) || suffix(name) == ".md" || suffix(name) == ".csv"
+		if isResult && e.Type().IsRegular() && name[0] != '.' {
 			names = append(names, name)
 		}
 	}
@@ -85,7 +93,37 @@ func readFolder(root *os.Root) (*folder, error) {
 		}
 		f.Documents = append(f.Documents, d)
 	}
-	return f, nil
+	if isSweep(root) {
+		err = f.addSweep(root.Name())
+	}
+	return f, err
+}
+
+func isSweep(root *os.Root) bool { return sweep.IsFolder(root.Name()) }
+
+// addSweep reads a sweep's records. Its tables are written only when it stops, so those
+// of an incomplete one are made here.
+func (f *folder) addSweep(dir string) error {
+	summary, err := sweep.ReadSummary(dir)
+	if err != nil {
+		return err
+	}
+	f.Missing = summary.Missing
+	f.Leaders = summary.Leaders()
+	for _, cell := range summary.Results {
+		f.Played += cell.Episodes
+	}
+	if f.Missing == 0 && len(f.Documents) > 0 {
+		return nil
+	}
+	var text strings.Builder
+	if err := summary.Markdown(&text); err != nil {
+		return err
+	}
+	soFar := document{Name: "The episodes so far"}
+	err = soFar.parse(strings.NewReader(text.String()))
+	f.Documents = slices.Insert(f.Documents, 0, soFar)
+	return err
 }
 
 func (d *document) read(root *os.Root) error {
@@ -94,6 +132,10 @@ func (d *document) read(root *os.Root) error {
 		return err
 	}
 	defer file.Close()
+	return d.parse(file)
+}
+
+func (d *document) parse(file io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(file, maxDocument))
 	if err != nil {
 		return err
@@ -105,7 +147,8 @@ func (d *document) read(root *os.Root) error {
 	}
 	if d.Raw {
 		r := csv.NewReader(strings.NewReader(strings.Join(lines, "")))
-		r.FieldsPerRecord, r.LazyQuotes = -1, true
+		r.FieldsPerRecord = -1
+		r.LazyQuotes = true
 		d.Blocks = make([]block, 1)
 		d.Blocks[0].Rows, err = r.ReadAll()
 	} else {
@@ -134,7 +177,8 @@ func markdown(lines []string) (blocks []block) {
 		} else if isRow && !inTable {
 			blocks = append(blocks, block{})
 		}
-		if inTable = isRow; isRow && !rule.MatchString(line) {
+		inTable = isRow
+		if isRow && !rule.MatchString(line) {
 			row := []string{}
 			for _, match := range cell.FindAllStringSubmatch(line[1:], -1) {
 				row = append(row, escaped.ReplaceAllString(strings.TrimSpace(match[1]), "$1"))

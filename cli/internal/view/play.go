@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -13,70 +14,163 @@ import (
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
-	"github.com/reckon/reckon/world/room"
+	"github.com/reckon/reckon/world/maze"
 )
 
-// preparation is a planner that is ready, once its task is done.
-type preparation struct {
-	task
-	planner string
-	plan    *trace.Plan
-	player  worlds.Player
-	err     error
-}
+// errEnough ends an episode of which only one frame is wanted.
+var errEnough = errors.New("enough")
 
-// play sends one live episode: the first of reckon run with the same seed.
-func (j *job) play(ctx context.Context, world worlds.Simulation) error {
-	scene := world.Scene()
-	s := &stage{Scene: scene, Planner: j.Planner, Planners: world.Planners(), Steps: cmp.Or(j.Steps, min(world.EpisodeSteps(), trace.MaxSteps))}
-	if !slices.Contains(s.Planners, s.Planner) {
-		s.Planner = "auto" // it was the last world's own
-	}
-	if scene.Kind == trace.Maze {
-		s.Steps = cmp.Or(j.Steps, max(s.Steps, 200)) // a map takes longer to grow
-	}
-	if spec, ok := worlds.RoomSpec(world); ok {
-		s.Controls, s.Mapped = controls(spec.Robot), spec.Map != nil
-	} else if j.ByHand {
-		return errNoRoom
-	}
-	config := eval.Config{Episodes: 1, Steps: s.Steps}
-	var err error
-	if config.Seed, err = strconv.ParseUint(j.Seed, 10, 64); err != nil {
+// play answers with a live episode, which is the first of reckon run with the same seed,
+// or with the search tree of one of its steps.
+func (j *job) play(ctx context.Context, original, world worlds.Simulation) error {
+	seed, err := strconv.ParseUint(j.Seed, 10, 64)
+	if err != nil {
 		return errors.New("the seed must be a whole number, from 0 up and of at most 19 digits")
 	}
-	if s.Steps < 1 || s.Steps > trace.MaxSteps {
+	if j.Steps < 0 || j.Steps > trace.MaxSteps {
 		return fmt.Errorf("the steps must be from 1 to %d", trace.MaxSteps)
+	}
+	s := j.newStage(original, world)
+	if j.ByHand && s.Controls == nil {
+		return errNoRoom
+	}
+	if m, isMaze := world.Model().(*maze.Maze); isMaze && s.Planner == explore {
+		if world, err = worlds.WithoutGoals(m); err != nil {
+			return err
+		}
 	}
 	if err := j.answer(ctx, message{Stage: s}); err != nil {
 		return err
 	}
-	player, err := j.prepare(ctx, world, s, config)
+	// The preview goes first, since a preparation takes every core.
+	config := eval.Config{Episodes: 1, Seed: seed, Steps: 1}
+	if j.Op == "show" && len(j.Past) == 0 {
+		if err := j.preview(ctx, world, config); err != nil {
+			return err
+		}
+	}
+	player, err := j.prepare(ctx, world, s.Planner)
 	if err != nil {
 		return err
 	}
-	watcher := worlds.Watcher{Carry: j.carry(), Frame: j.frames(ctx, scene.Kind)}
-	if j.ByHand {
-		return j.race(ctx, player, config, watcher, s.Controls)
+	// A policy with a horizon sets the episode's length.
+	if player.EpisodeSteps() != world.EpisodeSteps() {
+		s.Steps = j.steps(player.EpisodeSteps())
+		if err := j.answer(ctx, message{Stage: s}); err != nil {
+			return err
+		}
 	}
-	_, err = player.Watch(ctx, config, watcher)
-	return err
+	config.Steps = s.Steps
+	watcher, err := j.watcher(ctx, s, seed)
+	if err != nil {
+		return err
+	}
+	return watch(ctx, player, config, watcher)
 }
 
-// prepare returns the stage's planner, and shows the start meanwhile.
-func (j *job) prepare(ctx context.Context, world worlds.Simulation, s *stage, config eval.Config) (worlds.Player, error) {
-	p := &j.prepared
-	if p.planner != s.Planner || !reflect.DeepEqual(p.plan, j.Plan) {
-		p.stop()
-		*p = preparation{planner: s.Planner, plan: j.Plan}
+func watch(ctx context.Context, player worlds.Player, config eval.Config, w worlds.Watcher) error {
+	if _, err := player.Watch(ctx, config, w); !errors.Is(err, errEnough) {
+		return err
 	}
-	// The preview goes first, since a preparation takes every core.
-	if err := j.preview(ctx, world, config); err != nil {
-		return nil, err
+	return nil
+}
+
+func (j *job) newStage(original, world worlds.Simulation) *stage {
+	s := &stage{
+		Scene:    world.Scene(),
+		Planner:  j.Planner,
+		Planners: j.planners(j.World, world),
+		Solved:   tableOf(world) != nil,
+		Learned:  j.learnedMap && j.World == j.config.Name,
 	}
-	if p.done == nil {
-		options := j.options(j.name, world, s.Planner)
-		p.start(j.life, func(ctx context.Context) { p.player, p.err = world.Prepare(ctx, options) })
+	if !slices.Contains(s.Planners, s.Planner) {
+		s.Planner = "auto" // it was the last world's own
+	}
+	steps := world.EpisodeSteps()
+	if m, ok := world.Model().(*maze.Maze); ok {
+		const toGrowAMap, toExploreAStop = 200, 6
+		stops, _, _ := m.Size()
+		steps = max(steps, toGrowAMap)
+		if s.Planner == explore {
+			steps = max(toGrowAMap, toExploreAStop*stops)
+		}
+	}
+	s.Steps = j.steps(steps)
+	if spec, ok := worlds.RoomSpec(world); ok {
+		opened, _ := worlds.RoomSpec(original)
+		s.Original = editsOf(opened)
+		s.Controls = controls(spec.Robot)
+		s.Mapped = spec.Map != nil
+	}
+	return s
+}
+
+// steps returns where the episode is cut. By default a robot that is carried off has its usual steps again.
+func (j *job) steps(usual int) int {
+	lastCarry := 0
+	for step := range j.Carry {
+		lastCarry = max(lastCarry, min(step, trace.MaxSteps))
+	}
+	return cmp.Or(j.Steps, min(lastCarry+usual, trace.MaxSteps))
+}
+
+// watcher returns what sends the episode, and steers it where the planner does not.
+func (j *job) watcher(ctx context.Context, s *stage, seed uint64) (worlds.Watcher, error) {
+	send := j.frames(ctx, s)
+	w := worlds.Watcher{Carry: j.Carry, Past: j.Past, Frame: send}
+	switch {
+	case j.Op == "tree":
+		w.Frame = func(f *trace.Frame) error {
+			if f.Tree == nil {
+				return errors.New("the planner has no search tree at this step")
+			}
+			return cmp.Or(j.answer(ctx, message{Tree: f.Tree()}), errEnough)
+		}
+	case j.ByHand:
+		w.Steer = func() (json.RawMessage, error) { return j.steer(ctx, s.Controls) }
+	case s.Planner == explore:
+		choose, err := exploring(ctx, seed)
+		if err != nil {
+			return w, err
+		}
+		var latest *trace.Frame
+		w.Steer = func() (json.RawMessage, error) { return latest.Choice, nil }
+		w.Frame = func(f *trace.Frame) error {
+			latest = f
+			if err := choose(f); err != nil {
+				return err
+			}
+			return send(f)
+		}
+	}
+	return w, nil
+}
+
+// preview sends an episode's start, which is the same whatever the planner.
+func (j *job) preview(ctx context.Context, world worlds.Simulation, config eval.Config) error {
+	player, err := world.Prepare(ctx, j.options(j.World, world, "random"))
+	if err != nil {
+		return err
+	}
+	return watch(ctx, player, config, worlds.Watcher{Carry: j.Carry, Frame: func(f *trace.Frame) error {
+		f.Choice = nil
+		return cmp.Or(j.answer(ctx, message{Preview: f}), errEnough)
+	}})
+}
+
+// preparation is a planner that is ready, once its task is done.
+type preparation struct {
+	task
+	edits  *edits
+	player worlds.Player
+	err    error
+}
+
+// prepare returns a planner, once it is ready.
+func (j *job) prepare(ctx context.Context, world worlds.Simulation, planner string) (worlds.Player, error) {
+	p := j.preparation(ctx, world, planner)
+	if p == nil {
+		return nil, ctx.Err()
 	}
 	select {
 	case <-ctx.Done():
@@ -86,80 +180,26 @@ func (j *job) prepare(ctx context.Context, world worlds.Simulation, s *stage, co
 	}
 }
 
-// preview sends an episode's start, which is the same whatever the planner.
-func (j *job) preview(ctx context.Context, world worlds.Simulation, config eval.Config) error {
-	player, err := world.Prepare(ctx, j.options(j.name, world, "random"))
-	if err != nil {
-		return err
-	}
-	enough := errors.New("enough")
-	_, err = player.Watch(ctx, config, worlds.Watcher{Carry: j.carry(), Frame: func(f *trace.Frame) error {
-		f.Choice = nil
-		return cmp.Or(j.answer(ctx, message{Preview: f}), enough)
-	}})
-	if errors.Is(err, enough) {
+// preparation finds or begins a planner's, and ends those that the page no longer shows.
+// It returns nil to a job that has been ended.
+func (j *job) preparation(ctx context.Context, world worlds.Simulation, planner string) *preparation {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if ctx.Err() != nil {
 		return nil
 	}
-	return err
-}
-
-// race plays the episode twice at once: as the user steers, and as the planner would.
-func (j *job) race(ctx context.Context, player worlds.Player, config eval.Config, user worlds.Watcher, controls []control) error {
-	var (
-		rival    task
-		rivalErr error
-	)
-	defer rival.stop()
-	rival.start(ctx, func(ctx context.Context) {
-		_, rivalErr = player.Watch(ctx, config, worlds.Watcher{Carry: j.carry(), Frame: func(f *trace.Frame) error {
-			f.Belief, f.Values = trace.Belief{}, nil
-			return j.answer(ctx, message{Rival: f})
-		}})
-	})
-	user.Steer = func() (json.RawMessage, error) {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case i := <-j.steering:
-			if i < 0 || i >= len(controls) {
-				return nil, fmt.Errorf("there is no control %d", i)
-			}
-			return controls[i].action, nil
+	maps.DeleteFunc(j.prepared, func(name string, p *preparation) bool {
+		stale := name != planner && name != j.Versus || !reflect.DeepEqual(p.edits, j.Edits)
+		if stale {
+			p.stop()
 		}
+		return stale
+	})
+	if j.prepared[planner] == nil {
+		p := &preparation{edits: j.Edits}
+		options := j.options(j.World, world, planner)
+		p.start(j.life, func(ctx context.Context) { p.player, p.err = world.Prepare(ctx, options) })
+		j.prepared[planner] = p
 	}
-	if _, err := player.Watch(ctx, config, user); err != nil {
-		return err
-	}
-	<-rival.done
-	return rivalErr
-}
-
-func (j *job) carry() map[int]trace.Pose {
-	if j.Start == nil {
-		return nil
-	}
-	return map[int]trace.Pose{0: *j.Start}
-}
-
-// control is one way to drive by hand.
-type control struct {
-	Sign  string `json:"sign"`
-	Label string `json:"label"`
-	// Keys are values of a KeyboardEvent's code.
-	Keys   []string `json:"keys"`
-	action json.RawMessage
-}
-
-func controls(r room.Robot) []control {
-	drive := func(speed, turn float64) json.RawMessage {
-		return fmt.Appendf(nil, `{"v":%g,"omega":%g}`, speed*r.MaxSpeed, turn*r.MaxTurnRate)
-	}
-	return []control{
-		{"↖", "Full speed, turning left", []string{"KeyQ"}, drive(1, 1)},
-		{"⇈", "Full speed ahead", []string{"KeyW", "ArrowUp"}, drive(1, 0)},
-		{"↗", "Full speed, turning right", []string{"KeyE"}, drive(1, -1)},
-		{"↺", "Turn left on the spot", []string{"KeyA", "ArrowLeft"}, drive(0, 1)},
-		{"↑", "Slowly ahead", []string{"KeyS", "ArrowDown"}, drive(0.3, 0)},
-		{"↻", "Turn right on the spot", []string{"KeyD", "ArrowRight"}, drive(0, -1)},
-	}
+	return j.prepared[planner]
 }

@@ -48,9 +48,10 @@ func (j *job) replay(ctx context.Context) error {
 	if j.Episode < 0 || j.Episode >= len(t.Episodes) {
 		return fmt.Errorf("the trace has only %d episodes", len(t.Episodes))
 	}
-	s := &stage{Scene: t.Scene, Planner: t.Planner, Episodes: t.Episodes, Warning: t.Warning(), Title: fmt.Sprintf("%s, planner %s, seed %d", t.World, t.Planner, t.Seed)}
+	s := &stage{Scene: t.Scene, Planner: t.Planner, Episodes: t.Episodes, Warning: t.Warning()}
+	s.Title = fmt.Sprintf("%s, planner %s, seed %d", t.World, t.Planner, t.Seed)
 	if err := j.answer(ctx, message{Stage: s}); err != nil {
 		return err
 	}
-	return t.Frames(f, j.Episode, j.frames(ctx, t.Scene.Kind))
+	return t.Frames(f, j.Episode, j.frames(ctx, s))
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/coder/websocket"
 )
 
-// maxTabs is the most pages that are served at once. Each has one job at a time.
+// maxTabs is the most pages that are served at once.
 const maxTabs = 8
 
 //go:embed page
@@ -34,7 +34,11 @@ func Loopback(host string) bool {
 
 // Serve answers on l until ctx ends.
 func (v *Viewer) Serve(ctx context.Context, l net.Listener) error {
-	server := &http.Server{Handler: v.handler(), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+	server := &http.Server{
+		Handler:           v.handler(),
+		ReadHeaderTimeout: 10 * time.Second,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // nothing is lost with a connection
 	if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
 		return err

@@ -4,19 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
+	"sync"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/worlds"
-	"github.com/reckon/reckon/format/roomfile"
 )
 
-// maxRequest holds a floor plan of the most points that a room may have.
-const maxRequest = 1 << 20
+const (
+	// maxRequest holds a floor plan of the most points that a room may have.
+	maxRequest = 1 << 20
+	// maxJobs are a tab's two episodes, and two questions about them.
+	maxJobs = 4
+)
 
 // task is work in the background. The zero value has none.
 type task struct {
@@ -44,35 +47,40 @@ func (t *task) stop() {
 	}
 }
 
-// tab is one page. Only its job uses the fields after conn, and it has one at a time.
+// tab is one page.
 type tab struct {
 	*Viewer
 	// life ends when the tab closes.
 	life context.Context
 	conn *websocket.Conn
 
-	// What takes long outlasts a job, so that another seed starts at once.
+	// What takes long outlasts a job, so that another seed starts at once. The mutex guards it.
+	mutex    sync.Mutex
 	name     string
 	opened   worlds.Simulation
 	solving  task
-	prepared preparation
+	prepared map[string]*preparation // by planner
+}
+
+// job answers one request.
+type job struct {
+	*tab
+	request
+	task     task
+	steering chan int
 }
 
 func serveTab(ctx context.Context, v *Viewer, conn *websocket.Conn) {
 	ctx, cancel := context.WithCancel(ctx)
-	t := &tab{Viewer: v, life: ctx, conn: conn}
-	var (
-		running  task
-		steering chan int
-	)
+	t := &tab{Viewer: v, life: ctx, conn: conn, prepared: map[string]*preparation{}}
+	var jobs []*job
 	defer func() {
 		cancel()
-		running.stop()
+		keepOnly(jobs, nil)
 		t.leaveWorld()
 	}()
 	conn.SetReadLimit(maxRequest)
-	c := v.config
-	if t.send(message{Menu: &menu{v.names(), c.Name, c.Options.Planner, c.Seed, c.Steps, trace.MaxSteps}}) != nil {
+	if t.send(message{Menu: v.menu()}) != nil {
 		return
 	}
 	for {
@@ -81,31 +89,66 @@ func serveTab(ctx context.Context, v *Viewer, conn *websocket.Conn) {
 			return
 		}
 		if r.Op == "steer" {
-			select {
-			case steering <- r.Control:
-			default: // the last move is not over, or nobody drives
-			}
+			passOn(jobs, r)
 			continue
 		}
-		steering = make(chan int, 1)
-		running.start(ctx, (&job{t, r, steering}).run)
+		j := &job{tab: t, request: r, steering: make(chan int, 1)}
+		jobs = append(keepOnly(jobs, r.Keep), j)
+		j.task.start(ctx, j.run)
+	}
+}
+
+// keepOnly ends the jobs that have none of some IDs, and any that leave no room for one more.
+func keepOnly(jobs []*job, ids []int) (kept []*job) {
+	for _, j := range jobs {
+		if slices.Contains(ids, j.ID) && len(kept) < maxJobs-1 {
+			kept = append(kept, j)
+		} else {
+			j.task.stop()
+		}
+	}
+	return kept
+}
+
+// passOn gives a control to the job that it steers.
+func passOn(jobs []*job, r request) {
+	if i := slices.IndexFunc(jobs, func(j *job) bool { return j.ID == r.ID }); i >= 0 {
+		select {
+		case jobs[i].steering <- r.Control:
+		default: // the last move is not over, or nobody drives
+		}
 	}
 }
 
 // send does not take a job's context, whose end would close the socket.
 func (t *tab) send(m message) error { return wsjson.Write(t.life, t.conn, m) }
 
-func (t *tab) leaveWorld() {
-	t.solving.stop()
-	t.prepared.stop()
-	t.name, t.opened, t.prepared = "", nil, preparation{}
+// enterWorld opens a world, unless the tab is in it already.
+func (t *tab) enterWorld(name string) (worlds.Simulation, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.opened != nil && t.name == name {
+		return t.opened, nil
+	}
+	t.leaveWorld()
+	world, err := t.open(name)
+	if err != nil {
+		return nil, err
+	}
+	t.name = name
+	t.opened = world
+	t.solving.start(t.life, func(ctx context.Context) { t.sendBounds(ctx, name, world) })
+	return world, nil
 }
 
-// job answers one request.
-type job struct {
-	*tab
-	request
-	steering <-chan int
+// leaveWorld is called with the mutex held, or when the tab has no jobs.
+func (t *tab) leaveWorld() {
+	t.solving.stop()
+	for _, p := range t.prepared {
+		p.stop()
+	}
+	clear(t.prepared)
+	t.opened = nil
 }
 
 func (j *job) answer(ctx context.Context, m message) error {
@@ -119,83 +162,62 @@ func (j *job) answer(ctx context.Context, m message) error {
 func (j *job) run(ctx context.Context) {
 	last := message{Done: true}
 	if err := j.do(ctx); err != nil {
-		last = message{Error: err.Error()}
+		last = message{Error: err.Error(), Where: whereIs(err)}
 	}
 	_ = j.answer(ctx, last) // if that fails, nobody is listening
 }
 
 func (j *job) do(ctx context.Context) error {
-	if j.Op != "show" && j.Op != "check" {
+	if !slices.Contains([]string{"show", "tree", "check", "place"}, j.Op) {
 		return fmt.Errorf("unknown op %.40q", j.Op)
 	}
-	if j.World == j.config.Name && j.folder != nil {
-		j.leaveWorld()
-		contents, err := readFolder(j.folder)
-		if err != nil {
-			return err
-		}
-		return j.answer(ctx, message{Folder: contents})
+	if j.live != nil || j.World == j.config.Name && j.world == nil {
+		return j.showResults(ctx)
 	}
-	if _, isTrace := j.given.(files.TraceFile); isTrace && j.World == j.config.Name {
-		j.leaveWorld()
-		if j.Op == "check" {
-			return errNoRoom
-		}
-		return j.replay(ctx)
-	}
-	world, err := j.enterWorld(j.World)
+	original, err := j.enterWorld(j.World)
 	if err != nil {
 		return err
 	}
-	if j.Op == "check" {
-		return j.check(ctx, world)
-	}
-	return j.play(ctx, world)
-}
-
-// enterWorld returns a world with the request's edits.
-func (j *job) enterWorld(name string) (worlds.Simulation, error) {
-	if j.opened == nil || j.name != name {
-		j.leaveWorld()
-		world, err := j.open(name)
-		if err != nil {
-			return nil, err
-		}
-		j.name, j.opened = name, world
-		j.solving.start(j.life, func(ctx context.Context) { j.sendBounds(ctx, name, world) })
-	}
-	if j.Plan == nil {
-		return j.opened, nil
-	}
-	spec, ok := worlds.RoomSpec(j.opened)
-	if !ok {
-		return nil, errNoRoom
-	}
-	return worlds.WithFloorPlan(spec, *j.Plan)
-}
-
-var errNoRoom = errors.New("only a room can be edited or driven by hand")
-
-// check sends the file of a room.
-func (j *job) check(ctx context.Context, world worlds.Simulation) error {
-	spec, ok := worlds.RoomSpec(world)
-	if !ok {
-		return errNoRoom
-	}
-	var file strings.Builder
-	if err := roomfile.Write(&file, spec, j.mapPath); err != nil {
+	world, err := j.Edits.apply(original)
+	if err != nil {
 		return err
 	}
-	return j.answer(ctx, message{RoomFile: file.String()})
+	switch j.Op {
+	case "check":
+		return j.check(ctx, world)
+	case "place":
+		return world.CheckCarry(j.Carry)
+	}
+	return j.play(ctx, original, world)
+}
+
+// showResults answers with the trace, the folder or the robot that the viewer was given.
+func (j *job) showResults(ctx context.Context) error {
+	j.mutex.Lock()
+	j.leaveWorld()
+	j.mutex.Unlock()
+	switch {
+	case j.Op != "show":
+		return errors.New("this can only be shown")
+	case j.live != nil:
+		return j.follow(ctx)
+	case j.folder == nil:
+		return j.replay(ctx)
+	}
+	contents, err := readFolder(j.folder)
+	if err != nil {
+		return err
+	}
+	return j.answer(ctx, message{Folder: contents})
 }
 
 // frames returns the function that sends an episode's frames.
-func (j *job) frames(ctx context.Context, kind trace.Kind) func(*trace.Frame) error {
-	var student student
+func (j *job) frames(ctx context.Context, s *stage) func(*trace.Frame) error {
+	var mapper onlineMapper
 	return func(f *trace.Frame) error {
-		shown := &frame{Frame: f}
-		if kind == trace.Maze {
-			shown.Lesson = student.learn(ctx, f)
+		shown := &frame{Frame: f, Searched: f.Tree != nil}
+		if s.Scene.Kind == trace.Maze && !s.Learned {
+			shown.Mapping = mapper.update(ctx, f)
 		}
 		return j.answer(ctx, message{Frame: shown})
 	}

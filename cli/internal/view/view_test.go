@@ -35,11 +35,15 @@ var quick = problem.Options{Planner: "pomcp", Settings: map[string]string{"itera
 // endless would plan one step for hours.
 var endless = problem.Options{Planner: "pomcp", Threads: 1, Settings: map[string]string{"budget": "10h", "particles": "100", "depth": "1"}}
 
+var roomba = robotSettings{Radius: 0.17, MaxSpeed: 0.5, MaxTurnRate: 1, Sensor: "bumper", Beams: 1}
+
 // serve returns a viewer's address.
-func serve(t *testing.T, v *Viewer) string {
+func serve(t *testing.T, v *Viewer) string { return serveUntil(t.Context(), t, v) }
+
+func serveUntil(ctx context.Context, t *testing.T, v *Viewer) string {
 	l := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	stopped := make(chan error)
-	go func() { stopped <- v.Serve(t.Context(), l) }()
+	go func() { stopped <- v.Serve(ctx, l) }()
 	t.Cleanup(func() {
 		if err := <-stopped; err != nil || v.Close() != nil {
 			t.Error("it did not stop cleanly:", err)
@@ -171,11 +175,11 @@ func TestBadRequestsGetAnErrorAndOpenNoFile(t *testing.T) {
 		"from 1 to 10000":                 func(r *request) { r.Steps = 10_001 },
 		"the seed must be":                func(r *request) { r.Seed = "-1" },
 		"unknown op":                      func(r *request) { r.Op = "open" },
-		"cannot be put there":             func(r *request) { r.Start = &trace.Pose{1e9, 0, 0} },
-		"only in a room":                  func(r *request) { r.World, r.Start = "tiger", &trace.Pose{} },
+		"cannot be put there":             func(r *request) { r.Carry = map[int]trace.Pose{3: {1e9, 0, 0}} },
+		"only in a room":                  func(r *request) { r.World, r.Carry = "tiger", map[int]trace.Pose{0: {}} },
 		"only a room can be":              func(r *request) { r.World, r.ByHand = "cubicle1", true },
-		"walls: missing":                  func(r *request) { r.Plan = &trace.Plan{} },
-		"past its limit":                  func(r *request) { r.Plan = &trace.Plan{Floor: make([]trace.Point, 20_000)} },
+		"walls: missing":                  func(r *request) { r.Edits = &edits{Robot: roomba} },
+		"past its limit":                  func(r *request) { r.Edits = &edits{trace.Plan{Floor: make([]trace.Point, 20_000)}, roomba} },
 	} {
 		r := request{Op: "show", World: "room1", Planner: "random", Seed: "1"}
 		change(&r)
@@ -286,11 +290,11 @@ func TestBoundsCloseOnTheTigersValue(t *testing.T) {
 
 func TestTheLearnedMapGrowsIntoTheMaze(t *testing.T) {
 	frames, _ := dial(t, serve(t, viewer(t, Config{}))).ask(request{Op: "show", World: "cubicle2", Planner: "random", Seed: "3", Steps: 300})
-	var maps []*sketch
+	var maps []*learnedMap
 	var stood []trace.Point
 	for _, f := range frames {
-		if stood = append(stood, trace.Point(f.Pose[:2])); f.Lesson.Map != nil {
-			maps = append(maps, f.Lesson.Map)
+		if stood = append(stood, trace.Point(f.Pose[:2])); f.Mapping.Map != nil {
+			maps = append(maps, f.Mapping.Map)
 		}
 	}
 	// shape returns the different points, measured from their corner.
@@ -307,8 +311,8 @@ func TestTheLearnedMapGrowsIntoTheMaze(t *testing.T) {
 	if got, want := shape(maps[len(maps)-1].Stops), shape(stood); len(maps[0].Stops) > 3 || !reflect.DeepEqual(got, want) {
 		t.Errorf("the map began with %d stops and ends with\n%v\nbut the robot stood at\n%v", len(maps[0].Stops), got, want)
 	}
-	if early, late := frames[10].Lesson, frames[300].Lesson; early.Tries != 10 || early.Hits > 8 || late.Tries != 20 || late.Hits < 19 {
-		t.Errorf("it predicted %+v at first, and %+v at last", early, late)
+	if early, late := frames[10].Mapping.Hits, frames[300].Mapping.Hits-frames[280].Mapping.Hits; early > 8 || late < 19 {
+		t.Errorf("it predicted %d of the first 10 steps, and %d of the last 20", early, late)
 	}
 }
 
@@ -320,7 +324,7 @@ const (
 func TestAMapsGoalCanBeMoved(t *testing.T) {
 	name := writeFiles(t, "room.yaml", "map: floor.yaml\ngoals: [{centre: [1, 2], radius: 0.5}]", "floor.yaml", mapFile, "floor.pgm", mapImage)
 	c := dial(t, serve(t, viewer(t, Config{Name: name})))
-	c.send(request{Op: "check", World: name, Plan: &trace.Plan{Goals: trace.Marks{Discs: []trace.Disc{{Centre: trace.Point{2, 1}, Radius: 0.25}}}}})
+	c.send(request{Op: "check", World: name, Edits: &edits{trace.Plan{Goals: trace.Marks{Discs: []trace.Disc{{Centre: trace.Point{2, 1}, Radius: 0.25}}}}, roomba}})
 	list := c.until(func(m message) bool { return m.RoomFile != "" || m.Error != "" })
 	// It opens from another folder.
 	spec, _ := worlds.RoomSpec(testkit.Must(files.OpenSimulation(t.Context(), files.Disk, writeFiles(t, "saved.yaml", list[len(list)-1].RoomFile))))

@@ -21,7 +21,7 @@ func stateName[S any](s S) string { return fmt.Sprintf("%.200s", printed(s)) }
 
 func (fieldRenderer[S]) render(f *trace.Frame, truth S, d reckon.Distribution[S]) error {
 	sample := thinned(d, printedStates)
-	names, p, _ := likeliest(image(sample, stateName), shownNames)
+	names, p, _ := likeliest(through(sample, stateName), shownNames)
 	f.State = stateName(truth)
 	f.Belief = trace.Belief{Size: len(d.States), Sampled: true, Names: names, P: p, Variables: marginals(truth, sample)}
 	return nil
@@ -65,10 +65,10 @@ func marginals[S any](truth S, d reckon.Distribution[S]) (variables []trace.Vari
 	if len(own) == 1 && !own[0].value.CanFloat() {
 		return nil
 	}
-	sample := image(d, fieldsOf)
+	sample := through(d, fieldsOf)
 	for i, f := range own {
 		// A slice may be shorter in another state, which then has the zero Value.
-		values := image(sample, func(fields []field) reflect.Value {
+		values := through(sample, func(fields []field) reflect.Value {
 			if i < len(fields) && fields[i].name == f.name {
 				return fields[i].value
 			}
@@ -76,9 +76,9 @@ func marginals[S any](truth S, d reckon.Distribution[S]) (variables []trace.Vari
 		})
 		v := trace.Variable{Name: cmp.Or(f.name, "state"), Truth: valueName(f.value)}
 		if f.value.CanFloat() {
-			v.Values, v.P = histogram(image(values, number))
+			v.Values, v.P = histogram(through(values, number))
 		} else {
-			v.Values, v.P, _ = likeliest(image(values, valueName), shownValues)
+			v.Values, v.P, _ = likeliest(through(values, valueName), shownValues)
 		}
 		variables = append(variables, v)
 	}
@@ -119,6 +119,6 @@ func histogram(d reckon.Distribution[float64]) (names []string, p []float32) {
 			width = factor * power
 		}
 	}
-	bins, p, _ := likeliest(image(d, func(x float64) float64 { return math.Floor(x / width) }), shownValues)
+	bins, p, _ := likeliest(through(d, func(x float64) float64 { return math.Floor(x / width) }), shownValues)
 	return mapped(bins, func(bin float64) string { return fmt.Sprintf("%.6g to %.6g", bin*width, (bin+1)*width) }), p
 }

@@ -77,6 +77,9 @@ func mazeScene(plan maze.Plan) trace.Scene {
 	for row, cells := range plan {
 		for column, c := range cells {
 			x, y := float64(column), float64(len(plan)-row-1)
+			if c.Open == [4]bool{} { // no way leads into it
+				s.Obstacles = append(s.Obstacles, rectangle(x, y, x+1, y+1))
+			}
 			if !c.Open[maze.West] && column > 0 {
 				s.Partitions = append(s.Partitions, [2]trace.Point{{x, y}, {x, y + 1}})
 			}

@@ -37,8 +37,8 @@ func thinned[S any](d reckon.Distribution[S], n int) reckon.Distribution[S] {
 	return reckon.Distribution[S]{States: sample}
 }
 
-// image returns the distribution of a function of d's states.
-func image[S, T any](d reckon.Distribution[S], f func(S) T) reckon.Distribution[T] {
+// through returns the distribution of a function of d's states.
+func through[S, T any](d reckon.Distribution[S], f func(S) T) reckon.Distribution[T] {
 	return reckon.Distribution[T]{States: mapped(d.States, f), Weights: d.Weights, Total: d.Total}
 }
 

@@ -64,7 +64,7 @@ func (r tableRenderer) variables(truth int, d reckon.Distribution[int]) (variabl
 	for _, factor := range factors[:min(len(factors), shownVariables)] {
 		stride /= factor.Len
 		valueOf := func(s int) int { return s / stride % factor.Len }
-		values, p, _ := likeliest(image(d, valueOf), shownValues)
+		values, p, _ := likeliest(through(d, valueOf), shownValues)
 		variables = append(variables, trace.Variable{
 			Name: factor.Label, Values: mapped(values, factor.Name), P: p, Truth: factor.Name(valueOf(truth)),
 		})

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"math"
-	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/trace"
@@ -59,7 +57,13 @@ func (p *player[S, A, O]) Watch(ctx context.Context, c eval.Config, w Watcher) (
 	return summary, err
 }
 
-func (p *player[S, A, O]) placed(poses map[int]trace.Pose) (map[int]S, error) {
+// CheckCarry implements [Simulation].
+func (p presentation[S, A, O]) CheckCarry(poses map[int]trace.Pose) error {
+	_, err := p.placed(poses)
+	return err
+}
+
+func (p presentation[S, A, O]) placed(poses map[int]trace.Pose) (map[int]S, error) {
 	states := map[int]S{}
 	for step, pose := range poses {
 		if p.place == nil {
@@ -163,9 +167,7 @@ func (r *recorder[S, A, O]) frame(m *eval.Moment[S, A, O], carried bool) (*trace
 		if r.explain != nil {
 			r.explain(f, r.agent.Planner())
 		}
-		f.Values = mapped(best(r.agent.Choice().Values), func(v reckon.ActionValue[A]) trace.Value {
-			return trace.Value{Action: r.action(v.Action), Value: v.Value, Visits: v.Visits}
-		})
+		r.addReasons(f, r.agent.Choice())
 	case e.Success:
 		f.End = trace.Succeeded
 	case e.Cut:
@@ -197,17 +199,4 @@ func (r *recorder[S, A, O]) encode(value any) json.RawMessage {
 		text, _ = json.Marshal(printed(value)) // a string has no error
 	}
 	return text
-}
-
-// best returns the values that are worth showing, in the planner's order if that is all of them.
-func best[A any](values []reckon.ActionValue[A]) []reckon.ActionValue[A] {
-	const most = 64
-	void := func(v reckon.ActionValue[A]) bool { return math.IsNaN(v.Value) || math.IsInf(v.Value, 0) }
-	if len(values) > most || slices.ContainsFunc(values, void) {
-		values = slices.DeleteFunc(slices.Clone(values), void)
-	}
-	if len(values) > most {
-		slices.SortStableFunc(values, func(a, b reckon.ActionValue[A]) int { return cmp.Compare(b.Value, a.Value) })
-	}
-	return values[:min(len(values), most)]
 }

@@ -49,6 +49,8 @@ type Simulation interface {
 	EpisodeSteps() int
 	// Scene returns what it looks like.
 	Scene() trace.Scene
+	// CheckCarry says why a [Watcher] could not have this Carry.
+	CheckCarry(poses map[int]trace.Pose) error
 	World
 }
 

@@ -28,15 +28,16 @@ export function drawChart(chart, series, label) {
     const values = points.map((p) => p[axis]), low = Math.min(...values), high = Math.max(...values);
     return [low, high - low > 1e-9 * (1 + Math.abs(low)) ? high : low + Math.max(1, Math.abs(low))];
   });
-  const left = 42, right = width - 14, top = 8, bottom = height - 22;
+  const levels = ticks(y0, y1, Math.max(4, height / 70)), names = levels.map((y) => brief(y, 12));
+  // The axis makes room for its longest number, sign and all.
+  const left = 14 + 7.5 * Math.max(3, ...names.map((name) => name.length)), right = width - 22, top = 8, bottom = height - 22;
   /** @type {(x: number) => number} */
   const across = (x) => left + ((x - x0) / (x1 - x0)) * (right - left);
   /** @type {(y: number) => number} */
   const up = (y) => bottom - ((y - y0) / (y1 - y0)) * (bottom - top);
-  const levels = ticks(y0, y1, Math.max(4, height / 70));
   chart.replaceChildren(
     svg("path", { class: "grid", d: pathOf(levels.map((y) => [[left, up(y)], [right, up(y)]])) }),
-    ...levels.map((y) => svg("text", { x: left - 7, y: up(y) + 4, "text-anchor": "end" }, brief(y, 6))),
+    ...levels.map((y, i) => svg("text", { x: left - 7, y: up(y) + 4, "text-anchor": "end" }, names[i])),
     ...label(x0, x1).map(([x, text]) => svg("text", { x: across(x), y: height - 3, "text-anchor": "middle" }, text)),
     ...series.map((s) => svg("path", { class: s.style, d: pathOf(s.lines.map((line) => line.map(([x, y]) => [across(x), up(y)]))) })),
   );

@@ -26,6 +26,15 @@ export function say(id, text) {
 }
 
 /**
+ * Puts up a notice, or with "" takes it down.
+ * @param {string} text
+ */
+export function notify(text) {
+  $("notice").hidden = !text;
+  say("notice", text.charAt(0).toUpperCase() + text.slice(1));
+}
+
+/**
  * Shows the elements whose data-when has only words that hold, or with "!" that do not.
  * @param {string[]} words
  */

@@ -1,7 +1,9 @@
 // Edits a floor plan. The Go side says whether the result is a room.
 
 /** @import {Marks, Plan, Point} from "./types.js" */
-/** @import {Floor, Gesture} from "./floor.js" */
+/** @import {Edits, Robot, Shape} from "./messages.js" */
+/** @import {Gesture} from "./camera.js" */
+/** @import {Floor} from "./floor.js" */
 import { roundStep } from "./dom.js";
 
 /** @typedef {"goals" | "stairs"} Kind */
@@ -9,9 +11,13 @@ import { roundStep } from "./dom.js";
 /** @typedef {{at: Point, stretches: Stretch[]}} Corner with the stretches of the wall after it, which so move with that wall */
 /** @typedef {{kind: Kind, points: Point[], radius?: number}} Zone a polygon, or a disc round one point */
 /** @typedef {{ring: Corner[], i: number}} Wall the one after a ring's i'th corner */
+/** @typedef {{draft: string, earlier: string[], later: string[]}} History of drafts, as JSON */
 
 /** @type {Kind[]} */
 const KINDS = ["goals", "stairs"];
+const MOST_UNDONE = 200;
+/** The pixels within which a press finds a wall or a corner. */
+const REACH = matchMedia("(pointer: coarse)").matches ? 22 : 12;
 
 /** @type {(a: Point, b: Point) => number} */
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
@@ -47,27 +53,33 @@ const rescaled = (stretches, start, share) => stretches.map((s) => ({ ...s, from
 /** Editor holds a plan in a form in which goals and stairs follow their walls. */
 export class Editor {
   tool = "move";
-  /** @type {{rings: Corner[][], zones: Zone[]}} The first ring is the floor. A map has none. */
-  #draft = { rings: [], zones: [] };
-  /** @type {string[]} */
-  #earlier = [];
+  /** @type {Shape[]} what is marked as wrong */
+  faults = [];
+  /** @type {{rings: Corner[][], zones: Zone[], robot: Robot}} The first ring is the floor. A map has none. */
+  #draft;
+  /** @type {string} */
+  #original;
 
   /**
    * @param {Floor} floor
-   * @param {boolean} mapped whether the walls are a map's, which stay as they are
+   * @param {Edits} original the room as it was opened, without a map's walls, which stay as they are
+   * @param {History | undefined} history to go on from
    * @param {() => void} onChange
    */
-  constructor(floor, mapped, onChange) {
+  constructor(floor, { plan: scene, robot }, history, onChange) {
     this.floor = floor;
     this.onChange = onChange;
-    const { scene } = floor;
-    if (!mapped) this.#draft.rings = [scene.floor ?? [], ...(scene.obstacles ?? [])].map((points) => points.map((at) => ({ at, stretches: [] })));
+    this.#draft = { rings: [], zones: [], robot };
+    if (scene.floor) this.#draft.rings = [scene.floor, ...(scene.obstacles ?? [])].map((points) => points.map((at) => ({ at, stretches: [] })));
     for (const kind of KINDS) {
       const { stretches = [], polygons = [], discs = [] } = scene[kind] ?? {};
       this.#draft.zones.push(...polygons.map((points) => ({ kind, points })), ...discs.map((d) => ({ kind, points: [d.centre], radius: d.radius })));
       for (const line of stretches) line.slice(1).forEach((p, i) => this.#attach(kind, line[i], p));
     }
-    this.#draft = structuredClone(this.#draft);
+    this.#original = JSON.stringify(this.#draft);
+    /** @type {History} */
+    this.history = history ?? { draft: this.#original, earlier: [], later: [] };
+    this.#draft = JSON.parse(this.history.draft);
   }
 
   /** @returns {Wall[]} */
@@ -99,20 +111,54 @@ export class Editor {
     return structuredClone({ ...(floor && { floor, obstacles }), goals: marks("goals"), stairs: marks("stairs") });
   }
 
-  get changed() {
-    return this.#earlier.length > 0;
+  get robot() {
+    return this.#draft.robot;
+  }
+
+  /** @returns {Edits | undefined} unless the room is as it was opened */
+  get edits() {
+    return this.history.draft === this.#original ? undefined : { plan: this.plan, robot: this.robot };
   }
 
   draw() {
     this.floor.drawPlan({ ...this.floor.scene, ...this.plan });
-    this.floor.drawHandles(this.#draft.rings.flat().map((corner) => corner.at));
+    this.floor.drawHandles(this.#draft.rings.flat().map((corner) => corner.at), this.faults);
   }
 
-  undo() {
-    const before = this.#earlier.pop();
-    if (!before) return;
-    this.#draft = JSON.parse(before);
+  /** Makes the draft a step of the history, if it has changed. */
+  #commit() {
+    const draft = JSON.stringify(this.#draft), { draft: before, earlier } = this.history;
+    if (draft === before) return;
+    this.history = { draft, earlier: [...earlier, before].slice(-MOST_UNDONE), later: [] };
     this.onChange();
+  }
+
+  /** @type {(from: string[], to: string[]) => void} */
+  #travel = (from, to) => {
+    if (!from.length) return;
+    to.push(this.history.draft);
+    this.history.draft = from.pop();
+    this.#draft = JSON.parse(this.history.draft);
+    this.onChange();
+  };
+
+  undo() {
+    this.#travel(this.history.earlier, this.history.later);
+  }
+
+  redo() {
+    this.#travel(this.history.later, this.history.earlier);
+  }
+
+  revert() {
+    this.#draft = JSON.parse(this.#original);
+    this.#commit();
+  }
+
+  /** @param {Partial<Robot>} changes */
+  setRobot(changes) {
+    Object.assign(this.#draft.robot, changes);
+    this.#commit();
   }
 
   /** @type {(x: number) => number} to a round length of a few pixels */
@@ -127,20 +173,17 @@ export class Editor {
   /**
    * Begins to use the tool.
    * @param {Point} from
-   * @returns {Gesture}
+   * @returns {Gesture | undefined} unless there is nothing to use it on
    */
   press(from) {
-    const before = JSON.stringify(this.#draft);
+    if (["move", "erase"].includes(this.tool) && !Object.values(this.#find(from)).some(Boolean)) return undefined;
     return (to, released) => {
       // Each move starts again from the plan as it was, so a tool is one step from there.
-      this.#draft = JSON.parse(before);
-      if (this.tool === "erase") this.#erase(from);
-      else if (distance(from, to) * this.floor.scale > 4) this.#drag(from, to);
+      this.#draft = JSON.parse(this.history.draft);
+      if (this.tool === "erase" && released) this.#erase(from);
+      else if (this.tool !== "erase" && distance(from, to) * this.floor.scale > 4) this.#drag(from, to);
       this.draw();
-      if (released && JSON.stringify(this.#draft) !== before) {
-        this.#earlier.push(before);
-        this.onChange();
-      }
+      if (released) this.#commit();
     };
   }
 
@@ -150,7 +193,7 @@ export class Editor {
    */
   #find(p) {
     /** @type {(measure: (wall: Wall) => number) => Wall | undefined} */
-    const nearest = (measure) => this.#walls.filter((wall) => measure(wall) * this.floor.scale < 12).sort((a, b) => measure(a) - measure(b))[0];
+    const nearest = (measure) => this.#walls.filter((wall) => measure(wall) * this.floor.scale < REACH).sort((a, b) => measure(a) - measure(b))[0];
     return {
       corner: nearest((wall) => distance(ends(wall)[0], p)),
       wall: nearest((wall) => offLine(...ends(wall), p)),
@@ -162,10 +205,12 @@ export class Editor {
   /** @type {(from: Point, to: Point) => void} */
   #drag = (from, to) => {
     const { corner, wall, zone, obstacle } = this.#find(from), [x0, y0] = this.#snap(from), [x1, y1] = this.#snap(to);
+    const grabbed = wall && foot(...ends(wall), from), stretch = wall?.ring[wall.i].stretches.find((s) => s.from <= grabbed && grabbed <= s.to);
     /** @type {(p: Point) => Point} */
     const shifted = ([x, y]) => [tidy(x + x1 - x0), tidy(y + y1 - y0)];
     if (this.tool === "goals" || this.tool === "stairs") {
-      if (wall) this.#mark(this.tool, wall, [x0, y0], [x1, y1]);
+      const along = this.#wallAlong(from, to);
+      if (along) this.#mark(this.tool, along, corner ? ends(corner)[0] : [x0, y0], [x1, y1]);
       else this.#draft.zones.push({ kind: this.tool, points: [[x0, y0]], radius: this.#snapped(Math.max(distance(from, to), 12 / this.floor.scale)) });
     } else if (this.tool === "obstacle") {
       /** @type {Point[]} */
@@ -173,6 +218,8 @@ export class Editor {
       if (x0 !== x1 && y0 !== y1) this.#draft.rings.push(box.map((at) => ({ at, stretches: [] })));
     } else if (corner) {
       corner.ring[corner.i].at = [x1, y1];
+    } else if (stretch) {
+      this.#slide(stretch, wall, from, to);
     } else if (wall) {
       const { ring, i } = wall, t = foot(...ends(wall), from), { stretches } = ring[i];
       ring[i].stretches = rescaled(within(stretches, 0, t), 0, 1 / t);
@@ -182,6 +229,24 @@ export class Editor {
     } else {
       for (const corner of obstacle ?? []) corner.at = shifted(corner.at);
     }
+  };
+
+  /** @type {(from: Point, to: Point) => Wall | undefined} of the walls where a drag begins, the one that it follows farthest */
+  #wallAlong = (from, to) => {
+    /** @type {(wall: Wall) => number} */
+    const followed = (wall) => Math.abs(foot(...ends(wall), to) - foot(...ends(wall), from)) * distance(...ends(wall)) * this.floor.scale;
+    return this.#walls.filter((wall) => offLine(...ends(wall), from) * this.floor.scale < REACH && followed(wall) > 4)
+      .sort((a, b) => followed(b) - followed(a))[0];
+  };
+
+  /** @type {(stretch: Stretch, wall: Wall, from: Point, to: Point) => void} moves it along its wall, or to the one that is nearest */
+  #slide = (stretch, wall, from, to) => {
+    const [target] = [wall, ...this.#walls].sort((a, b) => offLine(...ends(a), to) - offLine(...ends(b), to));
+    const old = distance(...ends(wall)), span = distance(...ends(target)), length = Math.min((stretch.to - stretch.from) * old, span);
+    const behind = (foot(...ends(wall), from) - stretch.from) * old;
+    const start = Math.max(0, Math.min(this.#snapped(foot(...ends(target), to) * span - behind), span - length));
+    wall.ring[wall.i].stretches = wall.ring[wall.i].stretches.filter((other) => other !== stretch);
+    this.#mark(stretch.kind, target, ...[start, start + length].map((along) => between(...ends(target), along / span)));
   };
 
   /** @type {(kind: Kind, wall: Wall, p: Point, q: Point) => void} in place of any other stretch there */

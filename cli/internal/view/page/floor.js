@@ -1,15 +1,13 @@
 // A room or a maze from above.
 
 /** @import {Belief, Marks, Plan, Point, Pose, Scene} from "./types.js" */
+/** @import {Shape} from "./messages.js" */
+import { Camera } from "./camera.js";
 import { roundStep } from "./dom.js";
+import { paintShapes } from "./shapes.js";
 import { brief } from "./words.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
-
-/**
- * What a press of the pointer begins. It is told of each move, and of the release.
- * @typedef {(at: Point, released: boolean) => void} Gesture
- */
 
 const TURN = 2 * Math.PI;
 
@@ -17,20 +15,10 @@ const TURN = 2 * Math.PI;
 export class Floor {
   /** @type {Scene} */
   scene = { kind: "model", box: [[0, 0], [1, 1]], radius: 1 };
-  /** Pixels to the metre or cell. */
-  scale = 1;
-  /** @type {(at: Point) => Gesture | undefined} */
-  onPress = () => undefined;
   /** @type {Plan} */
   #plan = {};
-  #zoom = 1;
-  /** @type {Point} */
-  #centre = [0, 0];
-  /** The share of the picture that is left round the box. */
-  #margin = 0;
   /** @type {Record<string, string>} */
   #colours = {};
-  #size = { width: 0, height: 0 };
   /** @type {Map<Pen, Belief | undefined>} what each of the two belief layers shows */
   #drawn = new Map();
 
@@ -42,10 +30,17 @@ export class Floor {
     this.element = element;
     this.onBlank = onBlank;
     this.pens = [...element.querySelectorAll("canvas")].map((canvas) => /** @type {Pen} */ (canvas.getContext("2d")));
-    new ResizeObserver(() => this.#layOut()).observe(element);
-    matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#layOut();
-    element.addEventListener("wheel", (e) => this.#wheel(e), { passive: false });
-    element.onpointerdown = (e) => this.#press(e);
+    this.camera = new Camera(element, () => this.#layOut());
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#layOut());
+  }
+
+  /** Pixels to the metre or cell. */
+  get scale() {
+    return this.camera.scale;
+  }
+
+  get #size() {
+    return this.camera.size;
   }
 
   /**
@@ -55,24 +50,17 @@ export class Floor {
    */
   setScene(scene, margin = 0) {
     const [[left, bottom], [right, top]] = scene.box;
-    if (String(scene.box) !== String(this.scene.box) || margin !== this.#margin) {
-      this.#zoom = 1;
-      this.#centre = [(left + right) / 2, (bottom + top) / 2];
-    }
     this.scene = this.#plan = scene;
-    this.#margin = margin;
-    this.element.parentElement?.style.setProperty("--aspect", String(Math.min((right - left) / (top - bottom), 2)));
-    this.#layOut();
+    this.element.closest(".scenery")?.style.setProperty("--aspect", String(Math.min((right - left) / (top - bottom), 2)));
+    this.camera.fit(scene.box, margin);
   }
 
   #layOut() {
-    const { width, height } = (this.#size = this.element.getBoundingClientRect()), style = getComputedStyle(this.element);
+    const { width, height } = this.#size, style = getComputedStyle(this.element);
     if (!width) return;
-    for (const name of ["floor", "solid", "wall", "muted", "belief", "robot", "rival", "goal", "stairs"]) {
+    for (const name of ["floor", "solid", "wall", "muted", "grey", "belief", "robot", "rival", "goal", "stairs"]) {
       this.#colours[name] = style.getPropertyValue(`--${name}`);
     }
-    const [[left, bottom], [right, top]] = this.scene.box;
-    this.scale = this.#zoom * (1 - this.#margin) * Math.min((width - 20) / (right - left), (height - 44) / (top - bottom));
     for (const pen of this.pens) {
       Object.assign(pen.canvas, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
       pen.scale(devicePixelRatio, devicePixelRatio);
@@ -84,45 +72,7 @@ export class Floor {
   }
 
   /** @type {(p: number[]) => Point} */
-  #pixel = ([x, y]) => [this.#size.width / 2 + (x - this.#centre[0]) * this.scale, this.#size.height / 2 - (y - this.#centre[1]) * this.scale];
-
-  /** @type {(e: MouseEvent) => Point} */
-  #under = (e) => {
-    const { left, top, width, height } = this.element.getBoundingClientRect();
-    return [this.#centre[0] + (e.clientX - left - width / 2) / this.scale, this.#centre[1] - (e.clientY - top - height / 2) / this.scale];
-  };
-
-  /**
-   * Zooms about the pointer. Zooming all the way out centres the floor again.
-   * @param {WheelEvent} e
-   */
-  #wheel(e) {
-    const zoom = Math.max(1, Math.min(this.#zoom * Math.exp(-e.deltaY / 400), 60)), at = this.#under(e), { box } = this.scene;
-    if (zoom === this.#zoom) return;
-    e.preventDefault();
-    for (const i of [0, 1]) this.#centre[i] = zoom === 1 ? (box[0][i] + box[1][i]) / 2 : at[i] + ((this.#centre[i] - at[i]) * this.#zoom) / zoom;
-    this.#zoom = zoom;
-    this.#layOut();
-  }
-
-  /** @param {PointerEvent} e */
-  #press(e) {
-    const from = this.#under(e);
-    /** @type {Gesture} */
-    const pan = (at) => {
-      for (const i of [0, 1]) this.#centre[i] += from[i] - at[i];
-      this.#layOut();
-    };
-    const gesture = e.button === 1 || e.shiftKey ? pan : e.button === 0 && this.onPress(from), { element } = this;
-    if (!gesture) return;
-    element.setPointerCapture(e.pointerId);
-    element.onpointermove = (e) => gesture(this.#under(e), false);
-    element.onpointerup = (e) => gesture(this.#under(e), true);
-    element.onlostpointercapture = () => {
-      element.onpointermove = element.onpointerup = null;
-      this.onBlank();
-    };
-  }
+  #pixel = (p) => this.camera.pixel(p);
 
   /** @type {(layer: number) => Pen} */
   #blank = (layer) => {
@@ -171,7 +121,6 @@ export class Floor {
     const zones = ({ polygons = [], discs = [] }) => discs.reduce((path, d) => this.#circle(d.centre, d.radius * this.scale, path), this.#path(polygons, true));
     this.#fill(pen, this.#path([floor], true), "floor");
     this.#fill(pen, zones(goals), "goal", 0.3);
-    this.#stroke(pen, zones(goals), "goal", 1.5);
     // Stairs have treads, so that they differ from a goal by more than colour.
     const treads = new Path2D();
     for (let y = 0; y < height; y += 6) treads.rect(0, y, width, 3);
@@ -182,6 +131,8 @@ export class Floor {
     this.#stroke(pen, zones(stairs), "stairs", 1.5);
 
     for (const obstacle of obstacles) this.#fill(pen, this.#path([obstacle]), "solid");
+    // A goal's edge shows even in an obstacle, where it is a mistake to be found.
+    this.#stroke(pen, zones(goals), "goal", 1.5);
     // Walls are as thick as the robot can bear, and a map's thousands of tiny ones are thinner still.
     const thickness = Math.max(floor.length > 200 ? 0.9 : 2, Math.min((this.scene.radius * this.scale) / 2.5, 3.5));
     pen.lineCap = "round";
@@ -247,9 +198,11 @@ export class Floor {
   /**
    * Draws each robot at the end of its path.
    * @param {{poses: Pose[], rival?: boolean}[]} robots
+   * @param {Shape[]} shapes which lie under them
    */
-  drawRobots(robots) {
+  drawRobots(robots, shapes) {
     const pen = this.#blank(3), radius = Math.max(7, this.scene.radius * this.scale);
+    paintShapes(pen, this.camera, this.#colours, shapes);
     for (const { poses, rival } of robots) {
       const pose = poses.at(-1);
       if (!pose) continue;
@@ -266,9 +219,11 @@ export class Floor {
   /**
    * Draws, in place of the robots, the corners that can be dragged.
    * @param {Point[]} corners
+   * @param {Shape[]} shapes which lie under them
    */
-  drawHandles(corners) {
+  drawHandles(corners, shapes) {
     const pen = this.#blank(3), path = corners.reduce((path, p) => this.#circle(p, 5, path), new Path2D());
+    paintShapes(pen, this.camera, this.#colours, shapes);
     this.#fill(pen, path, "floor");
     this.#stroke(pen, path, "belief", 2);
   }

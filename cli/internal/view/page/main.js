@@ -1,338 +1,346 @@
 // Asks the Go side for what the user chooses, and shows the answers.
 
-/** @import {Bounds, Frame, Menu, Message, Plan, Point, Pose, Stage} from "./types.js" */
-/** @import {Gesture} from "./floor.js" */
-import { $, html, say, showWhen } from "./dom.js";
-import { Editor } from "./editor.js";
-import { Floor } from "./floor.js";
-import { showBounds, showCourse, showFigures, showFolder, showLesson, showStates, showValues } from "./panels.js";
+/** @import {Bounds, Point, Pose} from "./types.js" */
+/** @import {Frame, Menu, Message, Stage} from "./messages.js" */
+/** @import {Gesture} from "./camera.js" */
+import { CLICK } from "./camera.js";
+import { Choice } from "./choice.js";
+import { Connection } from "./connection.js";
+import { $, html, notify, say, showWhen } from "./dom.js";
+import { Editing } from "./editing.js";
+import { showGraph } from "./graph.js";
+import { onKeys } from "./keys.js";
+import { recentHits, showMapping } from "./mapping.js";
+import { explainValues, parting, raceNote, steps } from "./notes.js";
+import { addTwin, believed, OTHER, Pane } from "./pane.js";
+import { showBounds, showCourse, showFigures } from "./panels.js";
 import { Playback } from "./playback.js";
-import { baseName, fixed, outcome } from "./words.js";
+import { showResults } from "./results.js";
+import { Run } from "./run.js";
+import { Tree } from "./tree.js";
+import { baseName, outcome } from "./words.js";
 
-/** What the user has chosen, besides the fields at the top. */
-const chosen = {
-  /** @type {Map<string, Plan>} the edited rooms, by world */
-  plans: new Map(),
-  /** @type {Pose | undefined} */
-  start: undefined,
-  byHand: false,
-  hidden: false,
-};
-
-/** What has come of the latest request. */
-const episode = {
-  id: 0,
-  began: 0,
-  /** The world of the stage, which stays up while another loads. */
-  world: "",
-  /** @type {Stage | undefined} */
-  stage: undefined,
-  /** @type {Frame | undefined} */
-  preview: undefined,
-  /** @type {Frame[]} */
-  frames: [],
-  /** @type {Frame[]} */
-  rivals: [],
-};
-
+/** @type {Choice} */
+let choice;
+/** @type {Editing} */
+let editing;
+/** @type {Run[]} the chosen planner's or the user's, and then any that it is compared with or races */
+let runs = [];
+/** @type {Stage | undefined} of the chosen world, which stays up while another episode of it loads */
+let stage;
+let hidden = false;
 /** @type {Map<string, Bounds>} by world */
 const bounds = new Map();
-/** @type {Editor | undefined} */
-let editor;
-/** @type {Pose | undefined} where the robot is being placed */
-let aim;
-/** Whether the editor is to open once the stage has come. */
-let reverting = false;
 
-const socket = new WebSocket(`ws://${location.host}/socket`);
+addTwin("pane");
+addTwin("reasons");
+const connection = new Connection(onNews, onClose);
 const playback = new Playback(show, glide);
-const floor = new Floor($("floor"), () => playback.refresh());
+const panes = ["", OTHER].map((prefix) => new Pane(prefix, () => playback.refresh()));
+const tree = new Tree(() => playback.seek(playback.index));
+
+const racing = () => choice.mode === "drive";
+const comparing = () => runs.length > 1 && !racing();
 
 // Requests
 
-/** @param {"show" | "check"} op */
-function request(op) {
-  if (socket.readyState !== WebSocket.OPEN) return;
-  const world = $("world").value;
-  socket.send(JSON.stringify({
-    id: ++episode.id, op, world, planner: $("planner").value, seed: $("seed").value, steps: Math.trunc($("steps").value),
-    episode: Math.max(0, $("episode").selectedIndex), plan: editor?.changed ? editor.plan : chosen.plans.get(world), start: chosen.start, byHand: chosen.byHand,
-  }));
+/** @type {(planner: string, carry?: Record<number, Pose>, byHand?: boolean) => Run} */
+function newRun(planner, carry, byHand = false) {
+  const { world, seed, episode } = choice, versus = planner === choice.planner ? choice.versus : choice.planner;
+  const edits = editing.saved(world).applied;
+  return new Run(connection, { op: "show", world, planner, versus, seed, steps: Number(choice.steps), episode, edits, carry, byHand }, onAnswer);
 }
 
-function restart() {
-  if (socket.readyState !== WebSocket.OPEN || !$("steps").reportValidity()) return;
-  if (editor?.changed) chosen.plans.set($("world").value, editor.plan);
-  editor = undefined;
-  Object.assign(episode, { began: performance.now(), preview: undefined, frames: [], rivals: [] });
+/** @param {Record<number, Pose>} [carry] where the robot is put, by step */
+function restart(carry) {
+  for (const run of runs) run.stop();
+  runs = [newRun(choice.planner, carry, racing())];
+  if (racing() || choice.versus) runs.push(newRun(choice.versus || choice.planner, carry));
+  begin();
+}
+
+function begin() {
   notify("");
+  choice.show(stage);
   playback.reset();
-  request("show");
+  countFrames();
+}
+
+/**
+ * Plays another planner, beside the run so far if there is one to compare with.
+ * @param {string} planner
+ */
+function changePlanner(planner) {
+  const [earlier, other] = runs, { carry } = earlier.request;
+  const comparable = !racing() && earlier.frames.length > 0 && ![planner, earlier.planner].includes("explore");
+  Object.assign(choice, { planner, versus: comparable ? earlier.planner : "" });
+  if (!comparable) return restart(carry);
+  if (other?.planner !== planner) other?.stop();
+  runs = [other?.planner === planner ? other : newRun(planner, carry), earlier];
+  earlier.request.versus = planner;
+  stage = runs[0].stage ?? stage;
+  begin();
+}
+
+function stopComparing() {
+  runs.pop()?.stop();
+  choice.versus = "";
+  choice.show(stage);
+  countFrames();
 }
 
 function next() {
-  if (episode.stage?.episodes) $("episode").selectedIndex = ($("episode").selectedIndex + 1) % $("episode").length;
-  else $("seed").value = /^\d+$/.test($("seed").value) ? BigInt($("seed").value) + 1n : 1;
-  chosen.start = undefined;
+  if (stage?.episodes) choice.episode = (choice.episode + 1) % stage.episodes.length;
+  else choice.seed = String(BigInt.asUintN(64, BigInt(choice.seed) + 1n));
   restart();
 }
 
-/** @param {number} control */
-function steer(control) {
-  if (!playback.complete) socket.send(JSON.stringify({ op: "steer", control }));
+/**
+ * Puts the robot at a pose, if it fits there. A race starts again from it, and any other episode goes on.
+ * @param {Pose} pose
+ */
+function carry(pose) {
+  const [run] = runs, now = run.at(playback.index);
+  // An episode's last frame has nothing to go on from.
+  const step = Math.max(0, (now?.step ?? 0) - (now?.end ? 1 : 0));
+  connection.ask({ ...run.request, op: "place", carry: { 0: pose } }, ({ error }) => {
+    if (run !== runs[0]) return;
+    notify(error ?? "");
+    if (error) return;
+    if (racing() || step === 0) return restart({ 0: pose });
+    for (const each of runs) each.carry(step, pose);
+    countFrames();
+    playback.playFrom(step);
+  });
 }
 
-/** @type {(from: Point) => Gesture | undefined} */
-floor.onPress = (from) => {
-  if (editor) return editor.press(from);
-  if (!episode.stage?.controls || $("drive").disabled) return undefined;
-  const heading = current()?.pose[2] ?? 0;
-  return ([x, y], released) => {
-    const dragged = Math.hypot(x - from[0], y - from[1]) * floor.scale > 8;
-    aim = [...from, dragged ? Math.atan2(y - from[1], x - from[0]) : heading];
-    playback.refresh();
-    if (!released) return;
-    chosen.start = aim;
-    restart();
+for (const pane of panes) {
+  /** @type {(from: Point) => Gesture | undefined} */
+  pane.floor.camera.onPress = (from) => {
+    if (editing.editor) return editing.editor.press(from);
+    if (!stage?.controls || !connection.open) return undefined;
+    const heading = runs[0].at(playback.index)?.pose[2] ?? 0;
+    pane.aim = undefined;
+    return ([x, y], released) => {
+      const dragged = Math.hypot(x - from[0], y - from[1]) * pane.floor.scale > CLICK;
+      pane.aim = [...from, dragged ? Math.atan2(y - from[1], x - from[0]) : heading];
+      playback.refresh();
+      if (released) carry(pane.aim);
+    };
   };
-};
-$("floor").addEventListener("lostpointercapture", () => (aim = undefined));
-
-// Editing
+}
 
 function edit() {
-  if (!episode.stage) return;
-  chosen.start = undefined;
-  chosen.byHand = false;
-  floor.setScene(episode.stage.scene, 0.15);
-  editor = new Editor(floor, episode.stage.mapped ?? false, check);
+  if (!stage?.original) return;
+  for (const run of runs) run.stop();
+  choice.mode = "edit";
+  choice.show(stage);
   playback.seek(0);
-  pickTool($("tools").firstElementChild);
-  check();
-}
-
-/** Asks whether the plan is a room. Until that is answered it can be neither run nor saved. */
-function check() {
-  $("finish").disabled = $("download").disabled = true;
-  playback.refresh();
-  request("check");
-}
-
-/** @param {HTMLButtonElement} picked */
-function pickTool(picked) {
-  for (const button of $("tools").children) button.ariaPressed = button === picked;
-  say("tool-hint", picked.dataset.hint ?? "");
-  if (editor) editor.tool = picked.value;
-}
-
-function revert() {
-  editor = undefined;
-  reverting = true;
-  chosen.plans.delete($("world").value);
-  restart();
-}
-
-function download() {
-  const href = URL.createObjectURL(new Blob([$("room-file").textContent], { type: "application/yaml" }));
-  html("a", { href, download: `${baseName($("world").value).replace(/\.[^.]*$/, "")}-edited.yaml` }).click();
-  URL.revokeObjectURL(href);
+  editing.open(choice.world, stage);
 }
 
 // Answers
 
-/** @param {string} text */
-function notify(text) {
-  $("notice").hidden = !text;
-  say("notice", text);
-}
-
-/** @type {(id: string, values: string[], selected: string) => void} */
-function setOptions(id, values, selected) {
-  $(id).replaceChildren(...values.map((value) => new Option(baseName(value), value, false, value === selected)));
-}
-
-/** @param {Menu} menu */
-function begin(menu) {
-  setOptions("world", menu.worlds, menu.world);
-  setOptions("planner", [menu.planner], menu.planner);
-  $("seed").value = menu.seed;
-  Object.assign($("steps"), { value: menu.steps || "", max: menu.maxSteps });
-  restart();
-}
-
-/** @param {Stage} stage */
-function setStage(stage) {
-  Object.assign(episode, { stage, world: $("world").value });
-  document.title = `${baseName($("world").value)} · reckon`;
-  if (stage.planners) setOptions("planner", stage.planners, stage.planner);
-  if (stage.warning) notify(stage.warning);
-  if (stage.episodes) {
-    const selectedIndex = Math.max(0, $("episode").selectedIndex);
-    $("episode").replaceChildren(...stage.episodes.map((e) => new Option(`${e.index}: ${outcome(e.end).toLowerCase()}, ${e.steps} steps, ${fixed(e.total, 1)}`)));
-    $("episode").selectedIndex = selectedIndex;
-  }
-  $("steps").placeholder = stage.steps ?? "";
-  $("pad").replaceChildren(...(stage.controls ?? []).map(({ sign, label, keys }, i) =>
-    Object.assign(html("button", { title: label, "aria-label": label }, sign, html("kbd", {}, keys[0].slice(-1))), { onclick: () => steer(i) })));
-  if (stage.scene.kind !== "model") floor.setScene(stage.scene);
-  if (reverting) edit();
-  reverting = false;
-}
-
-/** @param {string} error */
-function fail(error) {
-  // The robot may not fit where it was put, and then the episode goes on without that.
-  if (chosen.start && !current()) {
-    chosen.start = undefined;
+/** @param {Message} message */
+function onNews({ menu, bounds: latest }) {
+  if (latest) bounds.set(latest.world, latest);
+  if (menu) {
+    choice = new Choice(menu);
+    editing = new Editing(panes[0].floor, connection, menu, () => playback.refresh());
     restart();
-  } else {
-    playback.complete = true;
+    notify(choice.faults.join(" "));
   }
-  notify(error[0].toUpperCase() + error.slice(1));
+  playback.refresh();
 }
 
-/** @param {MessageEvent} event */
-socket.onmessage = ({ data }) => {
-  /** @type {Message} */
-  const m = JSON.parse(data);
-  if (m.id !== 0 && m.id !== episode.id) return;
-  if (m.menu) begin(m.menu);
-  if (m.bounds) bounds.set(m.bounds.world, m.bounds);
-  if (m.stage) setStage(m.stage);
-  if (m.preview) episode.preview = m.preview;
-  if (m.rival) episode.rivals.push(m.rival);
-  if (m.frame) {
-    episode.frames.push(m.frame);
-    playback.add();
-    if (chosen.byHand) playback.seek(m.frame.step);
-  }
-  if (m.folder) {
-    episode.stage = undefined;
-    showWhen(["folder"]);
-    showFolder(m.folder);
-  }
-  if (m.roomFile) {
-    say("room-file", m.roomFile);
-    notify("");
-    $("finish").disabled = $("download").disabled = false;
-  }
-  if (m.done) playback.complete = true;
-  if (m.error) fail(m.error);
-  playback.refresh();
-};
+/** @type {(run: Run, message: Message) => void} */
+function onAnswer(run, message) {
+  if (message.stage) setStage(run, message.stage);
+  const frame = message.frame ?? message.preview;
+  if (frame) for (const pane of panes) pane.include(frame);
+  if (message.folder) followFolder(run, message);
+  if (message.error) notify(message.error);
+  if (message.frame && stage?.following) return followRobot(run);
+  countFrames();
+  if (!racing() || !message.frame || run !== runs[0]) return;
+  // The planner's robot moves when the user's does, and at the end goes on alone.
+  if (message.frame.end) playback.playFrom(message.frame.step);
+  else playback.seek(message.frame.step);
+}
 
-/** @param {CloseEvent} event */
-socket.onclose = ({ reason }) => {
+/** @type {(run: Run, latest: Stage) => void} */
+function setStage(run, latest) {
+  if (run !== runs[0]) {
+    if (comparing()) choice.versus = latest.planner;
+    return choice.show(stage);
+  }
+  const { scene } = latest, sameDrawing = scene.kind === "drawing" && stage;
+  stage = latest;
+  if (stage.planners) choice.planner = stage.planner;
+  if (stage.warning) notify(stage.warning);
+  if (!sameDrawing) for (const pane of panes) pane.setScene(scene);
+  $("pad").replaceChildren(...(stage.controls ?? []).map(({ sign, label, keys }, i) =>
+    Object.assign(html("button", { title: label, "aria-label": label }, sign, html("kbd", {}, keys[0].slice(-1))), { onclick: () => runs[0].steer(i) })));
+  if (choice.mode === "edit" && !stage.original) choice.mode = "";
+  choice.show(stage);
+  if (choice.mode === "edit") edit();
+}
+
+/**
+ * Shows a folder, and asks again while its sweep is incomplete, the more rarely the longer an answer takes.
+ * @type {(run: Run, message: Message) => void}
+ */
+function followFolder(run, { folder }) {
+  run.folder = true;
+  showResults(folder);
+  if (!folder.missing) return;
+  setTimeout(() => {
+    if (run === runs[0] && connection.open) runs = [Object.assign(newRun(choice.planner), { folder: true })];
+  }, Math.max(1000, 10 * (performance.now() - run.began)));
+}
+
+/**
+ * Shows a real robot's newest frame, unless the user has gone back to an earlier one.
+ * @param {Run} run
+ */
+function followRobot(run) {
+  const atNewest = playback.playing || playback.index >= playback.count - 1, earlier = playback.index - run.trim();
+  countFrames();
+  playback.seek(atNewest ? Infinity : earlier);
+}
+
+function countFrames() {
+  const counted = racing() && !runs[0].frames.at(-1)?.end ? runs.slice(0, 1) : runs;
+  playback.setCount(Math.max(0, ...counted.map((run) => run.frames.length)), runs.every((run) => run.complete));
+}
+
+/** @param {string} reason */
+function onClose(reason) {
   notify(reason || "The viewer has stopped. What has arrived can still be played.");
-  playback.complete = true;
-  playback.refresh();
-};
-
-// A page that is kept for the Back button would keep its work going.
-addEventListener("pagehide", () => socket.close());
-addEventListener("pageshow", (e) => e.persisted && location.reload());
+  for (const run of runs) run.stop();
+  if (choice) countFrames();
+}
 
 // Drawing
 
-/** @returns {Frame | undefined} */
-const current = () => episode.frames[playback.index] ?? episode.preview;
-
 function show() {
-  const { stage, frames, rivals } = episode, { index } = playback, frame = current();
+  if (!choice) return;
+  const [run, other] = runs, { index } = playback, frame = run.at(index), kind = stage?.scene.kind;
+  $("choices").disabled = Boolean(editing.editor) || !connection.open;
+  for (const id of ["next", "explore", "drive", "edit"]) $(id).disabled = !connection.open;
+  if (run.folder) return showWhen(["folder"]);
+  const modes = {
+    [kind]: stage, staged: stage, trace: stage?.episodes, live: stage?.planners, following: stage?.following, floor: stage && kind !== "model",
+    named: kind === "model" || kind === "drawing", mapping: kind === "maze" && !stage.learned && !comparing(), solved: stage?.solved,
+    driving: racing(), comparing: comparing() && !editing.editor, editing: editing.editor, mapped: stage?.mapped, complete: playback.complete, shown: frame,
+    searched: run.frames[0]?.searched, graph: frame?.graph ?? run.at(index - 1)?.graph, estimated: frame?.estimate && !frame.pose,
+    beams: run.at(0)?.beams, way: frame?.way, unmapped: frame?.unmapped,
+  };
+  showWhen(["episode", ...Object.keys(modes).filter((mode) => modes[mode])]);
+  $("hide").ariaPressed = hidden;
+  $("drive").ariaPressed = racing();
+  $("explore").ariaPressed = choice.planner === "explore";
+  showStatus(run, frame);
+  if (editing.editor) return editing.draw();
   if (!stage) return;
-  const { scene } = stage, past = frames.length ? frames.slice(0, index + 1) : [episode.preview ?? []].flat();
-  const modes = { driving: chosen.byHand, editing: editor, mapped: stage.mapped, complete: playback.complete, shown: frame };
-  showWhen(["episode", scene.kind, stage.episodes ? "trace" : "live", ...Object.entries(modes).filter(([, on]) => on).map(([mode]) => mode)]);
-  $("choices").disabled = Boolean(editor);
-  $("edit").disabled = $("drive").disabled = episode.world !== $("world").value;
-  $("hide").ariaPressed = chosen.hidden;
-  $("drive").ariaPressed = chosen.byHand;
-  showStatus(stage, frame);
-  if (editor) return editor.draw();
-  showFigures(scene, frame, frames[index - 1]);
-  showValues(frame);
-  if (chosen.byHand) say("race", race(frames.at(-1), rivals.at(-1)));
-  if (scene.kind === "maze") {
-    showLesson(scene, past);
-    showCourse($("hits"), (f) => f.lesson?.hits ?? 0, frames, [], index);
+
+  const { scene } = stage, past = run.upTo(index);
+  panes[0].show(run, scene, index, hidden);
+  showFigures(scene, frame, run.frames[index - 1], believed(past).at(-1));
+  say("meaning", explainValues(scene, stage.planner, frame));
+  tree.show(run, index, playback.playing);
+  if (modes.graph) showGraph(modes.graph);
+  if (modes.solved) showBounds(bounds.get(choice.world));
+  if (modes.driving) say("race", raceNote(run, other, scene));
+  if (modes.comparing) showComparison(run, other);
+  if (modes.mapping) {
+    showMapping(scene, past);
+    showCourse($("hits"), (f) => recentHits(run.frames, f.step), run.frames, [], index);
   } else {
-    showCourse($("rewards"), (f) => f.total, frames, rivals, index);
-  }
-  if (scene.kind === "model") {
-    showStates(past, chosen.hidden);
-    showBounds(bounds.get($("world").value));
+    showCourse($("rewards"), (f) => f.total, run.frames, other?.frames.slice(0, playback.count) ?? [], index);
   }
 }
 
-/** @type {(stage: Stage, frame: Frame | undefined) => void} */
-function showStatus(stage, frame) {
-  const preparing = !episode.frames.length && !playback.complete;
-  const waiting = !chosen.byHand && !playback.complete && playback.index === playback.count - 1 && !frame?.end;
-  const world = $("world").value;
-  let [text, style] = [stage.title ?? `${baseName(world)}${chosen.plans.has(world) ? ", edited" : ""}`, waiting ? "busy" : ""];
-  if (editor) [text, style] = [`Editing ${baseName(world)}`, ""];
-  else if (preparing) [text, style] = [stage.episodes ? "Reading the trace" : "Preparing the planner", "busy"];
-  else if (frame?.end) [text, style] = [`${outcome(frame.end)} after ${frame.step} ${frame.step === 1 ? "step" : "steps"}`, frame.end];
+/** @type {(run: Run, other: Run) => void} */
+function showComparison(run, other) {
+  panes[1].show(other, stage.scene, playback.index, hidden);
+  const { step, text } = parting(run, other);
+  say("parting", text);
+  Object.assign($("to-parting"), { hidden: step === undefined, onclick: () => playback.seek(step) });
+}
+
+/** @type {(run: Run, frame: Frame | undefined) => void} */
+function showStatus(run, frame) {
+  const preparing = !run.frames.length && !run.complete, name = baseName(run.request.world);
+  const waiting = !racing() && !stage?.following && !playback.complete && playback.index === playback.count - 1 && !frame?.end;
+  const carried = Object.keys(run.request.carry ?? {}).findLast((step) => step > 0 && step <= playback.index);
+  const details = [stage?.following && frame?.state, stage?.learned && "on the map that it has learned", run.request.edits && "edited", carried && `carried off at step ${carried}`];
+  let [text, style] = [stage?.title ?? [name, ...details.filter(Boolean)].join(", "), waiting ? "busy" : ""];
+  if (editing.editor) [text, style] = [`Editing ${name}`, ""];
+  else if (!stage) [text, style] = preparing ? [`Opening ${name}`, "busy"] : [`${name} did not open`, "failed"];
+  else if (preparing && !stage.following) [text, style] = [stage.episodes ? "Reading the trace" : "Preparing the planner", "busy"];
+  else if (frame?.end && !comparing()) [text, style] = [`${outcome(frame.end, stage.scene.kind)} after ${steps(frame.step)}`, frame.end];
   say("status", text);
   $("status").className = style;
-  say("clock", preparing && !editor ? `${Math.floor((performance.now() - episode.began) / 1000)} s` : "");
+  say("clock", preparing && !editing.editor ? `${Math.floor((performance.now() - run.began) / 1000)} s` : "");
 }
 setInterval(() => $("clock").textContent && playback.refresh(), 250);
 
-/** @type {(user: Frame | undefined, rival: Frame | undefined) => string} */
-function race(user, rival) {
-  if (!rival?.end) return "The planner is driving from the same start.";
-  const score = `${outcome(rival.end)} after ${rival.step} steps, the planner has ${fixed(rival.total, 2)}.`;
-  if (!user?.end) return score;
-  const lead = user.total - rival.total;
-  return `${score} ${Math.abs(lead) < 1e-9 ? "It is a draw." : lead > 0 ? "You win." : "It wins."}`;
-}
-
 /** @param {number} progress */
 function glide(progress) {
-  const { stage, frames, rivals } = episode, { index } = playback;
   if (!stage || stage.scene.kind === "model") return;
-  if (editor) return floor.drawBeliefs(undefined, undefined, 1);
-  /** @type {(list: Frame[]) => Pose[]} the path so far, whose last step is under way */
-  const path = (list) => {
-    const poses = list.slice(0, index + 1).map((f) => f.pose), [from, to] = [poses[index - 1], poses[index]];
-    if (from && to) {
-      const turn = Math.atan2(Math.sin(to[2] - from[2]), Math.cos(to[2] - from[2]));
-      poses[index] = [from[0] + (to[0] - from[0]) * progress, from[1] + (to[1] - from[1]) * progress, from[2] + turn * Math.min(1, 3 * progress)];
-    }
-    return poses;
-  };
-  floor.drawBeliefs(frames[index - 1]?.belief, current()?.belief, progress);
-  if (aim) floor.drawRobots([{ poses: [aim] }]);
-  else floor.drawRobots(chosen.hidden ? [] : [{ poses: path(rivals), rival: true }, { poses: path(frames.length ? frames : [episode.preview ?? []].flat()) }]);
+  if (editing.editor) return panes[0].floor.drawBeliefs(undefined, undefined, 1);
+  panes[0].glide(runs[0], racing() ? runs[1] : undefined, playback.index, progress, hidden);
+  if (comparing()) panes[1].glide(runs[1], undefined, playback.index, progress, hidden);
 }
 
 // Controls
 
 $("world").onchange = () => {
-  Object.assign(chosen, { start: undefined, byHand: false });
+  Object.assign(choice, { world: $("world").value, versus: "", mode: "" });
+  stage = undefined;
   restart();
 };
-$("planner").onchange = $("steps").onchange = $("episode").onchange = $("finish").onclick = restart;
-$("seed").onchange = () => {
-  chosen.start = undefined;
+$("planner").onchange = () => changePlanner($("planner").value);
+$("explore").onclick = () => changePlanner(choice.planner === "explore" ? "auto" : "explore");
+for (const key of ["seed", "steps"]) {
+  $(key).onchange = () => {
+    const fault = choice.take(key);
+    if (fault) notify(fault);
+    else restart(key === "steps" ? runs[0].request.carry : undefined);
+  };
+}
+$("episode").onchange = () => {
+  choice.episode = $("episode").selectedIndex;
   restart();
 };
 $("next").onclick = next;
+$("stop-comparing").onclick = stopComparing;
 $("hide").onclick = () => {
-  chosen.hidden = !chosen.hidden;
+  hidden = !hidden;
   playback.refresh();
 };
 $("drive").onclick = () => {
-  chosen.byHand = !chosen.byHand;
-  restart();
+  const start = runs[0].request.carry?.[0];
+  Object.assign(choice, { mode: racing() ? "" : "drive", versus: "" });
+  restart(start && { 0: start });
 };
 $("edit").onclick = edit;
-$("undo").onclick = () => editor?.undo();
-$("revert").onclick = revert;
-$("download").onclick = download;
-for (const button of $("tools").children) button.onclick = () => pickTool(button);
+$("finish").onclick = () => {
+  editing.finish();
+  choice.mode = "";
+  restart();
+};
+for (const [id, factor] of [["zoom-in", 1.5], ["zoom-out", 1 / 1.5]]) $(id).onclick = () => panes.forEach((pane) => pane.floor.camera.zoomBy(factor));
+$("zoom-all").onclick = () => panes.forEach((pane) => pane.floor.camera.reset());
 addEventListener("resize", () => playback.refresh());
+
+// The second click of a double click must not go to a button that has just come under the pointer.
+let clicked;
+$("commands").addEventListener("click", (e) => {
+  if (e.detail > 1 && e.target !== clicked) e.stopPropagation();
+  else clicked = e.target;
+}, true);
 
 /** @type {Record<string, () => void>} */
 const keys = {
@@ -350,16 +358,14 @@ const keys = {
   "=": () => playback.changeSpeed(1),
   h: () => $("hide").click(),
   m: () => $("drive").hidden || $("drive").click(),
-  n: next,
+  n: () => $("next").click(),
 };
 
-addEventListener("keydown", (e) => {
-  const target = /** @type {Element} */ (e.target), key = e.key.toLowerCase(), command = e.ctrlKey || e.metaKey;
-  if (editor && command && key === "z") return editor.undo();
-  if (editor || !episode.stage || command || e.altKey || target.matches(`select, [type=number]${key === " " ? ", button" : ""}`)) return;
-  const control = chosen.byHand ? (episode.stage.controls?.findIndex((c) => c.keys.includes(e.code)) ?? -1) : -1;
-  if (control >= 0) steer(control);
-  else if (Object.hasOwn(keys, key)) keys[key]();
-  else return;
-  e.preventDefault();
+onKeys((e) => {
+  const key = e.key.toLowerCase(), command = e.ctrlKey || e.metaKey, editor = editing?.editor;
+  if (editor && command && (key === "z" || key === "y")) return () => (key === "y" || e.shiftKey ? editor.redo() : editor.undo());
+  if (editor || !stage || command || e.altKey) return undefined;
+  const control = racing() && !runs[0].complete ? (stage.controls?.findIndex((c) => c.keys.includes(e.code)) ?? -1) : -1;
+  if (control >= 0) return () => runs[0].steer(control);
+  return Object.hasOwn(keys, key) ? keys[key] : undefined;
 });

@@ -2,11 +2,11 @@
 
 /** @import {Bounds, Folder, Frame, Scene, Sheet} from "./types.js" */
 import { drawChart, ticks } from "./chart.js";
-import { $, html, pathOf, say, svg } from "./dom.js";
-import { brief, describe, fixed, percent } from "./words.js";
+import { $, html, say } from "./dom.js";
+import { brief, describe, figure, fixed } from "./words.js";
 
 /** @type {(share: number) => HTMLElement} */
-function bar(share) {
+export function bar(share) {
   const filled = html("div");
   filled.style.setProperty("--share", `${100 * share}%`);
   return html("td", { class: "bar" }, filled);
@@ -19,16 +19,18 @@ const nameCell = (text) => html("td", { title: text }, text);
  * @param {Scene} scene
  * @param {Frame | undefined} frame
  * @param {Frame | undefined} before
+ * @param {Frame | undefined} believed the last that has a belief
  */
-export function showFigures(scene, frame, before) {
+export function showFigures(scene, frame, before, believed) {
   say("total", fixed(frame?.total ?? 0, 2));
   say("recoveries", String(frame?.recoveries ?? 0));
   $("recoveries").className = (frame?.recoveries ?? 0) > (before?.recoveries ?? 0) ? "fresh" : "";
-  say("size-label", scene.kind === "room" ? "Particles" : "Possible states");
-  say("size", frame?.belief?.size.toLocaleString("en") ?? "–");
-  if (frame?.belief?.poses) {
-    const { poses, size, p } = frame.belief, drawn = atob(poses).length / 5;
-    say("belief-label", drawn < size ? `belief, ${p ? "its likeliest" : "a sample of"} ${drawn.toLocaleString("en")}` : "belief");
+  say("size-label", scene.kind === "room" || believed?.belief?.sampled ? "Particles" : "Possible states");
+  say("size", believed?.belief?.size.toLocaleString("en") ?? "–");
+  if (believed?.belief?.poses) {
+    const { poses, size, p } = believed.belief, drawn = atob(poses).length / 5;
+    const belief = believed === frame ? "belief" : "belief before the last step";
+    say("belief-label", drawn < size ? `${belief}, ${p ? "its likeliest" : "a sample of"} ${drawn.toLocaleString("en")}` : belief);
   }
   for (const key of /** @type {const} */ (["action", "observation"])) say(key, ($(key).title = describe(frame?.[key])));
 }
@@ -46,25 +48,28 @@ function valueRows(frame) {
     .sort((a, b) => b.value - a.value);
 }
 
-/** @param {Frame | undefined} frame */
-export function showValues(frame) {
+/**
+ * @param {Frame | undefined} frame
+ * @param {string} prefix of the pane's ids
+ */
+export function showValues(frame, prefix) {
   const most = 10, all = valueRows(frame), chosen = all.find((v) => v.chosen);
   const shown = all.filter((v, i) => i < most || v === chosen), visited = shown.some((v) => v.visits);
   // A bar is half full at the middling shortfall from the best, so that one ruinous action does not flatten the rest.
   const best = shown[0]?.value, middling = best - (shown.slice(shown.length >> 1).find((v) => v.value < best)?.value ?? best - 1);
   // From fast to slow and left to right, or by name, so that the rows stay in place from step to step.
-  shown.sort((a, b) => b.action.v - a.action.v || b.action.omega - a.action.omega || a.name.localeCompare(b.name, "en", { numeric: true }));
-  $("values").hidden = !shown.length;
-  $("visits").hidden = !visited;
-  $("values").tBodies[0].replaceChildren(...shown.map((v) => html("tr", { class: v === chosen ? "chosen" : "" },
+  shown.sort((a, b) => b.action?.v - a.action?.v || b.action?.omega - a.action?.omega || a.name.localeCompare(b.name, "en", { numeric: true }));
+  $(`${prefix}values`).hidden = !shown.length;
+  $(`${prefix}visits`).hidden = !visited;
+  $(`${prefix}values`).tBodies[0].replaceChildren(...shown.map((v) => html("tr", { class: v === chosen ? "chosen" : "" },
     nameCell(v.name),
     bar(middling / (middling + best - v.value)),
-    html("td", {}, fixed(v.value, 2)),
+    html("td", {}, figure(v.value)),
     visited ? html("td", {}, v.visits.toLocaleString("en")) : "")));
   let note = all.length > shown.length ? `The best ${shown.length} of ${all.length}.` : "";
   if (frame?.choice === undefined) note = frame?.end ? "The episode is over." : "Waiting for the planner.";
   else if (!chosen) note = `${describe(frame.choice)} (it gives no value)`;
-  say("values-note", note);
+  say(`${prefix}values-note`, note);
 }
 
 /**
@@ -87,30 +92,6 @@ export function showCourse(chart, figure, frames, rivals, index) {
   ], (low, high) => ticks(low, high, 5, 1).map((step) => [step, String(step)]));
 }
 
-/**
- * Shows a model's belief at the last of some frames.
- * @param {Frame[]} frames
- * @param {boolean} hidden whether to keep the true state back
- */
-export function showStates(frames, hidden) {
-  const span = 20, past = frames.slice(-span), now = past.at(-1), { size = 0, names = [], p = [] } = now?.belief ?? {};
-  const top = Math.max(...p), full = top < 0.25 ? 2 * top : 1;
-  /** @type {(name: string) => SVGElement} */
-  const history = (name) => {
-    const shares = past.map(({ belief }) => Math.min(1, (belief?.p?.[belief.names?.indexOf(name) ?? -1] ?? 0) / full));
-    const columns = shares.map((share, i) => `M${span - past.length + i} 1v${-share}h1V1z`);
-    return svg("svg", { viewBox: `0 0 ${span} 1`, preserveAspectRatio: "none" }, svg("path", { d: columns.join("") }));
-  };
-  $("states").tBodies[0].replaceChildren(...names.map((name, i) => html("tr", { class: !hidden && name === now?.state ? "true" : "" },
-    nameCell(name), html("td", {}, history(name)), bar(p[i] / full), html("td", {}, percent(p[i])))));
-  const rest = Math.max(0, p.reduce((left, share) => left - share, 1));
-  say("states-note", [
-    names.length && full < 1 ? `A full bar is ${percent(full)}.` : "",
-    size > names.length ? `${(size - names.length).toLocaleString("en")} other states share ${percent(rest)}.` : "",
-    now && !hidden ? `The true state is ${now.state}.` : "",
-  ].join(" "));
-}
-
 /** @param {Bounds | undefined} bounds */
 export function showBounds(bounds) {
   const points = bounds?.points ?? [], last = points.at(-1);
@@ -122,30 +103,8 @@ export function showBounds(bounds) {
     const places = ticks(low, high, 4, 0.5).map((x) => Math.log10(Number((10 ** x).toPrecision(1))));
     return (places.length > 1 ? places : [low, high]).map((x) => [x, time(10 ** x)]);
   });
-  const now = last ? `From ${brief(last[1], 6)} (solid) to ${brief(last[2], 6)} (dashed), after ${time(last[0])}.` : "";
+  const now = last ? `After ${time(last[0])}, a policy is known that earns at least ${brief(last[1], 6)} (solid) in discounted reward, and none can earn over ${brief(last[2], 6)} (dashed).` : "";
   say("bounds-note", `${now} ${bounds?.stopped ?? "Solving…"}`);
-}
-
-/**
- * Shows what has been learned of a maze by the last of some frames.
- * @param {Scene} scene
- * @param {Frame[]} frames
- */
-export function showLesson(scene, frames) {
-  const lesson = frames.at(-1)?.lesson;
-  say("verdict", lesson?.tries ? `${lesson.right ? "✓ right" : "✗ wrong"}; lately ${lesson.hits} of ${lesson.tries}` : "–");
-  say("prediction", ($("prediction").title = lesson?.prediction ? `${describe(lesson.prediction)} (${fixed(100 * lesson.p, 0)}%)` : "–"));
-
-  const map = frames.findLast((f) => f.lesson?.map)?.lesson?.map, stops = map?.stops ?? [];
-  // At the maze's own scale, unless the map has outgrown it.
-  const [[x, width], [y, height]] = [0, 1].map((axis) => {
-    const values = stops.length ? stops.map((p) => p[axis]) : [0], low = Math.min(...values), high = Math.max(...values);
-    const size = Math.max(high - low + 1, scene.box[1][axis]) * 1.06;
-    return [(low + high - size) / 2, size];
-  });
-  $("map").setAttribute("viewBox", `${x} ${-y - height} ${width} ${height}`);
-  const parts = { corridors: map?.corridors ?? [], untried: map?.untried ?? [], stops: stops.map((p) => [p]) };
-  $("map").replaceChildren(...Object.entries(parts).map(([name, lines]) => svg("path", { class: name, transform: "scale(1 -1)", d: pathOf(lines) })));
 }
 
 /** @param {Folder} folder */

@@ -41,11 +41,24 @@ export class Playback {
     this.moveTo(0);
   }
 
-  /** Counts one more frame. */
-  add() {
+  /**
+   * @param {number} count of the frames
+   * @param {boolean} complete
+   */
+  setCount(count, complete) {
     // The start is worth a longer look.
-    if (this.count++ === 0) this.#since = performance.now() + 400;
+    if (this.count === 0) this.#since = performance.now() + 400;
+    Object.assign(this, { count, complete, index: Math.max(0, Math.min(this.index, count - 1)) });
     this.refresh();
+  }
+
+  /**
+   * Plays on from a frame, unless the user has asked for less motion.
+   * @param {number} index
+   */
+  playFrom(index) {
+    this.playing = !calm.matches;
+    this.moveTo(index);
   }
 
   toggle() {
@@ -101,7 +114,7 @@ export class Playback {
     const progress = this.#glide ? Math.min(1, (performance.now() - this.#since) / this.#glide) : 1;
     this.glide(progress);
     this.#waking = false;
-    // While it waits for frames it sleeps, and add wakes it.
+    // While it waits for frames it sleeps, and setCount wakes it.
     if (progress < 1 || (this.playing && (this.index < last || this.complete))) this.#wake();
   }
 }

@@ -5,10 +5,8 @@
 /** @typedef {{centre: Point, radius: number}} Disc */
 /** @typedef {{stretches?: Point[][], polygons?: Point[][], discs?: Disc[]}} Marks */
 /** @typedef {{floor?: Point[], obstacles?: Point[][], partitions?: Point[][], goals?: Marks, stairs?: Marks}} Plan */
-/** @typedef {Plan & {kind: "room" | "maze" | "model", box: [Point, Point], radius: number}} Scene */
+/** @typedef {Plan & {kind: "room" | "maze" | "model" | "drawing", box: [Point, Point], radius: number}} Scene */
 /** @typedef {{size: number, poses?: string, names?: string[], p?: number[]}} Belief */
-/** @typedef {{stops: Point[] | null, corridors: Point[][] | null, untried: Point[][] | null}} Sketch */
-/** @typedef {{map?: Sketch, prediction?: object, p: number, right: boolean, hits: number, tries: number}} Lesson */
 
 /**
  * @typedef {object} Frame
@@ -23,7 +21,6 @@
  * @property {unknown} [choice]
  * @property {{action: unknown, value: number, visits?: number}[]} [values]
  * @property {string} [end]
- * @property {Lesson} [lesson]
  */
 
 /**
@@ -43,20 +40,5 @@
 /** @typedef {{world: string, points: [number, number, number][] | null, stopped?: string}} Bounds */
 /** @typedef {{name: string, blocks: {text?: string, rows?: string[][]}[] | null, raw: boolean}} Sheet a document */
 /** @typedef {{documents: Sheet[] | null, pictures: string[] | null}} Folder */
-
-/**
- * @typedef {object} Message
- * @property {number} id
- * @property {Menu} [menu]
- * @property {Stage} [stage]
- * @property {Folder} [folder]
- * @property {Frame} [preview]
- * @property {Frame} [frame]
- * @property {Frame} [rival]
- * @property {Bounds} [bounds]
- * @property {string} [roomFile]
- * @property {string} [error]
- * @property {boolean} [done]
- */
 
 export {};
