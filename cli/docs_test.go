@@ -129,7 +129,7 @@ func rehearse() {
 	for _, cmd := range root.Commands() {
 		run := cmd.RunE
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			if cmd.Name() == "worker" || cmd.Flags().Changed("serve") {
+			if cmd.Name() == "worker" || slices.ContainsFunc([]string{"serve", "ros", "roomba"}, cmd.Flags().Changed) {
 				return nil // they wait for other machines, and have tests of their own
 			}
 			ctx, stop := context.WithCancel(cmd.Context())

@@ -21,6 +21,7 @@ func driveCommand() *cobra.Command {
 		flags   common
 		options problem.Options
 		job     learnerJob
+		link    connection
 	)
 	cmd := &cobra.Command{
 		Use:   "drive WORLD|LEARNED|MAP",
@@ -41,6 +42,11 @@ A real robot, in a room or on a ROS map, sends its odometry and has more request
   {"op":"pose"}                                               P, with "covariance" and "p"
   {"op":"goal","goals":[{"centre":[4,7],"radius":0.3}]}       act then adds "arrived":true
 
+With --ros or --roomba, reckon speaks to the robot itself, and there are no requests:
+
+  reckon drive [ROOM|MAP] --ros ws://HOST:9090   stands in for AMCL and the navigator
+  reckon drive ROOM --roomba /dev/ttyUSB0        docks a Roomba
+
 In a room, A is {"v":5,"omega":-0.5}, and O is {"bump":true} or {"range":3.2}.
 In a maze, A is "left" and O is {"left":true,"front":false,"right":true,"distance":64.1}.
 A LEARNED model speaks in its log's actions and columns, and acts if the log has
@@ -51,9 +57,12 @@ WORLD is ` + aWorld() + ".",
   reckon drive kitchen.yaml --budget 50ms
   reckon drive maze.learned
   reckon drive new.learned --keep-learning`,
-		Args: oneArgument(aWorld()),
+		Args: link.arguments(oneArgument(aWorld())),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Threads = flags.limitThreads()
+			if connects(cmd) {
+				return link.run(cmd, args, flags.seed)
+			}
 			if job.conduct.KeepLearning || job.conduct.Explore != "" || job.output != "" {
 				return job.run(cmd, args[0], options, flags.seed)
 			}
@@ -78,6 +87,7 @@ WORLD is ` + aWorld() + ".",
 		},
 	}
 	flags.register(cmd)
+	link.register(cmd)
 	job.register(cmd)
 	plannerFlags(cmd, &options)
 	return cmd
