@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/controller"
+	"github.com/reckon/reckon/internal/controller/distil"
 	"github.com/reckon/reckon/internal/param"
 	"github.com/reckon/reckon/tabular"
 )
@@ -93,6 +95,13 @@ type Setup[S, A, O any] struct {
 
 	// horizon is the number of steps that the planner's policy was solved for, or 0.
 	horizon int
+
+	// given is the problem's model, before any setting changed its sensors.
+	given reckon.Model[S, A, O]
+	// solvedTable, if set, returns the table that the planner has solved, or nil.
+	solvedTable func() distil.SolvedTable[A, O]
+	// controller is set if the planner follows one.
+	controller *controller.Controller
 }
 
 // Abstraction returns the model's tabular form: a table itself, a maze's stops, or a

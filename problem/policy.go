@@ -6,6 +6,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/format/policy"
+	"github.com/reckon/reckon/internal/controller"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
 )
@@ -21,6 +22,9 @@ type openedPolicy[S, A any] struct {
 }
 
 func (s *Setup[S, A, O]) openPolicy(ctx context.Context, path string) (opened openedPolicy[S, A], err error) {
+	if controller.IsNamed(path) {
+		return opened, fmt.Errorf("%s is a controller, which has no values for a planner's leaves; leave out --planner", path)
+	}
 	saved, err := policy.Open(path, s.Open)
 	if err != nil {
 		return opened, err
@@ -40,6 +44,9 @@ func (s *Setup[S, A, O]) openPolicy(ctx context.Context, path string) (opened op
 // savedPolicy is the planner that takes the place of the default when a policy is given.
 func savedPolicy[S, A, O any]() Planner[S, A, O] {
 	prepare := func(ctx context.Context, s *Setup[S, A, O], c policySettings) (Factory[S, A, O], error) {
+		if controller.IsNamed(c.Policy) {
+			return s.followController(c.Policy)
+		}
 		saved, err := s.openPolicy(ctx, c.Policy)
 		if err != nil {
 			return nil, err

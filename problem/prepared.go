@@ -7,6 +7,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/controller"
 	"github.com/reckon/reckon/internal/sim"
 )
 
@@ -65,6 +66,9 @@ func (p *Prepared[S, A, O]) NewSeat() (eval.Seat[S, A, O], *reckon.BeliefAgent[S
 func (p *Prepared[S, A, O]) Run(ctx context.Context, c eval.Config) (eval.Summary, error) {
 	c.Steps = cmp.Or(c.Steps, p.EpisodeSteps())
 	return eval.Watch(ctx, p.Model(), func() (eval.Seat[S, A, O], error) {
+		if p.setup.controller != nil { // which needs no belief
+			return controller.NewSeat(p.setup.controller, p.setup.Model)
+		}
 		seat, _, err := p.NewSeat()
 		return seat, err
 	}, c)

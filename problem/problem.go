@@ -133,7 +133,7 @@ func (p *Problem[S, A, O]) resolve(o Options) (Planner[S, A, O], *Setup[S, A, O]
 	if err != nil {
 		return planner, nil, usage.Mark(err)
 	}
-	setup := &Setup[S, A, O]{Options: o, Model: p.model, Effort: effort}
+	setup := &Setup[S, A, O]{Options: o, Model: p.model, Effort: effort, given: p.model}
 	if err := p.family.configure(setup); err != nil {
 		return planner, nil, usage.Mark(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/controller/distil"
 	"github.com/reckon/reckon/internal/param"
 	"github.com/reckon/reckon/particle"
 	autoplan "github.com/reckon/reckon/plan/auto"
@@ -66,6 +67,12 @@ func prepareAuto[S, A, O any](ctx context.Context, s *Setup[S, A, O], c autoSett
 	s.Note("auto: " + prepared.Account())
 	if warning := prepared.Warning(); warning != "" {
 		s.Note("warning: " + warning)
+	}
+	s.solvedTable = func() distil.SolvedTable[A, O] {
+		if table, err := prepared.Table(); err == nil && table.Policy() != nil {
+			return table
+		}
+		return nil
 	}
 	if settings.Particles == 0 {
 		s.newBelief = prepared.NewBelief

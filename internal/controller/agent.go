@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/fingerprint"
 )
 
@@ -22,6 +23,17 @@ type Agent[A, O any] struct {
 func NewAgent[S, A, O any](c *Controller, m reckon.Model[S, A, O]) (*Agent[A, O], error) {
 	actions, err := ActionsOf(c, m)
 	return &Agent[A, O]{c, actions, NewClassifier(&c.Readings, m), fingerprint.For[A](), 0}, err
+}
+
+// NewSeat returns a seat with such an agent, for one thread of [eval.Watch].
+func NewSeat[S, A, O any](c *Controller, m reckon.Model[S, A, O]) (eval.Seat[S, A, O], error) {
+	own, release := reckon.ForThread(m)
+	agent, err := NewAgent(c, own)
+	if err != nil {
+		release()
+		return eval.Seat[S, A, O]{}, err
+	}
+	return eval.Seat[S, A, O]{Agent: agent, Model: own, Release: release}, nil
 }
 
 // Reset implements [reckon.Agent].

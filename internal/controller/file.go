@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -32,9 +34,22 @@ type file struct {
 	*Controller
 }
 
-// Detect reports whether a text begins as a controller's file does.
-func Detect(start []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) && bytes.Contains(start, []byte(`"`+format+`"`))
+// IsNamed reports whether a path is named as one of a controller's own files.
+func IsNamed(path string) bool {
+	return slices.Contains([]string{Suffix, ".c", ".dot"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// Open reads the controller at path, from the files that open gives.
+func Open(path string, open func(path string) (io.ReadCloser, error)) (*Controller, error) {
+	if !strings.EqualFold(filepath.Ext(path), Suffix) {
+		return nil, fmt.Errorf("%s is for other programs; for reckon, solve with -o FILE%s too", path, Suffix)
+	}
+	f, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return Read(path, f)
 }
 
 // Write writes the controller's own file, with a line for each node.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/worlds"
+	"github.com/reckon/reckon/internal/controller"
 	"github.com/reckon/reckon/internal/memory"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/solve"
 	"github.com/reckon/reckon/tabular"
+	"github.com/reckon/reckon/world/maze"
+	"github.com/reckon/reckon/world/room"
 )
 
 // solveJob is the flags of solve.
@@ -28,7 +33,10 @@ type solveJob struct {
 	common
 	study studyFlags
 	solve.Options
-	solver, output    string
+	solver            string
+	outputs           []string
+	nodes             int
+	effort            float64
 	timeout, interval time.Duration
 	megabytes         float64
 	table             problem.Options
@@ -45,16 +53,19 @@ const (
 func solveCommand() *cobra.Command {
 	job := solveJob{megabytes: defaultMegabytes}
 	cmd := &cobra.Command{
-		Use:        "solve MODEL",
+		Use:        "solve WORLD",
 		SuggestFor: []string{"pomdpsol", "sarsop", "pomdp-solve"},
-		Short:      "Compute a policy offline, with bounds on the optimal value",
+		Short:      "Compute a policy offline: alpha vectors with bounds, or a small controller",
 		Long: `Compute a policy offline, with bounds on the optimal value at the start belief.
+For a simulator, an output that ends in .fsc, .c or .dot, or --nodes, the policy is a
+finite-state controller, which needs no belief and fits a microcontroller.
 On a timeout, at the memory limit or on Ctrl-C, it saves the best policy so far.
 
-MODEL is ` + aWorld() + ".",
+WORLD is ` + aWorld() + ".",
 		Example: `  reckon solve tiger
   reckon solve Hallway.pomdp --timeout 10 -o hallway.policy
   reckon solve Tiger.pomdp --solver exact --horizon 5 -o tiger.alpha
+  reckon solve room1 -o room.fsc -o policy.c
   reckon run Hallway.pomdp --policy hallway.policy --episodes 1000`,
 		Args: oneArgument(aWorld()),
 		RunE: func(cmd *cobra.Command, args []string) error { return job.run(cmd, args[0]) },
@@ -71,20 +82,23 @@ MODEL is ` + aWorld() + ".",
 		"megabytes that the whole process keeps within (default 4096)")
 	f.Var(count(&job.Horizon, 1e9), "horizon", "exact: steps to plan for (default endless)")
 	f.Var(count(&job.Points, 1e9), "points", "pbvi: the most beliefs (default 1000)")
-	f.StringVarP(&job.output, "output", "o", "out.policy",
-		"the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; \"\" for none")
+	f.Var(count(&job.nodes, controller.MaxNodes), "nodes", "make a controller, of at most so many nodes (default 1000)")
+	f.Var(number(0.001, func(x float64) { job.effort = x }), "effort", "a controller's work, as a multiple of the usual")
+	f.StringArrayVarP(&job.outputs, "output", "o", nil,
+		"the policy's `FILE`: .policy, .alpha, or .pg with its .alpha; for a controller any of .fsc, .c, .dot and .pg; "+
+			"\"\" for none (default out.policy, or out.fsc)")
 	f.Var(duration(&job.interval), "policy-interval", "also save the policy this often")
 	settingFlags(cmd, &job.table, "grid")
 	job.study.register(cmd)
 	f.BoolVar(&job.asJSON, "json", false, "print one JSON object")
 	job.register(cmd)
-	f.Lookup("seed").Usage = "accepted as by other commands; on one thread a solver always repeats itself"
+	f.Lookup("seed").Usage = "decides the episodes that measure a controller; on one thread a solver always repeats itself"
 	return cmd
 }
 
 // choose returns the solver, unless the flags disagree with it.
-func (j *solveJob) choose() (solve.Solver, error) {
-	graph := files.IsGraph(j.output)
+func (j *solveJob) choose(output string) (solve.Solver, error) {
+	graph := files.IsGraph(output)
 	if j.solver == "" && (j.Horizon > 0 || graph) {
 		j.solver = "exact"
 	}
@@ -106,10 +120,6 @@ func (j *solveJob) choose() (solve.Solver, error) {
 }
 
 func (j *solveJob) run(cmd *cobra.Command, name string) error {
-	solver, err := j.choose()
-	if err != nil {
-		return err
-	}
 	j.Threads = j.limitThreads()
 	memory.SetLimit(int64(min(j.megabytes, mostMegabytes)*memory.MB), "--memory")
 	debug.SetGCPercent(solverGCPercent)
@@ -117,21 +127,74 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 		return err
 	}
 	began := time.Now()
-	m, err := j.load(cmd, name)
+	world, err := j.study.openWorld(cmd.Context(), name)
+	if err := cmp.Or(err, files.CheckPolicyOutput(j.outputs...)); err != nil {
+		return err
+	}
+	simulation, err := world.Simulation(cmd.Context())
 	if err != nil {
 		return err
 	}
-	if err := files.CheckPolicyFormat(j.output, m); err != nil {
+	wantsController := j.wantsController(simulation)
+	if j.outputs == nil {
+		j.outputs = []string{"out.policy"}
+		if wantsController {
+			j.outputs[0] = "out" + controller.Suffix
+		}
+		if err := files.CheckPolicyOutput(j.outputs...); err != nil {
+			return err
+		}
+	}
+	if wantsController {
+		return j.distil(cmd, name, simulation)
+	}
+	return j.solveTable(cmd, name, simulation, began)
+}
+
+// wantsController reports whether the flags ask for one, or the world can have nothing else.
+// A .pg file is the exact solver's, where that was not ruled out.
+func (j *solveJob) wantsController(world worlds.Simulation) bool {
+	if j.nodes > 0 || j.effort > 0 || slices.ContainsFunc(j.outputs, controller.IsNamed) {
+		return true
+	}
+	graph := slices.ContainsFunc(j.outputs, files.IsGraph) && j.Horizon == 0
+	inexact := j.solver != "" && !strings.EqualFold(j.solver, "exact")
+	switch m := world.Model().(type) {
+	case *tabular.Model:
+		visible, _ := m.Visible()
+		return graph && (inexact || visible.Len > 1)
+	case *maze.Maze:
+		return false
+	case room.Bumper, room.Lidar, room.Scanner:
+		return graph && j.solver == ""
+	}
+	return true
+}
+
+// solveTable solves the world's table for alpha vectors.
+func (j *solveJob) solveTable(cmd *cobra.Command, name string, world worlds.Simulation, began time.Time) error {
+	output := j.outputs[len(j.outputs)-1]
+	solver, err := j.choose(output)
+	if err != nil {
+		return err
+	}
+	options, done := reporting(cmd, j.table)
+	m, err := world.Table(cmd.Context(), options)
+	done()
+	if err != nil {
+		return err
+	}
+	if err := files.CheckPolicyFormat(output, m); err != nil {
 		return err
 	}
 	loaded := time.Now()
-	result, err := j.solve(cmd, solver, name, m)
+	result, err := j.solve(cmd, solver, name, output, m)
 	if errors.Is(err, solve.ErrEndless) {
 		return fmt.Errorf("%s: %w; add --horizon N, or lower the discount", name, err)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	b, values := shown(m, result.Bounds)
+	b, values := shown(m.Costs(), result.Bounds)
 	r := solveReport{
 		Lower:   b.Lower,
 		Upper:   b.Upper,
@@ -141,10 +204,10 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 		Stopped: result.Stopped,
 		Solver:  j.solver,
 		Vectors: len(result.Policy.Vectors()),
-		Policy:  j.output,
+		Policy:  output,
 	}
-	if j.output != "" {
-		err = files.SavePolicy(j.output, result.Policy, name)
+	if output != "" {
+		err = files.SavePolicy(output, result.Policy, name)
 	}
 	switch {
 	case err != nil:
@@ -155,65 +218,62 @@ func (j *solveJob) run(cmd *cobra.Command, name string) error {
 	return r.print(cmd.OutOrStdout(), name)
 }
 
-// load returns the table to solve, once the output is known to be writable.
-func (j *solveJob) load(cmd *cobra.Command, name string) (*tabular.Model, error) {
-	ctx := cmd.Context()
-	world, err := j.study.openWorld(ctx, name)
-	if err := cmp.Or(err, files.CheckPolicyOutput(j.output)); err != nil {
-		return nil, err
-	}
-	simulation, err := world.Simulation(ctx)
-	if err != nil {
-		return nil, err
-	}
-	options, done := reporting(cmd, j.table)
-	defer done()
-	return simulation.Table(ctx, options)
-}
-
 var errTimeout = errors.New("the timeout came before any result")
 
-// solve runs the solver within the limits, and shows its bounds as it goes.
-func (j *solveJob) solve(cmd *cobra.Command, solver solve.Solver, name string, m *tabular.Model) (solve.Result, error) {
+const timedOut solve.Stop = "timeout"
+
+// limit returns a context that ends at the timeout or on Ctrl-C.
+func (j *solveJob) limit(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	ctx, stop := context.WithCancelCause(interruptible(cmd))
-	defer stop(nil)
 	if j.timeout > 0 {
-		defer time.AfterFunc(j.timeout, func() { stop(errTimeout) }).Stop()
+		timer := time.AfterFunc(j.timeout, func() { stop(errTimeout) })
+		context.AfterFunc(ctx, func() { timer.Stop() })
 	}
+	return ctx, func() { stop(nil) }
+}
+
+func whyCancelled(ctx context.Context) solve.Stop {
+	if errors.Is(context.Cause(ctx), errTimeout) {
+		return timedOut
+	}
+	return "interrupted"
+}
+
+// solve runs the solver within the limits, and shows its bounds as it goes.
+func (j *solveJob) solve(cmd *cobra.Command, solver solve.Solver, name, output string, m *tabular.Model) (solve.Result, error) {
+	ctx, stop := j.limit(cmd)
+	defer stop()
 	bar := newProgress("solving", -1)
 	defer bar.end()
 	var drawn time.Time
 	saved := time.Now()
 	j.Progress = func(b solve.Bounds, policy func() *tabular.Policy) {
 		if time.Since(drawn) > redrawInterval {
-			b, values := shown(m, b)
+			b, values := shown(m.Costs(), b)
 			bar.describe(fmt.Sprintf("%s from %s to %s, gap %.3g",
 				values, outward(b.Lower, math.Floor), outward(b.Upper, math.Ceil), b.Gap()))
 			drawn = time.Now()
 		}
-		if j.interval > 0 && j.output != "" && time.Since(saved) >= j.interval {
-			if err := files.SavePolicy(j.output, policy(), name); err != nil {
+		if j.interval > 0 && output != "" && time.Since(saved) >= j.interval {
+			if err := files.SavePolicy(output, policy(), name); err != nil {
 				cmd.PrintErrln("reckon:", err)
 			}
 			saved = time.Now()
 		}
 	}
 	result, err := solver(ctx, m, j.Options)
-	timedOut := errors.Is(context.Cause(ctx), errTimeout)
-	switch {
-	case timedOut && errors.Is(err, context.Canceled):
+	if errors.Is(err, context.Canceled) && whyCancelled(ctx) == timedOut {
 		err = errTimeout
-	case timedOut && result.Stopped == solve.Cancelled:
-		result.Stopped = "timeout"
-	case result.Stopped == solve.Cancelled:
-		result.Stopped = "interrupted"
+	}
+	if result.Stopped == solve.Cancelled {
+		result.Stopped = whyCancelled(ctx)
 	}
 	return result, err
 }
 
 // shown returns bounds in the model's own terms, which are reward or cost.
-func shown(m *tabular.Model, b solve.Bounds) (_ solve.Bounds, values string) {
-	if m.Costs() {
+func shown(costs bool, b solve.Bounds) (_ solve.Bounds, values string) {
+	if costs {
 		return solve.Bounds{Lower: 0 - b.Upper, Upper: 0 - b.Lower}, "cost"
 	}
 	return b, "reward"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/format/mazefile"
+	"github.com/reckon/reckon/internal/controller"
 	"github.com/reckon/reckon/internal/mcap"
 	"github.com/reckon/reckon/learn"
 )
@@ -26,6 +27,8 @@ const (
 	Unknown     Kind = ""
 	Model       Kind = "a model"
 	Policy      Kind = "a policy"
+	Controller  Kind = "a controller"
+	Exported    Kind = "a controller's C code or drawing"
 	Room        Kind = "a room"
 	Map         Kind = "a ROS map"
 	Maze        Kind = "a maze"
@@ -46,7 +49,8 @@ const (
 var suffixes = map[string]Kind{
 	".pomdp": Model, ".mdp": Model, ".pomdpx": Model,
 	".policy": Policy, ".alpha": Policy, ".pg": Policy,
-	".yaml": Room, ".yml": Room,
+	controller.Suffix: Controller,
+	".yaml":           Room, ".yml": Room,
 	".csv": Log, ".tsv": Log, ".log": Log, ".data": Log,
 	".learned": Learned, ".trace": Trace, ".gif": GIF, ".go": GoSource, ".py": PythonModel,
 	".mcap": Bag, ".db3": Bag, ".bag": Bag, ".clf": Carmen, ".tum": Poses,
@@ -93,6 +97,9 @@ func kindOf(path string, start []byte) Kind {
 	}
 	if mcap.Detect(path, start) {
 		return Bag
+	}
+	if firstLine, _, _ := bytes.Cut(text, []byte("\n")); bytes.Contains(firstLine, []byte(controller.Signature)) {
+		return Exported
 	}
 	named := kindOfName(path)
 	// A CARMEN log is often named .log, or compressed.

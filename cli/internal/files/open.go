@@ -23,6 +23,7 @@ import (
 	"github.com/reckon/reckon/format/rosmap"
 	"github.com/reckon/reckon/format/steplog"
 	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/controller"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/learn"
@@ -94,6 +95,9 @@ func read(ctx context.Context, source Source, name string, start []byte, r io.Re
 	case Policy:
 		p, err := policy.Open(name, reopening(source, name, r))
 		return PolicyFile{p}, err
+	case Controller, Exported:
+		c, err := controller.Open(name, reopening(source, name, r))
+		return ControllerFile{c}, err
 	case Trace:
 		index, err := trace.Read(name, r)
 		return TraceFile{name, index}, err
@@ -168,7 +172,7 @@ func AsWorld(name string, document Document) (worlds.World, error) {
 	switch document := document.(type) {
 	case worlds.World:
 		return document, nil
-	case PolicyFile:
+	case PolicyFile, ControllerFile:
 		return nil, usage.Errorf("%s is a policy, not a world: name its model, and add --policy %[1]s", name)
 	case TraceFile:
 		return nil, usage.Errorf("%s is a trace, not a world; to watch it, run: reckon view %[1]s", name)

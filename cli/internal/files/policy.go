@@ -1,12 +1,15 @@
 package files
 
 import (
+	"cmp"
 	"io"
 	"path/filepath"
 	"strings"
 
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/policy"
 	"github.com/reckon/reckon/internal/atomicfile"
+	"github.com/reckon/reckon/internal/controller"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/tabular"
 )
@@ -22,17 +25,31 @@ func PolicyFiles(path string) []string {
 	return []string{path}
 }
 
-// CheckPolicyOutput is [CheckOutputs] for a policy, whose suffix has to name its format.
-func CheckPolicyOutput(path string) error {
+// HoldsController reports whether path names a format for a controller.
+func HoldsController(path string) bool { return controller.IsNamed(path) || IsGraph(path) }
+
+// CheckPolicyOutput is [CheckOutputs] for a policy's files, whose suffixes have to name their formats.
+func CheckPolicyOutput(paths ...string) error {
+	var all []string
 	var outputs []Output
-	for _, path := range PolicyFiles(path) {
-		outputs = append(outputs, Output{path, Policy})
+	for _, path := range paths {
+		for _, file := range PolicyFiles(path) {
+			kind := Policy
+			if controller.IsNamed(file) {
+				kind = cmp.Or(kindOfName(file), Exported)
+			}
+			all = append(all, file)
+			outputs = append(outputs, Output{file, kind})
+		}
 	}
-	if err := atomicfile.Check(PolicyFiles(path)...); err != nil {
+	if err := atomicfile.Check(all...); err != nil {
 		return err
 	}
-	if path != "" && kindOfName(path) != Policy {
-		return usage.Errorf("the suffix of %s names no format of policy: use .policy for APPL's, or .alpha or .pg for pomdp-solve's", path)
+	for _, path := range paths {
+		if path != "" && kindOfName(path) != Policy && !controller.IsNamed(path) {
+			return usage.Errorf("the suffix of %s names no format of policy: use .policy for APPL's, "+
+				"or .alpha or .pg for pomdp-solve's; or for a controller .fsc, .c or .dot", path)
+		}
 	}
 	return CheckOutputs(outputs...)
 }
@@ -60,4 +77,48 @@ func SavePolicy(path string, p *tabular.Policy, model string) error {
 		}})
 	}
 	return atomicfile.WriteAll(files...)
+}
+
+// SaveController writes a controller as each suffix says. A .pg file gets its .alpha, if
+// there are vectors.
+func SaveController(paths []string, c *controller.Controller, vectors func() (*tabular.Policy, error)) error {
+	if err := c.Check(); err != nil {
+		return err
+	}
+	writers := map[string]func(io.Writer) error{
+		controller.Suffix: c.Write, ".c": c.WriteC, ".dot": c.WriteDot, ".pg": c.WritePG,
+	}
+	if vectors != nil {
+		writers[".alpha"] = func(w io.Writer) error {
+			p, err := vectors()
+			if err != nil {
+				return err
+			}
+			return policy.WriteAlpha(w, p)
+		}
+	}
+	var files []atomicfile.File
+	for _, path := range paths {
+		for _, file := range PolicyFiles(path) {
+			if write := writers[suffix(file)]; write != nil {
+				files = append(files, atomicfile.File{Path: file, Write: write})
+			}
+		}
+	}
+	return atomicfile.WriteAll(files...)
+}
+
+// ControllerFile is a saved controller.
+type ControllerFile struct{ *controller.Controller }
+
+// Facts implements [Document].
+func (f ControllerFile) Facts() []worlds.Fact {
+	return []worlds.Fact{
+		fact("kind", "controller"),
+		fact("world", f.World),
+		fact("nodes", len(f.Nodes)),
+		fact("actions", len(f.Actions)),
+		fact("readings", len(f.Readings.Names)),
+		fact("continuous_readings", f.Readings.Continuous()),
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/reckon/reckon/cli/internal/protocol"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/eval"
+	"github.com/reckon/reckon/internal/controller/distil"
 	"github.com/reckon/reckon/problem"
 	"github.com/reckon/reckon/tabular"
 )
@@ -33,12 +34,13 @@ type World interface {
 	Simulation(ctx context.Context) (Simulation, error)
 }
 
-// Simulation is a World with a model. Its first four methods are [problem.Problem]'s.
+// Simulation is a World with a model. Its first five methods are [problem.Problem]'s.
 type Simulation interface {
 	Planners() []string
 	Params(planner string) []problem.Param
 	Check(o problem.Options) error
 	Table(ctx context.Context, o problem.Options) (*tabular.Model, error)
+	Distil(ctx context.Context, o problem.Options, c distil.Config) (distil.Result, error)
 	// Prepare does a planner's offline work, once for all episodes.
 	Prepare(ctx context.Context, o problem.Options) (Player, error)
 	// Verify reports a model that breaks the rules of [reckon.Model], as far as that can be told.

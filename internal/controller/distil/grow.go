@@ -15,7 +15,9 @@ import (
 // place is where an edge is.
 type place struct{ node, reading int }
 
-func (b *simulatorBuilder[S, A, O]) at(p place) *particleEdge[S] { return &b.nodes[p.node].edges[p.reading] }
+func (b *simulatorBuilder[S, A, O]) at(p place) *particleEdge[S] {
+	return &b.nodes[p.node].edges[p.reading]
+}
 
 // sampled lists the edges that have enough particles to go by, the newest nodes' first.
 func (b *simulatorBuilder[S, A, O]) sampled() (places []place) {
@@ -74,7 +76,7 @@ func (b *simulatorBuilder[S, A, O]) grow() {
 				return
 			}
 			node := b.teach(from)
-			if from.node >= old || old == entry+2 {
+			if from.node >= old {
 				b.at(from).to = node
 			}
 			from, goesOn = b.branch(node, &open)

@@ -203,7 +203,7 @@ func (b *simulatorBuilder[S, A, O]) survey() {
 		}
 		episodes += chunk
 	}
-	b.value = returns.Estimate().Value
+	b.value = returns.Estimate()
 	b.summarise(episodes)
 	b.Progress()
 }

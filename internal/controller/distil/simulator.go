@@ -37,7 +37,13 @@ type SolvedTable[A, O any] interface {
 // Draft is a controller with what it earned in the episodes that shaped it, which flatter it.
 type Draft struct {
 	Controller *controller.Controller
-	Value      float64
+	Value      eval.Estimate
+}
+
+// Beats reports whether d is to be kept in place of an earlier draft. It has had more work,
+// so it is unless it is clearly worse.
+func (d Draft) Beats(earlier Draft) bool {
+	return d.Value.Value+(d.Value.High-d.Value.Value)/2 >= earlier.Value.Value-(earlier.Value.High-earlier.Value.Value)/2
 }
 
 // entry is the node before the first move. It has no action, and its edges are the
@@ -80,8 +86,10 @@ type simulatorBuilder[S, A, O any] struct {
 	listed   int
 	nodes    []particleNode[S]
 
-	// roundSteps is a round's work. The latest survey found value.
-	roundSteps, value float64
+	// roundSteps is a round's work.
+	roundSteps float64
+	// value is what the latest survey found.
+	value eval.Estimate
 }
 
 // stepCost returns how many typical steps one of the model's is worth, given the least that
@@ -125,7 +133,7 @@ func Simulator[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], t Teac
 		b.rewire()
 		var next Draft
 		next, err = b.draft()
-		if next.Value > best.Value {
+		if next.Value.Value > best.Value.Value {
 			best = next
 		}
 	}
@@ -329,14 +337,6 @@ func Measure[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c *contr
 	episodes := eval.Config{
 		Episodes: int(max(fewestMeasured, min(affordable, mostMeasured))), Seed: config.Seed, Threads: config.Threads,
 	}
-	summary, err := eval.Watch(ctx, m, func() (eval.Seat[S, A, O], error) {
-		own, release := reckon.ForThread(m)
-		agent, err := controller.NewAgent(c, own)
-		if err != nil {
-			release()
-		}
-		return eval.Seat[S, A, O]{Agent: agent, Model: own, Release: release}, err
-	}, episodes)
+	summary, err := eval.Watch(ctx, m, func() (eval.Seat[S, A, O], error) { return controller.NewSeat(c, m) }, episodes)
 	return Result{Controller: c, Value: summary.Return, Episodes: summary}, err
 }
-
