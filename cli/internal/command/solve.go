@@ -65,7 +65,7 @@ WORLD is ` + aWorld() + ".",
 		Example: `  reckon solve tiger
   reckon solve Hallway.pomdp --timeout 10 -o hallway.policy
   reckon solve Tiger.pomdp --solver exact --horizon 5 -o tiger.alpha
-  reckon solve room1 -o room.fsc -o policy.c
+  reckon solve tiger -o tiger.fsc -o policy.c
   reckon run Hallway.pomdp --policy hallway.policy --episodes 1000`,
 		Args: oneArgument(aWorld()),
 		RunE: func(cmd *cobra.Command, args []string) error { return job.run(cmd, args[0]) },
