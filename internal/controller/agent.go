@@ -47,13 +47,16 @@ func (g *Agent[A, O]) Sense(o O) error {
 	return nil
 }
 
-// Act returns the node's action or, if that is not open, the first that is.
-func (g *Agent[A, O]) Act(_ context.Context, open []A) (A, error) {
+// Act implements [reckon.Agent].
+func (g *Agent[A, O]) Act(_ context.Context, open []A) (A, error) { return g.choose(open), nil }
+
+// choose returns the node's action or, if that is not open, the first that is.
+func (g *Agent[A, O]) choose(open []A) A {
 	action := g.actions[g.controller.Nodes[g.node].Action]
 	if len(open) == 0 || slices.ContainsFunc(open, func(a A) bool { return g.key(a) == g.key(action) }) {
-		return action, nil
+		return action
 	}
-	return open[0], nil
+	return open[0]
 }
 
 // Observe follows the reading's edge, whichever action was taken.
@@ -100,10 +103,12 @@ func (p *Planner[S, A, O]) Observe(_ A, observation any) {
 	g.node = g.controller.Next(g.node, reading)
 }
 
+// Follow returns the action, for a caller that has no belief.
+func (p *Planner[S, A, O]) Follow(open []A) A { return p.agent.choose(open) }
+
 // Plan implements [reckon.Planner].
-func (p *Planner[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
-	action, _ := p.agent.Act(ctx, d.Open) // which cannot fail
-	return reckon.Choice[A]{Action: action, Graph: p.graph}
+func (p *Planner[S, A, O]) Plan(_ context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
+	return reckon.Choice[A]{Action: p.Follow(d.Open), Graph: p.graph}
 }
 
 func (p *Planner[S, A, O]) graph() (nodes []reckon.Branch[A], present int) {

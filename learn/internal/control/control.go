@@ -29,6 +29,8 @@ type Controller struct {
 	policy learner.Policy
 	online learner.OnlinePolicy
 	seeks  bool
+	// follower is set if the planner is one.
+	follower learner.Follower
 
 	explorer *countExplorer
 	loops    *loopBreaker
@@ -58,6 +60,7 @@ func New(ctx context.Context, t *learner.Task, actor learner.Actor, o learner.Op
 		}
 		c.online, _ = c.policy.(learner.OnlinePolicy)
 		c.patience = c.policy.Patience()
+		c.follower, _ = o.Planner.(learner.Follower)
 	}
 	if o.KeepLearning && len(episode) > 0 {
 		c.resume(episode)
@@ -91,6 +94,9 @@ func (c *Controller) Reset() {
 	c.task.Encode(&c.seen, slices.Repeat([]float64{math.NaN()}, len(c.task.Quantizers)))
 	c.loops.reset()
 	c.explorer.reset()
+	if c.follower != nil {
+		c.follower.Restart()
+	}
 	if c.policy != nil {
 		c.policy.Reset()
 	}
@@ -111,6 +117,9 @@ func (c *Controller) Observe(m Move) {
 	if c.policy != nil {
 		c.policy.Observe(s)
 	}
+	if table, ok := c.policy.(learner.TablePolicy); ok && c.follower != nil && s.Action != steps.NoAction {
+		c.follower.Observe(s.Action, table.Observation(s))
+	}
 	c.explorer.observe(s.Action, s.Seen.Symbol)
 	c.loops.observe(before, s)
 	if s.Reward > c.task.Reward.Best && s.Action != steps.NoAction { // news like this should not wait
@@ -123,6 +132,9 @@ func (c *Controller) Observe(m Move) {
 
 // Act picks one of the actions offered or, if there are none, of the log's.
 func (c *Controller) Act(ctx context.Context, offered []int, r *reckon.Rand) int {
+	if c.follower != nil {
+		return c.follower.Follow(offered)
+	}
 	open := c.task.Mask().Possible(&c.seen, offered, c.options.KeepLearning)
 	// An online policy knows where its model has gaps. With another, a share of the steps explores.
 	explores := c.options.KeepLearning && c.online == nil && c.explorer.shouldExplore(open, r)

@@ -56,6 +56,9 @@ func (p *policy) solve(ctx context.Context, effort float64) (reckon.Planner[int,
 
 func (*policy) Patience() float64 { return learner.LongPatience }
 
+// Observation implements [learner.TablePolicy].
+func (*policy) Observation(step learner.Step) int { return int(step.Seen.Symbol) }
+
 func (p *policy) Reset() {
 	p.bayes.Clear()
 	p.addStart()

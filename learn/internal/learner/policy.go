@@ -39,6 +39,20 @@ type Policy interface {
 	Patience() float64
 }
 
+// Follower is a planner that goes by a table's observations alone, as a finite-state
+// controller does. It is not overruled.
+type Follower interface {
+	reckon.Stateful[int]
+	// Follow returns its action, or an open one in its place.
+	Follow(open []int) int
+}
+
+// TablePolicy is a Policy that has a table.
+type TablePolicy interface {
+	// Observation returns the table's observation for a step, or -1 if it has none.
+	Observation(s Step) int
+}
+
 // The patience of a policy that is quick to make, and of one that is slow to make or to age.
 const (
 	ShortPatience = 0.1

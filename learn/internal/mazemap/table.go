@@ -77,32 +77,54 @@ func (m *MDP) start(start *tabular.Outcomes) {
 	}
 }
 
-// observations returns the names of what perfect sensors would read, and which that is in each state.
-func (m *MDP) observations() (names []string, seenIn []int) {
-	type view struct {
-		open  [3]bool
-		cells int32
+// view is what perfect sensors read.
+type view struct {
+	open  [3]bool
+	cells int32
+}
+
+func (m *MDP) describe(v view) string {
+	readings := slices.Repeat([]float64{math.NaN()}, len(m.task.Log.Columns))
+	readings[m.layout.Distance] = float64(v.cells) * m.layout.Unit
+	for i, column := range m.layout.Ways {
+		readings[column] = m.layout.reading(v.open[i])
 	}
+	return m.task.Log.Describe(readings)
+}
+
+// observations returns the names of the views, and which that is in each state.
+func (m *MDP) observations() (names []string, seenIn []int) {
 	names = []string{"goal"}
 	numbers := map[view]int{}
-	readings := slices.Repeat([]float64{math.NaN()}, len(m.task.Log.Columns))
 	for s, p := range slices.Concat(m.states, m.states) {
 		var v view
 		if s < len(m.states) {
 			v.cells = m.Side(p.Turned(reckoning.Back)).Cells
 		}
-		readings[m.layout.Distance] = float64(v.cells) * m.layout.Unit
-		for i, column := range m.layout.Ways {
+		for i := range v.open {
 			v.open[i] = m.IsOpen(p.Turned(reckoning.WayTurns[i]))
-			readings[column] = m.layout.reading(v.open[i])
 		}
 		if _, ok := numbers[v]; !ok {
 			numbers[v] = len(names)
-			names = append(names, m.task.Log.Describe(readings))
+			names = append(names, m.describe(v))
 		}
 		seenIn = append(seenIn, numbers[v])
 	}
 	return names, append(seenIn, 0)
+}
+
+// Observation implements [learner.TablePolicy].
+func (n *navigator) Observation(step learner.Step) int {
+	s := n.layout.step(step.Action, step.Seen.Values)
+	if math.IsNaN(s.Cells) || slices.Contains(s.Ways[:], reckoning.Unread) {
+		return tabular.Missing
+	}
+	v := view{cells: int32(math.Round(s.Cells))}
+	for i, way := range s.Ways {
+		v.open[i] = way == reckoning.Open
+	}
+	names, _ := n.observations()
+	return slices.Index(names, n.describe(v))
 }
 
 // stateNames names each pose by its cell and its heading, as in x3-y0-north.
