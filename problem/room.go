@@ -34,9 +34,14 @@ const (
 	leastRoomParticles = 2000
 )
 
-// leastMatchedBeams is from how many beams on the pilot matches scans to a map, as a real
-// robot does, unless it is given a number of particles.
-const leastMatchedBeams = 4
+// suitsMatching reports whether the pilot should match scans as a real robot does. That
+// needs some beams and a fine map, and pays where a particle filter has much floor to cover.
+func suitsMatching(rm *room.Room) bool {
+	const leastBeams, coarsestCell, leastArea = 4, 0.1, 100
+	spec := rm.Spec()
+	return spec.Map != nil && spec.Map.Resolution <= coarsestCell && spec.Lidar.Count >= leastBeams &&
+		rm.Layout().Anywhere.Area >= leastArea
+}
 
 type roomSettings struct {
 	filterSettings
@@ -84,7 +89,7 @@ func lidarRooms[O any](rm *room.Room, withLidar func(*room.Room) roomModel[O]) r
 	prepare := func(_ context.Context, s *roomSetup[O], _ struct{}) (roomFactory[O], error) {
 		pilot := func(roomModel[O]) (roomPlanner, error) { return roomplan.Pilot(rm), nil }
 		scanning, ok := any(s).(*roomSetup[room.Scan])
-		if spec := rm.Spec(); !ok || spec.Map == nil || spec.Lidar.Count < leastMatchedBeams || s.Settings["particles"] != "" {
+		if !ok || !suitsMatching(rm) || s.Settings["particles"] != "" {
 			return pilot, nil
 		}
 		newBelief, err := simulate.ScannerBeliefs(rm)

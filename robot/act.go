@@ -27,7 +27,7 @@ const (
 	badMount  = "its scans fit only when mirrored or turned"
 	searching = "it is looking for a way"
 	noWay     = "there is no way to the goal"
-	lost      = "it is lost, and there are stairs"
+	lost      = "it is too lost to drive safely"
 	unsure    = "it cannot tell that it is within so small a goal"
 )
 
@@ -49,6 +49,8 @@ type driver struct {
 
 	// place is the one that it takes itself to be in.
 	place Estimate
+	// surveyed is how far its view has swept since it took that place, in radians.
+	surveyed float64
 	// nearby has what scans met, in the frame of travelled, so it holds however lost the robot is.
 	// unmapped has what the map lacks, on the map.
 	nearby, unmapped *obstacle.Layer
@@ -71,6 +73,8 @@ type errand struct {
 	exploration
 	arrival
 }
+
+func (e *errand) dropWay() { e.hasWay, e.planning, e.stuck = false, false, false }
 
 func newDriver(limits room.Robot, dt float64) driver {
 	return driver{
@@ -140,6 +144,7 @@ func (r *Robot) followPlace() {
 	had := r.place.P > 0
 	best := r.belief().Estimate()
 	r.place = best
+	r.surveyed += math.Abs(r.turned-r.last.turned) + surveyPerMetre*math.Abs(r.forward-r.last.forward)
 	if had && samePlace(best.Pose, expected) {
 		return
 	}
@@ -147,9 +152,13 @@ func (r *Robot) followPlace() {
 		r.place = near
 		return
 	}
+	r.surveyed = 0
+	if r.hint != nil && samePlace(best.Pose, r.hint.Compose(r.travelled)) {
+		r.surveyed = 2 * math.Pi
+	}
 	r.unmapped.Clear()
-	r.hasWay, r.planning, r.stuck = false, false, false
-	r.endDetour()
+	r.dropWay()
+	r.exploring = false
 }
 
 // decide returns the rates that the base should have. Act turns them into its commands.

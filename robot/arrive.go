@@ -35,6 +35,11 @@ func (r *Robot) arrive(seconds float64) (c Command, ok bool) {
 	if !r.parked {
 		return c, false
 	}
+	// One corner looks much like another, so a place must have held for a look all round.
+	field := math.Abs(r.scan.AngleIncrement) * float64(len(r.scan.Ranges))
+	if r.scanned && !r.dock.on && field+r.surveyed < wholeSurvey {
+		return r.lookAround(), true
+	}
 	if r.dock.on && !r.dockedBefore && !slices.Contains(r.docks, g) && len(r.docks) < len(r.given)+mostDocks {
 		r.docks = append(slices.Clip(r.docks), g)
 	}

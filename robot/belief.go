@@ -16,6 +16,8 @@ type beliefs struct {
 	touch       *contact.Filter
 	hypotheses  []Estimate // scratch
 	weighedDock bool
+	// hint is the start pose, if one was given.
+	hint *Pose
 }
 
 // belief is what driving needs of either filter.

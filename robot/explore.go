@@ -5,6 +5,7 @@ import (
 
 	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/robot/internal/floor"
+	"github.com/reckon/reckon/robot/internal/obstacle"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -14,6 +15,8 @@ type exploration struct {
 	exploring bool
 	// lookedFor is how far the robot has turned on the spot, with no place to trust.
 	lookedFor float64
+	// roaming, unless 0, is how far it means to go from probeFrom.
+	roaming float64
 
 	// probing says that it drives straight until it meets something, from probeFrom, by odometry.
 	probing   bool
@@ -25,11 +28,10 @@ type exploration struct {
 	setbackAt Pose
 }
 
-func (r *Robot) endDetour() { r.exploring = false }
-
 // driveBySight is the policy of a robot with a lidar. It makes for the goal from the
-// likeliest place, which mostly shows whether that is right. If it gets there or finds
-// no way and is still in doubt, it goes where the rival place would look different.
+// likeliest place, which mostly shows whether that is right. If it gets there and is still
+// in doubt, it goes where the rival place would look different. With no place to speak
+// of, or no way from a doubtful one, it roams by its scans alone.
 func (r *Robot) driveBySight() Command {
 	known := 0.0
 	for _, place := range r.places() {
@@ -37,33 +39,73 @@ func (r *Robot) driveBySight() Command {
 	}
 	mayFall := r.floor.HasStairs() && !r.cliff.present && known < knownShare
 	if mayFall || r.place.P == 0 || r.place.P < trustedShare && r.lookedFor < lookTurn {
-		r.lookedFor += math.Abs(r.turned - r.last.turned)
 		if r.lookedFor > lostTurn {
 			return Command{Waiting: lost}
 		}
-		return Command{Action: room.Action{Omega: min(r.maxTurnRate(), lookStep/r.period)}}
+		return r.lookAround()
 	}
 	inDoubt := r.place.P < sureShare
 	if !inDoubt {
-		r.lookedFor = 0
-		r.endDetour()
+		r.exploration = exploration{}
+	}
+	if r.roaming > 0 || r.place.P < roamingShare {
+		return r.roam()
 	}
 	command, ended := r.follow()
 	switch {
-	case r.exploring && (ended || r.stuck):
-		r.endDetour()
-		r.ended = false
-	case inDoubt && (ended || r.stuck):
+	case inDoubt && r.stuck:
+		r.dropWay()
+		r.exploring = false
+		return r.roam()
+	case r.exploring && ended:
+		r.exploring, r.ended = false, false
+	case inDoubt && ended && r.lookedFor < lookTurn:
+		return r.lookAround()
+	case inDoubt && ended:
 		r.exploring, r.detour = true, true
 		r.planner.SetDestination(r.vantage())
-		r.hasWay, r.planning, r.stuck = false, false, false
+		r.dropWay()
 	case ended && !r.endWay():
 		command.Waiting = unsure
 		if g, _ := r.goals.nearest(position(r.place.Pose)); g != nil && g.region == nil {
-			r.ended = false
+			r.ended = false // so that it tries for the wall again
 		}
 	}
 	return command
+}
+
+// roam drives some way in a direction that the last scan shows to be open.
+func (r *Robot) roam() Command {
+	rest := r.travelled.Compose(r.rest)
+	if r.roaming <= 0 {
+		r.scratch = append(r.scratch[:0], r.around...)
+		for beam := range r.scan.Ranges {
+			if p, met := r.end(beam); met {
+				r.scratch = append(r.scratch, relativeTo(rest, seenFrom(r.scanPose, p)))
+			}
+		}
+		most := -1.0
+		for range probeAngles {
+			angle := (2*r.rand.Float64() - 1) * math.Pi
+			free := obstacle.Free(r.scratch, geom.Direction(angle), r.limits.Radius+softGap, longestRoam)
+			if worth := free * (2 + math.Cos(angle)); worth > most {
+				most = worth
+				r.roaming = max(free, r.limits.Radius)
+				r.probeFrom = rest.Compose(Pose{Theta: angle})
+			}
+		}
+	}
+	since := r.probeFrom.To(rest)
+	a := r.steer(r.avoid(-since.Theta, r.reach()), math.Inf(1))
+	if position(since).Norm() > r.roaming-r.limits.Radius/2 || r.blocked {
+		r.roaming = 0
+	}
+	return Command{Action: a}
+}
+
+func (r *Robot) lookAround() Command {
+	r.lookedFor += math.Abs(r.turned - r.last.turned)
+	return Command{Action: room.Action{Omega: min(r.maxTurnRate(), lookStep/r.period)}}
 }
 
 // vantage returns a place to go to, near by, from which the walls would look otherwise

@@ -63,8 +63,15 @@ type goal struct {
 type goals []*goal
 
 func newGoals(f *floor.Floor, list []Goal) (all goals, err error) {
-	if len(list) > geom.MaxPoints {
-		return nil, fmt.Errorf("goals: there may be at most %d", geom.MaxPoints)
+	zones, points := 0, 0
+	for _, given := range list {
+		points += len(given.Wall) + len(given.Polygon)
+		if given.Wall == nil {
+			zones++
+		}
+	}
+	if zones > geom.MaxZones || points > geom.MaxPoints {
+		return nil, geom.Faultf("goals", "there may be at most %d zones and %d points", geom.MaxZones, geom.MaxPoints)
 	}
 	for k, given := range list {
 		key := fmt.Sprintf("goals[%d]", k+1)

@@ -72,7 +72,7 @@ func (r *Robot) markNearby() {
 }
 
 func (r *Robot) markUnmapped() {
-	if r.place.P == 0 {
+	if r.place.P < roamingShare {
 		return
 	}
 	from := r.place.Compose(r.travelled.To(r.scanPose))

@@ -42,7 +42,7 @@ func (r *Robot) driveByTouch() Command {
 // meet notes that the robot has run into something, or cannot get free of it.
 func (r *Robot) meet(held bool) {
 	wasProbing := r.probing
-	r.probing = false
+	r.probing, r.roaming = false, 0
 	r.ended = false
 	if r.setbackAt.Distance(r.travelled) > setbackRadii*r.limits.Radius || wasProbing {
 		r.setbacks, r.setbackAt = 0, r.travelled
@@ -74,7 +74,7 @@ func (r *Robot) beginProbe() {
 	}
 	r.probes++
 	r.owed = max(0, r.owed-1)
-	r.hasWay, r.planning, r.stuck = false, false, false
+	r.dropWay()
 	r.arrival = arrival{}
 
 	var poses [probeDraws]Pose

@@ -108,7 +108,7 @@ func (r *Robot) isBlocked(seconds float64) bool {
 
 // markAhead marks what the robot has run into, unless the map has it.
 func (r *Robot) markAhead() {
-	r.hasWay, r.planning, r.stuck = false, false, false
+	r.dropWay()
 	radius := r.limits.Radius
 	nearest, away := r.floor.Walls.Slope(position(r.place.Pose))
 	if r.cliff.on {

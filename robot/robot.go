@@ -121,6 +121,7 @@ func (r *Robot) ResetNear(pose Pose, rand reckon.Rand) error {
 		return errors.New("a pose must be finite, and within 1e9 of 0")
 	}
 	r.Reset(rand)
+	r.hint = &pose
 	r.touch.StartNear(pose)
 	return r.lidar.ResetNear(pose)
 }

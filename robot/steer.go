@@ -2,7 +2,6 @@ package robot
 
 import (
 	"math"
-	"slices"
 
 	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/robot/internal/obstacle"
@@ -15,7 +14,7 @@ func (r *Robot) follow() (c Command, ended bool) {
 	rest := r.place.Compose(r.rest)
 	r.plan(position(rest))
 	switch {
-	case !r.hasWay && r.planning:
+	case !r.hasWay && !r.stuck:
 		return Command{Waiting: searching}, false
 	case !r.hasWay:
 		return Command{Waiting: noWay}, false
@@ -42,7 +41,7 @@ func (r *Robot) plan(from geom.Point) {
 	if r.detour && !r.exploring {
 		r.planner.SetDestination(r.goals)
 		r.detour = false
-		r.hasWay, r.planning, r.stuck = false, false, false
+		r.dropWay()
 	}
 	if r.hasWay && r.planner.Follow(from) > max(r.limits.Radius, r.reach()/2) {
 		r.hasWay = false
@@ -106,6 +105,7 @@ func (r *Robot) steer(angle, distance float64) room.Action {
 	for _, heading := range [...]float64{-r.rest.Theta / 2, 0, omega * r.period} {
 		v = min(v, r.free(heading, hardGap, limit)/horizon, max(r.crawl(), r.free(heading, softGap, limit)/horizon))
 	}
+	v = min(v, r.passingSpeed())
 	if v > 0 && r.floor.HasStairs() && r.cliff.present && r.stairsMayBeAhead(limit) {
 		v = min(v, r.cliffSpeed())
 	}
@@ -113,21 +113,28 @@ func (r *Robot) steer(angle, distance float64) room.Action {
 	return room.Action{V: v, Omega: omega}
 }
 
-// cliffSpeed is that from which the robot stops well before its centre is where its front edge felt a cliff.
-func (r *Robot) cliffSpeed() float64 {
-	return cliffRadii * r.limits.Radius / (cliffPeriods*r.period + r.speed.Latency())
+// passingSpeed is the most at which the robot passes what is around it. A base's acceleration
+// has a limit, so at speed it strays farther from its commands than its model says.
+func (r *Robot) passingSpeed() float64 {
+	square := math.Inf(1)
+	for _, p := range r.around {
+		square = min(square, p.Dot(p))
+	}
+	gap := max(0, math.Sqrt(square)-r.limits.Radius-hardGap/2)
+	return max(r.crawl(), math.Sqrt(2*passingBraking*gap))
 }
 
-// stairsMayBeAhead reports whether the belief has stairs within a distance of rest.
+// cliffSpeed is that from which the robot stops before its centre is where its front edge felt a cliff.
+func (r *Robot) cliffSpeed() float64 {
+	return r.limits.Radius / (cliffPeriods*r.period + r.speed.Latency())
+}
+
+// stairsMayBeAhead reports whether the robot may meet stairs within a distance of rest.
+// With only a bumper it always may, since it can be sure of a place and wrong.
 func (r *Robot) stairsMayBeAhead(distance float64) bool {
-	ahead := geom.Point{X: r.rest.X + distance/2}
-	near := func(p Pose) bool {
-		return r.floor.Stairs.At(seenFrom(p, ahead)) < distance/2+stairsRadii*r.limits.Radius
+	if !r.scanned || r.place.P < sureShare {
+		return true
 	}
-	if r.scanned {
-		return r.place.P < sureShare || near(r.place.Pose)
-	}
-	draws, since := r.touch.Draws()
-	ahead = seenFrom(since, ahead)
-	return r.touch.Lost() > 1-sureShare || slices.ContainsFunc(draws, near)
+	ahead := seenFrom(r.place.Pose, geom.Point{X: r.rest.X + distance/2})
+	return r.floor.Stairs.At(ahead) < distance/2+stairsRadii*r.limits.Radius
 }

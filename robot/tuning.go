@@ -71,14 +71,15 @@ const (
 	// It never drives within hardGap of what it sees, and crawls within softGap.
 	hardGap, softGap = 0.03, 0.08
 	crawlRadii       = 0.5 // a second
+	// Passing something, it goes no faster than it could brake within the gap, at this many m/s².
+	passingBraking = 0.5
 	// It tries so many angles to either side of its way. One with only hardGap counts for tightShare.
 	swerves, widestSwerve    = 12, 1.4
 	tightShare, turnAversion = 0.4, 0.1
 	// offCourse is the angle from its way at which it turns on the spot.
 	offCourse = 0.6
-	// Where stairs may be within stairsRadii, it goes so slowly that it would stop
-	// within cliffRadii of feeling them, if a cycle took cliffPeriods.
-	stairsRadii, cliffRadii, cliffPeriods = 2, 0.9, 1.3
+	// Where stairs may be within stairsRadii, it goes so slowly that it could stop at them if a cycle took cliffPeriods.
+	stairsRadii, cliffPeriods = 2, 1.3
 	// At rest, it would coast less than this.
 	restDistance, restTurn = 0.01, 0.03
 )
@@ -94,6 +95,8 @@ const (
 	standOff, touching = 0.15, 0.03
 	// It turns until it is within onHeading, and again if it is past lostHeading.
 	onHeading, lostHeading = 0.03, 0.12
+	// It claims a place once its view has swept wholeSurvey there, for which a metre counts as surveyPerMetre.
+	wholeSurvey, surveyPerMetre = 6, 2
 	// knownHeading is how well it must know its heading, to claim one.
 	knownHeading = 0.3
 )
@@ -112,8 +115,10 @@ const (
 const (
 	// It looks around for lookTurn, by at most lookStep a cycle. If it may not drive, it gives up after lostTurn.
 	lookTurn, lookStep, lostTurn = 1.5, 0.4, 20
-	vantages, vantageBeams       = 60, 24
-	vantageRange                 = 6.0
+	// It roams while no place has roamingShare, in legs of up to longestRoam.
+	roamingShare, longestRoam = 0.12, 2.0
+	vantages, vantageBeams    = 60, 24
+	vantageRange              = 6.0
 	// vantageDistance is that at which a vantage point is worth half.
 	vantageDistance = 3.0
 )

@@ -106,16 +106,42 @@ func newFloor(walls []Side, box Box, radius float64) *Floor {
 	return f
 }
 
+// listWalls counts each cell's walls before it lists them, so that a large map leaves no garbage.
 func (f *Floor) listWalls() {
-	side := 1 / f.perMetre
-	lists := make([][]neighbour, f.columns*f.rows)
 	f.bands = make([][]int32, f.rows)
 	for i := range f.Walls {
-		w := &f.Walls[i]
-		box := BoxOf(w.From, w.To)
+		box := BoxOf(f.Walls[i].From, f.Walls[i].To)
 		for row := f.row(box.Min.Y); row <= f.row(box.Max.Y); row++ {
 			f.bands[row] = append(f.bands[row], int32(i))
 		}
+	}
+	f.cells = make([]cell, f.columns*f.rows)
+	lengths := make([]int32, len(f.cells))
+	f.eachNeighbour(func(k int, _ neighbour) { lengths[k]++ })
+	total := int32(0)
+	for k, length := range lengths {
+		f.cells[k].first = total
+		total += length + 1
+	}
+	f.nearby = slices.Repeat([]neighbour{{distance: float32(math.Inf(1))}}, int(total))
+	clear(lengths)
+	f.eachNeighbour(func(k int, n neighbour) {
+		f.nearby[f.cells[k].first+lengths[k]] = n
+		lengths[k]++
+	})
+	for k, c := range f.cells {
+		slices.SortFunc(f.nearby[c.first:c.first+lengths[k]], func(a, b neighbour) int {
+			return cmp.Or(cmp.Compare(a.distance, b.distance), int(a.wall-b.wall))
+		})
+	}
+}
+
+// eachNeighbour visits each cell with each wall that is within its reach.
+func (f *Floor) eachNeighbour(visit func(cell int, n neighbour)) {
+	side := 1 / f.perMetre
+	for i := range f.Walls {
+		w := &f.Walls[i]
+		box := BoxOf(w.From, w.To)
 		for row := f.row(box.Min.Y - f.reach); row <= f.row(box.Max.Y+f.reach); row++ {
 			for column := f.column(box.Min.X - f.reach); column <= f.column(box.Max.X+f.reach); column++ {
 				// The cell lies to one side of the wall's line, and within its circumcircle.
@@ -126,19 +152,10 @@ func (f *Floor) listWalls() {
 				}
 				if d := max(across, w.Distance(centre)-side/math.Sqrt2); d <= f.reach {
 					rounding := 1e-6 * (math.Abs(d) + 1) // to float32
-					k := row*f.columns + column
-					lists[k] = append(lists[k], neighbour{float32(d - rounding), int32(i)})
+					visit(row*f.columns+column, neighbour{float32(d - rounding), int32(i)})
 				}
 			}
 		}
-	}
-	for _, list := range lists {
-		slices.SortFunc(list, func(a, b neighbour) int {
-			return cmp.Or(cmp.Compare(a.distance, b.distance), int(a.wall-b.wall))
-		})
-		f.cells = append(f.cells, cell{first: int32(len(f.nearby))})
-		f.nearby = append(f.nearby, list...)
-		f.nearby = append(f.nearby, neighbour{distance: float32(math.Inf(1))})
 	}
 }
 

@@ -38,11 +38,16 @@ func converse(tb testing.TB, p worlds.Player, requests ...string) []string {
 // expect checks each reply against a regular expression.
 func expect(t *testing.T, p worlds.Player, exchanges [][2]string) {
 	t.Helper()
+	expectOf(t, func(requests ...string) []string { return converse(t, p, requests...) }, exchanges)
+}
+
+func expectOf(t *testing.T, answer func(...string) []string, exchanges [][2]string) {
+	t.Helper()
 	var requests []string
 	for _, e := range exchanges {
 		requests = append(requests, e[0])
 	}
-	replies := converse(t, p, requests...)
+	replies := answer(requests...)
 	if len(replies) != len(requests) {
 		t.Fatalf("%d replies to %d requests", len(replies), len(requests))
 	}

@@ -9,6 +9,7 @@ package contact
 
 import (
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/geom"
@@ -104,6 +105,7 @@ func (f *Filter) ready() {
 func (f *Filter) scatter(count int, draw func(*reckon.Rand) pose) []particle {
 	const misplaced = 1e-6 // the weight of one that is in a wall
 	r := &f.rand
+	f.particles = slices.Grow(f.particles, count)
 	for range count {
 		at := draw(r)
 		drift := driftDeviation
@@ -231,7 +233,7 @@ func (f *Filter) resample(count int) {
 		f.particles[i].weight = math.Sqrt(f.particles[i].weight)
 		roots += f.particles[i].weight
 	}
-	drawn := f.spare[:0]
+	drawn := slices.Grow(f.spare[:0], count+1)
 	due := f.rand.Float64()
 	for i := range f.particles {
 		due += f.particles[i].weight / roots * float64(count)

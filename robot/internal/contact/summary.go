@@ -92,10 +92,6 @@ func (f *Filter) now(place localise.Hypothesis) localise.Hypothesis {
 	return place
 }
 
-// Draws returns poses that stand for the belief, until the next reading. They are from
-// before the last few centimetres, which are the move since.
-func (f *Filter) Draws() (poses []pose, since pose) { return f.draws(), f.pending }
-
 // Near returns the place about a pose.
 func (f *Filter) Near(p pose) localise.Hypothesis {
 	return f.now(climb(f.draws(), p.Compose(f.pending.Inverse())))

@@ -26,7 +26,7 @@ const (
 	// blockedCost is what a metre counts for through an obstacle that is not certain.
 	blockedCost = 25
 	// greed inflates A*'s estimate, so that it does not try every way of the same length.
-	greed = 1.05
+	greed = 1.15
 	// sliceCells is how many cells one call may expand, which takes about 20 ms.
 	sliceCells = 80_000
 )
@@ -227,13 +227,14 @@ func (p *Planner) expandForward() {
 		return
 	}
 	cell := int(e.cell)
+	// With an inflated estimate, better ways to the cell would have it expanded again and again, for little gain.
+	p.forward.costs[cell] = 0
 	gap := p.gap(cell)
 	if penalty, isEnd := p.ends[e.cell]; isEnd && gap >= 0 && e.cost+penalty < p.total {
 		p.end, p.total = cell, e.cost+penalty
 	}
 	for k, s := range p.steps {
 		next := cell + s.offset
-		// An inflated estimate would have cells expanded again and again, for little gain.
 		if p.forward.costs[next] <= e.cost+s.length || !p.allowed(gap, p.gap(next)) {
 			continue
 		}
