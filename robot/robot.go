@@ -83,7 +83,7 @@ func New(spec room.Spec) (*Robot, error) {
 		s.noise.RangeNoise = spec.Lidar.Noise
 	}
 	var err error
-	if s.walls, err = localise.NewMap(spec); err != nil {
+	if s.walls, err = localise.NewMap(refined(spec)); err != nil {
 		return nil, err
 	}
 	if s.floor, err = floor.New(spec); err != nil {
@@ -93,6 +93,26 @@ func New(spec room.Spec) (*Robot, error) {
 		return nil, err
 	}
 	return s.newRobot(), nil
+}
+
+// refined returns a spec whose map, if it is a coarse one that was drawn, has its cells
+// divided. The localiser takes a map's walls to be no more exact than a cell.
+func refined(spec room.Spec) room.Spec {
+	const coarsest, mostCells = 0.1, 2e6
+	m := spec.Map
+	if m == nil || len(m.Cells) == 0 || len(m.Cells) != m.Columns*m.Rows || !(m.Resolution > coarsest) {
+		return spec
+	}
+	parts := max(1, int(min(math.Ceil(2*m.Resolution/coarsest), math.Sqrt(mostCells/float64(len(m.Cells))))))
+	fine := *m
+	fine.Columns, fine.Rows = m.Columns*parts, m.Rows*parts
+	fine.Resolution /= float64(parts)
+	fine.Cells = make([]room.Occupancy, fine.Columns*fine.Rows)
+	for i := range fine.Cells {
+		fine.Cells[i] = m.Cells[i/fine.Columns/parts*m.Columns+i%fine.Columns/parts]
+	}
+	spec.Map = &fine
+	return spec
 }
 
 func (s *site) newRobot() *Robot {
