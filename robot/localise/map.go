@@ -19,7 +19,7 @@ type Map struct {
 	frame    Pose      // of the grid, in the user's frame
 	surfaces []surface // the walls, in pieces about a cell long
 	nearest  []int32   // for each cell, its nearest surface
-	// clearance is how many cells a ray can skip from each cell, and 0 in a wall.
+	// clearance is how many cells a ray can skip from each cell, and 0 off the floor.
 	clearance []uint8
 	// depth is how far behind its surfaces readings are first expected to end.
 	depth   float64
@@ -195,11 +195,11 @@ func (g *grid) fill(ring []vec, kind room.Occupancy) {
 	}
 }
 
-// findClearance takes the chessboard distance to the occupied cells, in two passes.
+// findClearance takes the chessboard distance to the cells that are not free, in two passes.
 func (m *Map) findClearance() {
 	m.clearance = make([]uint8, len(m.cells))
 	for i, cell := range m.cells {
-		if cell != room.Occupied {
+		if cell == room.Free {
 			m.clearance[i] = math.MaxUint8 - 1
 		}
 	}
@@ -223,7 +223,7 @@ func (g *grid) sweep(visit func(i, way int)) {
 	}
 }
 
-// cast returns how far a ray goes before it meets an occupied cell, or limit if that is less.
+// cast returns how far a ray goes before it leaves the floor, or limit if that is less.
 func (m *Map) cast(from, direction vec, limit float64) float64 {
 	from = from.Scale(1 / m.side)
 	for gone, end := 0.0, limit/m.side; gone < end; {

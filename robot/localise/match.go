@@ -1,6 +1,10 @@
 package localise
 
-import "math"
+import (
+	"math"
+
+	"github.com/reckon/reckon/world/room"
+)
 
 // matcher fits poses to views of a scan.
 type matcher struct {
@@ -149,25 +153,35 @@ func (m *matcher) explainMisses(result *match, v *view) {
 	position, heading := result.mean.position(), unit(result.mean.Theta)
 	share, genuine := 1/float64(max(1, len(v.beams), len(v.open))), genuine(result.hits)
 	for k, b := range v.beams {
-		if m.fits[k] < looseFit && m.blocked(b.seenFrom(position, heading)) {
-			result.through += share * (1 - m.fits[k]/looseFit)
+		wall := 0.0
+		if m.fits[k] < looseFit {
+			wall = m.blocked(b.seenFrom(position, heading))
+		}
+		if wall > 0 {
+			result.through += share * wall * (1 - m.fits[k]/looseFit)
 		} else if b.length < crowdFar {
 			nearness := min(1, (crowdFar-b.length)/(crowdFar-crowdNear))
 			result.crowd += share * max(0, crowdFit*nearness-m.fits[k]*genuine)
 		}
 	}
 	for _, b := range v.open {
-		if m.blocked(b.seenFrom(position, heading)) {
-			result.through += share * openBeamTrust
-		}
+		result.through += share * openBeamTrust * m.blocked(b.seenFrom(position, heading))
 	}
 	if !m.free(position) {
 		result.through += offFloorShare
 	}
 }
 
-// blocked reports whether a wall stands in a beam's way, well before its end.
-func (m *matcher) blocked(b beam) bool {
+// blocked returns how surely a wall stands in a beam's way, well before its end: 0 if the floor is clear.
+func (m *matcher) blocked(b beam) float64 {
 	length := b.length - m.noise.tolerance(b.length)
-	return m.cast(b.start(), b.direction, length) < length
+	reach := m.cast(b.start(), b.direction, length)
+	if reach >= length {
+		return 0
+	}
+	i, inside := m.index(b.start().Add(b.direction.Scale(reach + m.side/100)))
+	if inside && m.cells[i] == room.Occupied {
+		return 1
+	}
+	return frontierStrength
 }

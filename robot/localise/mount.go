@@ -68,7 +68,9 @@ func (c *mountCheck) variant(k int) Mount {
 }
 
 func (c *mountCheck) observe(scan *Scan, beams []beam) {
-	if c.remaining == 0 && !c.wrong || len(beams) < fewBeams || math.Abs(scan.AngleIncrement) > 3*denseIncrement {
+	increment := math.Abs(scan.AngleIncrement)
+	telling := len(beams) >= fewBeams && increment <= 3*denseIncrement && increment*float64(len(scan.Ranges)) >= mountField
+	if resting := c.remaining == 0 && !c.wrong; resting || !telling {
 		c.earlier = c.earlier[:0]
 		return
 	}

@@ -14,8 +14,8 @@ const (
 	thinWall          = 0.4 // a beam that overshoots a wall up to so thick is still matched to its near side
 	// grazing is the cosine by which a surface may face away from a beam that meets it, as normals are rough.
 	grazing = 0.25
-	// frontierStrength is what a beam earns on the edge of unmapped space, against 1 on a wall.
-	frontierStrength = 0.5
+	// frontierStrength is how much the edge of unmapped space counts as a wall, for a beam that ends on it or crosses it.
+	frontierStrength = 0.8
 )
 
 // Which scans and beams are used.
@@ -161,6 +161,7 @@ const (
 // The check of the mount.
 const (
 	mountYaws        = 24
+	mountField       = 2.6 // radians: in a narrower view, wheels that drift can pass for a turned lidar
 	mountBeams       = 30
 	mountBaseline    = 0.3 // metres between the scans that are compared
 	mountTolerance   = 0.08
