@@ -41,12 +41,13 @@ func robotWorld(m *simulate.Model) Simulation {
 				AtGoal *bool `json:"at_goal,omitempty"`
 			}{o.Bump, o.Cliff, o.AtGoal}
 		},
-		place: func(p trace.Pose) (simulate.State, error) {
+		place: func(from simulate.State, p trace.Pose) (simulate.State, error) {
 			s, fits := m.Place(robot.Pose{X: p[0], Y: p[1], Theta: p[2]})
 			if !fits {
 				return s, errNoPlace
 			}
-			return s, nil
+			from.Pose = s.Pose // its clock and its odometry know nothing of that
+			return from, nil
 		},
 	})
 }

@@ -53,7 +53,7 @@ func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room,
 		scene:       func() trace.Scene { return RoomScene(rm.Spec()) },
 		newRenderer: func(any) renderer[room.State] { return &roomRenderer{scene: RoomScene(rm.Spec())} },
 		annotate:    func(f *trace.Frame, s room.State, o O) { f.Beams = beams(rm.Spec().Lidar, s, o) },
-		place: func(p trace.Pose) (room.State, error) {
+		place: func(_ room.State, p trace.Pose) (room.State, error) {
 			s, fits := rm.Place(p[0], p[1], p[2])
 			if !fits || s.Contact > room.Wall {
 				return s, errNoPlace

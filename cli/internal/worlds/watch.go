@@ -29,8 +29,7 @@ type Watcher struct {
 }
 
 func (p *player[S, A, O]) Watch(ctx context.Context, c eval.Config, w Watcher) (eval.Summary, error) {
-	carried, err := p.placed(w.Carry)
-	if err != nil {
+	if err := p.CheckCarry(w.Carry); err != nil {
 		return eval.Summary{}, err
 	}
 	past, err := p.decoded(w.Past)
@@ -45,13 +44,14 @@ func (p *player[S, A, O]) Watch(ctx context.Context, c eval.Config, w Watcher) (
 		if err != nil {
 			return seat, err
 		}
-		r := &recorder[S, A, O]{p.presentation, w, p.newRenderer(seat.Model), agent, carried, hasGoal}
+		r := &recorder[S, A, O]{p.presentation, w, p.newRenderer(seat.Model), agent, hasGoal}
 		seat.Watch = r.watch
 		seat.Agent = &resumed[S, A, O]{agent, past}
-		if start, ok := carried[0]; ok {
-			seat.Start = &start
+		if pose, ok := w.Carry[0]; ok {
+			seat.Start = new(S)
+			*seat.Start, err = p.place(*seat.Start, pose)
 		}
-		return seat, nil
+		return seat, err
 	}, c)
 	summary.HasGoal = summary.HasGoal && p.unscored == nil
 	return summary, err
@@ -59,23 +59,16 @@ func (p *player[S, A, O]) Watch(ctx context.Context, c eval.Config, w Watcher) (
 
 // CheckCarry implements [Simulation].
 func (p presentation[S, A, O]) CheckCarry(poses map[int]trace.Pose) error {
-	_, err := p.placed(poses)
-	return err
-}
-
-func (p presentation[S, A, O]) placed(poses map[int]trace.Pose) (map[int]S, error) {
-	states := map[int]S{}
-	for step, pose := range poses {
+	for _, pose := range poses {
 		if p.place == nil {
-			return nil, errors.New("the robot can be placed only in a room")
+			return errors.New("the robot can be placed only in a room")
 		}
-		s, err := p.place(pose)
-		if err != nil {
-			return nil, err
+		var anywhere S
+		if _, err := p.place(anywhere, pose); err != nil {
+			return err
 		}
-		states[step] = s
 	}
-	return states, nil
+	return nil
 }
 
 // decoded returns no actions if their JSON does not tell them apart. The planner then chooses them again.
@@ -114,15 +107,14 @@ type recorder[S, A, O any] struct {
 	Watcher
 	renderer renderer[S]
 	agent    *reckon.BeliefAgent[S, A, O]
-	carried  map[int]S // by step
 	hasGoal  bool
 }
 
 func (r *recorder[S, A, O]) watch(m *eval.Moment[S, A, O]) error {
-	s, carried := r.carried[m.Episode.Steps]
+	pose, carried := r.Carry[m.Episode.Steps]
 	carried = carried && !m.Last && m.Episode.Steps > 0 // the start is the seat's
 	if carried {
-		m.State = s
+		m.State, _ = r.place(m.State, pose) // CheckCarry has passed it
 	}
 	if r.Episodes > 0 && m.Episode.Index >= r.Episodes || m.Episode.Steps < len(r.Past) {
 		return nil

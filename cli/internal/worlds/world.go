@@ -95,8 +95,8 @@ type presentation[S, A, O any] struct {
 	explain func(f *trace.Frame, planner any)
 	// reading, if set, returns an observation as a frame shows it, in place of the codec.
 	reading func(O) any
-	// place, if set, returns the state of a robot at a pose.
-	place func(trace.Pose) (S, error)
+	// place, if set, returns the state of a robot that is carried from a state to a pose.
+	place func(S, trace.Pose) (S, error)
 	// verify, if set, checks a model that no reader has.
 	verify func() error
 	// unscored, if set, says why episodes have no score.
