@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -30,11 +29,12 @@ type Chart struct {
 // AddRow adds a named place on the Y axis, below the others, and marks x on it
 // unless that is nil.
 func (c *Chart) AddRow(name string, x *eval.Estimate) {
-	if y := -float64(len(c.rows)); x != nil {
-		c.Series = append(c.Series, Series{Points: []Point{{*x, eval.Estimate{Value: y, Low: y, High: y}}}})
-	} else {
-		c.Series = append(c.Series, Series{}) // so that a row has one colour in all charts
+	var row Series // even an empty one counts, so that a row has one colour in all charts
+	if x != nil {
+		y := -float64(len(c.rows))
+		row.Points = []Point{{*x, eval.Estimate{Value: y, Low: y, High: y}}}
 	}
+	c.Series = append(c.Series, row)
 	c.rows = append(c.rows, Short(name))
 	c.Y.Min, c.Y.Max = 0.5-float64(len(c.rows)), 0.5
 }
@@ -93,13 +93,16 @@ var (
 // Save writes charts side by side as a PNG file. They share the first one's legend.
 func Save(path string, charts ...Chart) error {
 	const margin = 10
-	width, height, names := vg.Length(400), vg.Length(330), vg.Length(0)
-	legend, legendWidth := plot.NewLegend(), vg.Length(0)
-	legend.Top, legend.Left, legend.Padding, legend.TextStyle.Font.Variant = true, true, 4, "Sans"
+	width, height := vg.Length(400), vg.Length(330)
+	var namesWidth, legendWidth vg.Length
+	legend := plot.NewLegend()
+	legend.Top, legend.Left = true, true
+	legend.Padding = 4
+	legend.TextStyle.Font.Variant = "Sans"
 	if rows := charts[0].rows; rows != nil {
 		width, height = 280, 90+22*vg.Length(len(rows))
 		for _, name := range rows {
-			names = max(names, legend.TextStyle.Width(name))
+			namesWidth = max(namesWidth, legend.TextStyle.Width(name))
 		}
 	}
 	var plots []*plot.Plot
@@ -119,11 +122,11 @@ func Save(path string, charts ...Chart) error {
 	}
 
 	// The legend stands beside the plots, where it can hide nothing.
-	across := names + width*vg.Length(len(plots))
+	across := namesWidth + width*vg.Length(len(plots))
 	image := vgimg.NewWith(vgimg.UseWH(across+legendWidth, height), vgimg.UseDPI(144))
 	canvas := draw.New(image)
 	for i, p := range plots {
-		left, right := names+width*vg.Length(i), names+width*vg.Length(i+1)
+		left, right := namesWidth+width*vg.Length(i), namesWidth+width*vg.Length(i+1)
 		if i == 0 {
 			left = 0
 		}
@@ -137,13 +140,12 @@ func Save(path string, charts ...Chart) error {
 }
 
 func (c Chart) frame() *plot.Plot {
-	p, grid := plot.New(), plotter.NewGrid()
-	p.Title.Text, p.Title.Padding, p.X.Label.Text, p.Y.Label.Text = c.Title, 8, c.X.Label, c.Y.Label
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = c.X.Min, c.X.Max, c.Y.Min, c.Y.Max
-	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
-		style.Font.Variant = "Sans"
-	}
-	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(ticks), plot.TickerFunc(ticks)
+	p := plot.New()
+	p.Title.Text = c.Title
+	p.Title.Padding = 8
+	p.Title.TextStyle.Font.Variant = "Sans"
+	c.X.apply(&p.X)
+	c.Y.apply(&p.Y)
 	if c.rows != nil {
 		var named plot.ConstantTicks
 		for i, name := range c.rows {
@@ -151,9 +153,18 @@ func (c Chart) frame() *plot.Plot {
 		}
 		p.Y.Tick.Marker = named
 	}
+	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{220}, color.Gray{220}
 	p.Add(grid)
 	return p
+}
+
+func (a Axis) apply(to *plot.Axis) {
+	to.Min, to.Max = a.Min, a.Max
+	to.Label.Text = a.Label
+	to.Label.TextStyle.Font.Variant = "Sans"
+	to.Tick.Label.Font.Variant = "Sans"
+	to.Tick.Marker = plot.TickerFunc(ticks)
 }
 
 // ticks are round numbers. The library's own may be -0.3, 0.6 and 1.5.
@@ -186,12 +197,14 @@ func (s Series) add(p *plot.Plot, i int) ([]plot.Thumbnailer, error) {
 		return nil, err
 	}
 	marks.GlyphStyle = draw.GlyphStyle{Color: colour, Radius: 4, Shape: shape[0]}
-	across.Color, upright.Color, across.CapWidth, upright.CapWidth = colour, colour, 0, 0
+	across.Color, upright.Color = colour, colour
+	across.CapWidth, upright.CapWidth = 0, 0
 	hollow := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 5, Shape: shape[1]}}
 	for _, xy := range s.Hollow {
 		hollow.XYs = append(hollow.XYs, plotter.XY{X: xy[0], Y: xy[1]})
 	}
-	if line.Color = colour; len(s.Points) > 1 {
+	line.Color = colour
+	if len(s.Points) > 1 {
 		marks.Radius = 2.5
 		p.Add(line, across, upright, hollow, marks)
 		return []plot.Thumbnailer{line, marks}, nil

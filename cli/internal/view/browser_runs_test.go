@@ -72,7 +72,7 @@ func testComparing(t *testing.T, open func(Config) user) {
 	u.await(`$("#seed").value === "9" && $("#status").textContent === "doors.pomdp"`)
 }
 
-func testLabels(t *testing.T, open func(Config) user) {
+func testLabels(_ *testing.T, open func(Config) user) {
 	u := open(Config{Name: "tiger", Options: problem.Options{Planner: "random"}, Steps: 2})
 	u.await(complete)
 	u.fill("#steps", "20000")
@@ -131,6 +131,13 @@ func testCarrying(t *testing.T, open func(Config) user) {
 	middle := [][2]float64{{(walls[0] + walls[2]) / 2, (walls[1] + walls[3]) / 2}}
 	u.touch(middle, middle)
 	u.reads("#status", "carried off at step 11")
+}
+
+func testRealRobot(_ *testing.T, open func(Config) user) {
+	u := open(Config{Name: "../../../examples/rooms/flat.yaml", Seed: 1, Steps: 3})
+	u.await(complete + ` && $("#notice").hidden && painted("rival") > 100 && painted("grey") > 500`)
+	u.reads(".legend", "planned way")
+	u.await(`where("goal")[0] < where("robot")[2]`) // the way begins at the robot
 }
 
 func testLargeBelief(_ *testing.T, open func(Config) user) {

@@ -204,7 +204,7 @@ func TestInABrowser(t *testing.T) {
 		"values": testValues, "comparing": testComparing, "labels": testLabels, "carrying": testCarrying,
 		"large belief": testLargeBelief, "tree": testTree, "graph": testGraph, "format 2": testFormat2, "drawing": testDrawing,
 		"exploring": testExploring, "learned map": testLearnedMap, "sweep": testSweep,
-		"keeping edits": testKeepingEdits, "marking": testMarking,
+		"real robot": testRealRobot, "keeping edits": testKeepingEdits, "marking": testMarking,
 	} {
 		t.Run(name, func(t *testing.T) {
 			test(t, func(c Config) user {

@@ -44,7 +44,7 @@ func (j *job) play(ctx context.Context, original, world worlds.Simulation) error
 	}
 	// The preview goes first, since a preparation takes every core.
 	config := eval.Config{Episodes: 1, Seed: seed, Steps: 1}
-	if j.Op == "show" && len(j.Past) == 0 {
+	if j.Op == "show" && len(j.Past) == 0 && slices.Contains(s.Planners, "random") {
 		if err := j.preview(ctx, world, config); err != nil {
 			return err
 		}
@@ -146,7 +146,7 @@ func (j *job) watcher(ctx context.Context, s *stage, seed uint64) (worlds.Watche
 	return w, nil
 }
 
-// preview sends an episode's start, which is the same whatever the planner.
+// preview sends an episode's start, which is the same whatever the planner. So it asks the cheapest.
 func (j *job) preview(ctx context.Context, world worlds.Simulation, config eval.Config) error {
 	player, err := world.Prepare(ctx, j.options(j.World, world, "random"))
 	if err != nil {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -374,4 +375,19 @@ func FuzzMarkdown(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestACarriedRobotGoesOnWithItsOldBelief(t *testing.T) {
+	const flat = "../../../examples/rooms/flat.yaml"
+	c := dial(t, serve(t, viewer(t, Config{Name: flat})))
+	r := request{ID: 1, Op: "show", World: flat, Planner: "auto", Seed: "1", Steps: 4}
+	plain, _ := c.ask(r)
+	r.ID = 2
+	r.Past = []json.RawMessage{plain[1].Action, plain[2].Action, plain[3].Action}
+	r.Carry = map[int]trace.Pose{3: *plain[3].Pose}
+	// To be put down where it stands changes nothing, so its odometry cannot have jumped.
+	carried, last := c.ask(r)
+	if len(carried) != 2 || !reflect.DeepEqual(carried[0].Belief, plain[3].Belief) || !reflect.DeepEqual(carried[1], plain[4]) {
+		t.Errorf("%d frames differ from the episode's own, and end with %+v", len(carried), last)
+	}
 }

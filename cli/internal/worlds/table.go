@@ -64,12 +64,28 @@ func (r tableRenderer) variables(truth int, d reckon.Distribution[int]) (variabl
 	for _, factor := range factors[:min(len(factors), shownVariables)] {
 		stride /= factor.Len
 		valueOf := func(s int) int { return s / stride % factor.Len }
-		values, p, _ := likeliest(through(d, valueOf), shownValues)
+		values, p, _ := likeliest(marginal(d, factor.Len, valueOf), shownValues)
 		variables = append(variables, trace.Variable{
 			Name: factor.Label, Values: mapped(values, factor.Name), P: p, Truth: factor.Name(valueOf(truth)),
 		})
 	}
 	return variables
+}
+
+// marginal returns the distribution of a variable that has n values.
+func marginal(d reckon.Distribution[int], n int, valueOf func(s int) int) reckon.Distribution[int] {
+	masses := make([]float64, n)
+	for i, s := range d.States {
+		masses[valueOf(s)] += d.P(i)
+	}
+	result := reckon.Distribution[int]{Total: 1}
+	for value, mass := range masses {
+		if mass > 0 {
+			result.States = append(result.States, value)
+			result.Weights = append(result.Weights, mass)
+		}
+	}
+	return result
 }
 
 // nameCodec sends actions and observations by name. Where part of the state is

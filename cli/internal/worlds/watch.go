@@ -74,7 +74,7 @@ func (p presentation[S, A, O]) CheckCarry(poses map[int]trace.Pose) error {
 // decoded returns no actions if their JSON does not tell them apart. The planner then chooses them again.
 func (p *player[S, A, O]) decoded(past []json.RawMessage) (actions []A, err error) {
 	if p.lossyJSON != nil {
-		return nil, nil
+		past = nil
 	}
 	for _, raw := range past {
 		a, err := p.codec.DecodeAction(raw)

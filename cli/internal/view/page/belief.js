@@ -36,7 +36,7 @@ export function showBelief(frames, now, hidden, prefix) {
   if (states.length && full < 1) notes.push(`A full bar is ${percent(full)}.`);
   if (sampled && !continuous && rest > 0.0005) notes.push(`Other states share ${percent(rest)}.`);
   if (!sampled && size > names.length) {
-    notes.push(`${(size - names.length).toLocaleString("en")} other states share ${percent(Math.max(0, rest))}.`);
+    notes.push(`${(size - names.length).toLocaleString("en")} other states share ${percent(Math.max(rest, Number.MIN_VALUE))}.`);
   }
   if (last?.state && !hidden) notes.push(`The true state ${now === last ? "is" : "was"} ${last.state}.`);
   say(`${prefix}states-note`, notes.join(" "));

@@ -77,6 +77,7 @@ function changePlanner(planner) {
   if (!comparable) return restart(carry);
   if (other?.planner !== planner) other?.stop();
   runs = [other?.planner === planner ? other : newRun(planner, carry), earlier];
+  runs[0].request.versus = earlier.planner;
   earlier.request.versus = planner;
   stage = runs[0].stage ?? stage;
   begin();
@@ -159,6 +160,11 @@ function onAnswer(run, message) {
   const frame = message.frame ?? message.preview;
   if (frame) for (const pane of panes) pane.include(frame);
   if (message.folder) followFolder(run, message);
+  if (message.error && !stage && choice.episode) {
+    // The address names an episode that the trace no longer has.
+    choice.episode = 0;
+    restart();
+  }
   if (message.error) notify(message.error);
   if (message.frame && stage?.following) return followRobot(run);
   countFrames();
@@ -297,7 +303,7 @@ function glide(progress) {
 // Controls
 
 $("world").onchange = () => {
-  Object.assign(choice, { world: $("world").value, versus: "", mode: "" });
+  Object.assign(choice, { world: $("world").value, versus: "", mode: "", episode: 0 });
   stage = undefined;
   restart();
 };
