@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"net"
 	"reflect"
 
 	"github.com/spf13/cobra"
@@ -11,7 +10,6 @@ import (
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/view"
-	"github.com/reckon/reckon/internal/usage"
 )
 
 func viewCommand() *cobra.Command {
@@ -34,10 +32,11 @@ TRACE is a file from reckon run --trace, and DIR a folder of results.`,
   reckon view room1.trace --listen 127.0.0.1:8080`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if _, _, err := net.SplitHostPort(address); err != nil || !view.Loopback(address) {
-				return usage.Errorf("--listen takes a loopback address and a port, such as 127.0.0.1:8080; " +
-					"reach it from another machine with ssh -L")
+			listener, err := listenOnLoopback(address)
+			if err != nil {
+				return err
 			}
+			defer func() { _ = listener.Close() }() // Serve has closed it, unless an error came first
 			if len(args) > 0 {
 				config.Name = args[0]
 			}
@@ -57,10 +56,6 @@ TRACE is a file from reckon run --trace, and DIR a folder of results.`,
 			defer func() { err = errors.Join(err, viewer.Close()) }()
 			warnIfCut(cmd, viewer.Given())
 			ctx := interruptible(cmd)
-			listener, err := net.Listen("tcp", address)
-			if err != nil {
-				return fmt.Errorf("%w; choose another port with --listen, or 0 for any", err)
-			}
 			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "http://%s/\n", listener.Addr()); err != nil {
 				return err
 			}
