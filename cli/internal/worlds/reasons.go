@@ -8,6 +8,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/internal/controller"
 )
 
 // The most of a planner's reasons that are shown.
@@ -46,6 +47,10 @@ func best[T any](actions []T, value func(T) float64) []T {
 
 // outcomeName is empty for an outcome that stands for any other observation.
 func (r *recorder[S, A, O]) outcomeName(outcome reckon.Outcome[A]) json.RawMessage {
+	if label, ok := outcome.Observation.(controller.Label); ok {
+		text, _ := json.Marshal(label) // a string cannot fail
+		return text
+	}
 	if o, ok := outcome.Observation.(O); ok {
 		return r.observation(o)
 	}
