@@ -152,3 +152,26 @@ func TestSimulatorLearnsFromItsTeacherOnAnyThreads(t *testing.T) {
 		first = got
 	}
 }
+
+// shuttle is paid for each step between two places, and sees which it is at.
+type shuttle struct{}
+
+func (shuttle) Actions() []int           { return []int{0, 1} }
+func (shuttle) Discount() float64        { return 0.9 }
+func (shuttle) Initial(*reckon.Rand) int { return 0 }
+func (shuttle) Legal(s, a int) bool      { return a != s }
+
+func (shuttle) Step(_, a int, _ *reckon.Rand) (next, o int, reward float64, done bool) {
+	return a, a, 1, false
+}
+
+func TestTakesLegalActionsByItself(t *testing.T) {
+	c := testkit.Must(Simulator[int, int, int](t.Context(), shuttle{}, Teacher[int, int, int]{}, config(10, 0.001))).Controller
+	for step, node, s := 0, 0, 0; step < 10; step++ {
+		a := c.Nodes[node].Action
+		if a == s {
+			t.Fatalf("step %d is illegal in %+v", step, c.Nodes)
+		}
+		s, node = a, c.Next(node, a)
+	}
+}

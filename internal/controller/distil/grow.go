@@ -207,6 +207,34 @@ func (b *simulatorBuilder[S, A, O]) work() (steps, rollouts float64) {
 	return steps, rollouts
 }
 
+// legalise leads an edge whose states forbid the action at its end to a copy of that node,
+// with the action that an agent would take in its place. So the graph acts alike where
+// nothing tells it what is legal. It reports whether there was such an edge.
+func (b *simulatorBuilder[S, A, O]) legalise() (changed bool) {
+	p := b.players[0]
+	if p.Restricted == nil {
+		return false
+	}
+	copies := map[[2]int]int{} // by node and action
+	for _, n := range slices.Clone(b.nodes) {
+		for reading := range n.edges {
+			e := &n.edges[reading]
+			wanted := b.actions[b.nodes[e.to].action]
+			sample := e.states[:min(len(e.states), fewestParticles)]
+			if len(sample) == 0 || slices.ContainsFunc(sample, func(s S) bool { return p.Restricted.Legal(s, wanted) }) {
+				continue
+			}
+			key := [2]int{e.to, b.actionIndex(p.Open(sample[0])[0])}
+			if _, known := copies[key]; !known {
+				copies[key] = len(b.nodes)
+				b.nodes = append(b.nodes, particleNode[S]{action: key[1], edges: slices.Clone(b.nodes[e.to].edges)})
+			}
+			e.to = copies[key]
+		}
+	}
+	return len(copies) > 0
+}
+
 // trim keeps the busiest nodes within the limit, and leads other edges to the nearest of
 // them. It reports whether that has changed an edge that is taken.
 func (b *simulatorBuilder[S, A, O]) trim() (changed bool) {

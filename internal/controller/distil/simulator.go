@@ -283,7 +283,10 @@ func (b *simulatorBuilder[S, A, O]) beginFromTable() error {
 // draft surveys the graph, brings it within the limit, and returns it as a controller.
 func (b *simulatorBuilder[S, A, O]) draft() (Draft, error) {
 	b.survey()
-	if b.Planner != nil && b.trim() {
+	for pass := 0; pass < legalPasses && b.legalise(); pass++ {
+		b.survey()
+	}
+	if b.trim() {
 		b.survey()
 	}
 	c := &controller.Controller{Readings: b.readings}

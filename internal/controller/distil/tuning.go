@@ -50,10 +50,12 @@ const (
 	raceGroup = 8
 	// A rollout ends where the discount has fallen to this.
 	rolloutWeight = 0.02
+	// legalPasses are made over a graph, since the nodes that one adds have edges too.
+	legalPasses = 4
 	// mostBlind is how many of the model's actions are tried as blind policies.
 	mostBlind = 32
 	// The result is measured in about so many steps, and within these numbers of episodes.
-	measureSteps, fewestMeasured, mostMeasured = 10e6, 200, 10_000
+	measureSteps, fewestMeasured, mostMeasured = 10e6, 500, 10_000
 )
 
 // Readings.
