@@ -136,7 +136,7 @@ func (c *Controller) actionNumbers() (most int) {
 // WriteC writes the controller as C99 that needs no library.
 func (c *Controller) WriteC(w io.Writer) error {
 	if max(len(c.Actions), len(c.Readings.Names)) > math.MaxUint16 {
-		return fmt.Errorf("C code can have at most %d actions, and as many readings", math.MaxUint16)
+		return fmt.Errorf("a controller in C can have at most %d actions, and as many readings", math.MaxUint16)
 	}
 	var actions []string
 	for _, a := range c.Actions {

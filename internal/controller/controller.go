@@ -106,8 +106,8 @@ func (c *Controller) Minimise(start int) {
 		c.First = nil
 	}
 	var nodes []Node
-	for i := 0; i < len(order); i++ {
-		old := c.Nodes[order[i]]
+	for len(nodes) < len(order) {
+		old := c.Nodes[order[len(nodes)]]
 		node := Node{Action: old.Action, Flow: make([]float32, len(old.Next))}
 		for _, next := range old.Next {
 			node.Next = append(node.Next, visit(next))

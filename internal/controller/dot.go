@@ -1,7 +1,7 @@
 package controller
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -42,7 +42,7 @@ func arrows(next []int, share func(reading int) float64) (all []*arrow) {
 // WriteDot writes the graph for Graphviz. A node's rare edges are folded into a line of
 // its label, which says where they lead.
 func (c *Controller) WriteDot(to io.Writer) error {
-	w := bufio.NewWriter(to)
+	w := new(bytes.Buffer)
 	fmt.Fprintf(w, "// %s\ndigraph controller {\n\tlabel=%s\n", Signature, dotText(c.World))
 	fmt.Fprint(w, "\tnode [shape=box, style=rounded]\n\tstart [shape=point]\n\tstart -> 0\n")
 	for _, a := range arrows(c.First, func(int) float64 { return 0 }) {
@@ -54,10 +54,11 @@ func (c *Controller) WriteDot(to io.Writer) error {
 		c.drawNode(w, i)
 	}
 	fmt.Fprintln(w, "}")
-	return w.Flush()
+	_, err := w.WriteTo(to)
+	return err
 }
 
-func (c *Controller) drawNode(w io.Writer, i int) {
+func (c *Controller) drawNode(w *bytes.Buffer, i int) {
 	n := &c.Nodes[i]
 	var common []*arrow
 	var rare []string

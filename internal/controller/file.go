@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -133,7 +132,7 @@ func (r *Readings) check() error {
 
 // WritePG writes pomdp-solve's policy graph: on each line a node, its action and its edges.
 func (c *Controller) WritePG(to io.Writer) error {
-	w := bufio.NewWriter(to)
+	w := new(bytes.Buffer)
 	for i, n := range c.Nodes {
 		fmt.Fprintf(w, "%d %d ", i, n.Action)
 		for _, next := range n.Next {
@@ -141,5 +140,6 @@ func (c *Controller) WritePG(to io.Writer) error {
 		}
 		fmt.Fprintln(w)
 	}
-	return w.Flush()
+	_, err := w.WriteTo(to)
+	return err
 }

@@ -90,10 +90,7 @@ func cluster(points [][]float64, width, classes int) (r controller.Readings) {
 	for _, spread := range spreads(points, width) {
 		r.Scale = append(r.Scale, float32(min(spread.scale, math.MaxFloat32)))
 	}
-	members := make([][][]float64, classes)
-	for i := range members {
-		members[i] = points[i*len(points)/classes:][:1]
-	}
+	members := farthestFirst(points, r.Scale, classes)
 	for range clusterPasses {
 		r.Centres = nil
 		for _, class := range members {
@@ -116,6 +113,25 @@ func cluster(points [][]float64, width, classes int) (r controller.Readings) {
 		r.Names = append(r.Names, fmt.Sprintf("near %.3g", centre))
 	}
 	return r
+}
+
+// farthestFirst begins each class with the point that is farthest from the others', so that
+// readings which differ in a flag are kept apart.
+func farthestFirst(points [][]float64, scale []float32, classes int) (members [][][]float64) {
+	distances := slices.Repeat([]float64{math.Inf(1)}, len(points))
+	for range classes {
+		seed := points[slices.Index(distances, slices.Max(distances))]
+		members = append(members, [][]float64{seed})
+		for i, p := range points {
+			distance := 0.0
+			for k, factor := range scale {
+				difference := (p[k] - seed[k]) * float64(factor)
+				distance += difference * difference
+			}
+			distances[i] = min(distances[i], distance)
+		}
+	}
+	return members
 }
 
 // spread standardises one number. Its scale is 0 if that never varies.
