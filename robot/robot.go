@@ -154,14 +154,14 @@ func (r *Robot) ResetAmong(poses []Pose, rand reckon.Rand) {
 		return
 	}
 	r.touch.StartAmong(poses)
-	cell := func(p Pose) [3]int {
-		return [3]int{int(p.X / localise.PlaceRadius), int(p.Y / localise.PlaceRadius), int(geom.Wrap(p.Theta) / localise.PlaceAngle)}
-	}
+	// The lidar's search is allowed each cell that holds a pose, and the 26 around it.
+	const side, angle = localise.PlaceRadius, localise.PlaceAngle
+	cell := func(p Pose) [3]int { return [3]int{int(p.X / side), int(p.Y / side), int(geom.Wrap(p.Theta) / angle)} }
 	near := map[[3]int]bool{}
 	for _, p := range poses {
 		for k := range 27 {
 			x, y, theta := float64(k%3-1), float64(k/3%3-1), float64(k/9-1)
-			near[cell(Pose{X: p.X + x*localise.PlaceRadius, Y: p.Y + y*localise.PlaceRadius, Theta: p.Theta + theta*localise.PlaceAngle})] = true
+			near[cell(Pose{X: p.X + x*side, Y: p.Y + y*side, Theta: p.Theta + theta*angle})] = true
 		}
 	}
 	r.lidar.ResetWithin(func(p Pose) bool { return near[cell(p)] })

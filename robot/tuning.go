@@ -129,8 +129,9 @@ const (
 	longestProbe            = 12.0
 	// Distances are told apart in bins of probeBin, plus the share probeWidening of the distance.
 	probeBin, probeWidening = 0.12, 0.08
-	// A probe takes so many horizons beside its turn and its drive.
-	probeHorizons = 6
+	// A probe counts as taking so many horizons beside its turn and its drive. That is more than
+	// it does, since short probes teach the same corner again and again.
+	probeHorizons = 20
 	// Ending at the stairs is as bad as losing riskNats, and blindRiskFactor times that with no cliff sensor.
 	riskNats, blindRiskFactor = 3, 10
 	// With no cliff sensor, it stops when this share of the belief is about to fall.

@@ -3,7 +3,7 @@
 //	go build ./cmd/reckon && go run ./bench/navigate -reckon ./reckon -sensor lidar
 //
 // It speaks only the line protocol, and its simulator shares no code with reckon.
-// Homes, robots and starts are drawn from seeds. Homes below 1000 were used for tuning.
+// Homes, robots and starts are drawn from seeds. Homes below 2000 were used for tuning.
 package main
 
 import (
@@ -22,7 +22,7 @@ import (
 var (
 	program  = flag.String("reckon", "reckon", "the program to measure")
 	sensor   = flag.String("sensor", "lidar", "lidar, or bumper with a cliff sensor and a dock's contact")
-	first    = flag.Int("first", 1000, "the seed of the first home")
+	first    = flag.Int("first", 2000, "the seed of the first home")
 	homes    = flag.Int("homes", 10, "how many homes")
 	episodes = flag.Int("episodes", 10, "how many robots in each")
 	only     = flag.Int("trace", -1, "play only this episode of each home, and print its every cycle")

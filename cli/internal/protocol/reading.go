@@ -99,7 +99,8 @@ func (s *RobotSession) readObservation(r *robot.Reading, o jsonobject.Object, ra
 	if s.Spec.Sensor == room.LidarSensor {
 		known = append(known, "range", "ranges")
 	}
-	err := cmp.Or(o.Only(known...), o.Get("bump", truth, &r.Bump), o.Get("cliff", truth, &r.Cliff), o.Get("at_goal", truth, &r.AtGoal))
+	err := cmp.Or(o.Only(known...),
+		o.Get("bump", truth, &r.Bump), o.Get("cliff", truth, &r.Cliff), o.Get("at_goal", truth, &r.AtGoal))
 	switch {
 	case err != nil:
 	case o.Has("scan"):
@@ -152,7 +153,8 @@ func (s *RobotSession) readBeams(list []byte) (scan *robot.Scan, err error) {
 	scan.AngleMin, scan.AngleIncrement = lidar.Angles()
 	scan.Ranges, err = readRanges(nil, list)
 	if err == nil && len(scan.Ranges) != lidar.Count {
-		err = fmt.Errorf(`it has %d readings, but the room's lidar has %d beams; send any other as a "scan"`, len(scan.Ranges), lidar.Count)
+		err = fmt.Errorf(`it has %d readings, but the room's lidar has %d beams; send any other as a "scan"`,
+			len(scan.Ranges), lidar.Count)
 	}
 	return scan, err
 }

@@ -14,15 +14,13 @@ import (
 func robotWorld(m *simulate.Model) Simulation {
 	spec := m.Spec()
 	var unmapped trace.Marks
-	facts := func() []Fact { return roomFacts(m.Room(), m.EpisodeSteps()) }
+	var more []Fact
 	if real := spec.Real; real != nil {
 		unmapped = toMarks(nil, real.Unmapped)
-		facts = func() []Fact {
-			return append(roomFacts(m.Room(), m.EpisodeSteps()), Fact{"real_sensors", fmt.Sprint(real.Sensors)}, Fact{"unmapped", len(real.Unmapped)})
-		}
+		more = []Fact{{"real_sensors", fmt.Sprint(real.Sensors)}, {"unmapped", len(real.Unmapped)}}
 	}
 	return newSimulation(m, presentation[simulate.State, room.Action, robot.Reading]{
-		facts: facts,
+		facts: func() []Fact { return append(roomFacts(m.Room(), m.EpisodeSteps()), more...) },
 		codec: jsonCodec[room.Action, robot.Reading]{},
 		scene: func() trace.Scene { return RoomScene(spec) },
 		newRenderer: func(any) renderer[simulate.State] {

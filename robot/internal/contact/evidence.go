@@ -138,6 +138,7 @@ func (f *Filter) weighBump(path, last float64) {
 		again = metAtOnce
 	}
 	f.sinceBump = 0
+	f.bumps++
 	f.weigh(func(p *particle) float64 {
 		distance, normal := f.floor.Walls.Slope(p.at)
 		gap := distance - f.floor.Radius

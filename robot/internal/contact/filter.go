@@ -47,6 +47,8 @@ type Filter struct {
 	path    float64
 	// sinceBump is the length of all moves since the last.
 	sinceBump float64
+	// bumps counts those since particles were scattered, or a goal was set.
+	bumps int
 	// summary has draws from the particles, or none if they have changed.
 	summary []pose
 	// likeliest is the place among them, unless its P is 0.
@@ -144,6 +146,7 @@ func noise(r *reckon.Rand) (a, b, c float64) {
 
 // NewGoal forgets what was learned of whether the goal has a contact.
 func (f *Filter) NewGoal() {
+	f.bumps = 0
 	for i := range f.particles {
 		f.particles[i].dockless = f.rand.Float64() < docklessShare
 	}
@@ -189,10 +192,11 @@ func (f *Filter) weigh(likelihood func(*particle) float64, blind float64, draw f
 	scale(f.particles, 1/evidence)
 	f.lostOdds = max(f.lostOdds*blind/evidence, leastLostOdds)
 	f.summary = f.summary[:0]
-	if f.lostOdds < scatterOdds {
+	if f.lostOdds < scatterOdds && f.bumps <= patientBumps {
 		return
 	}
-	lost := f.lostOdds / (1 + f.lostOdds)
+	lost := max(f.Lost(), scatterOdds/(1+scatterOdds))
+	f.bumps = 0
 	f.resample(min(len(f.particles), f.fullCount()/4))
 	scale(f.particles, 1-lost)
 	f.unequalShare += (mostUnequalShare - f.unequalShare) / 2

@@ -60,4 +60,6 @@ const (
 	leastLostOdds = 5e-4
 	// At these odds, new particles are scattered.
 	scatterOdds = 0.5
+	// They are after so many bumps too, since in one corner a wrong place can explain bump after bump.
+	patientBumps = 14
 )
