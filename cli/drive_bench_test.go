@@ -66,12 +66,11 @@ func (d driver) ask(request map[string]any) room.Action {
 	return reply.Action
 }
 
-func (d driver) sense(s room.State, r *reckon.Rand) map[string]any {
-	if spec := d.room.Spec(); spec.Sensor == room.LidarSensor {
-		scan := room.Scanner{Room: d.room}.Sense(s, r)
-		return map[string]any{"ranges": scan[:spec.Lidar.Count]}
+func (d driver) sense(s room.State, r *reckon.Rand) any {
+	if d.room.Spec().Sensor == room.LidarSensor {
+		return room.Scanner{Room: d.room}.Sense(s, r)
 	}
-	return map[string]any{"bump": s.Contact != room.Clear}
+	return room.Bumper{Room: d.room}.Sense(s, r)
 }
 
 func drive(b *testing.B, world string, rm *room.Room, steps int, moved bool) {

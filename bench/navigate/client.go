@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -62,8 +63,7 @@ func (c *client) ask(requests ...string) (r reply, err error) {
 
 // stop ends the process, and returns the CPU time that it took.
 func (c *client) stop() (time.Duration, error) {
-	c.in.Close()
-	err := c.process.Wait()
+	err := errors.Join(c.in.Close(), c.process.Wait())
 	return c.process.ProcessState.UserTime() + c.process.ProcessState.SystemTime(), err
 }
 

@@ -100,7 +100,8 @@ func play(b *body, roomFile string) (o outcome, err error) {
 		var r reply
 		r, err = c.ask(observe(b), `{"op":"act"}`)
 		facing := b.beams == 0 || math.Abs(math.Remainder(b.pose.theta-heading, 2*math.Pi)) < headingTolerance
-		o.falseClaim = o.falseClaim || r.Arrived && !(b.docked() && facing)
+		there := b.docked() && facing
+		o.falseClaim = o.falseClaim || r.Arrived && !there
 		if r.Arrived && !o.arrived {
 			o.seconds = b.time
 		}

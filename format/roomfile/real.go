@@ -40,16 +40,16 @@ func (d *decoder) real(to *room.Real) yamlfile.Reader {
 }
 
 // makeReal gives a spec its real robot, with the defaults that follow from the rest of the file.
-func (d *decoder) makeReal(s *room.Spec, real room.Real) {
+func (d *decoder) makeReal(s *room.Spec, given room.Real) {
 	switch {
-	case real.Sensors != nil:
+	case given.Sensors != nil:
 	case s.Sensor == room.LidarSensor:
-		real.Sensors = []room.Sensor{room.LidarSensor}
+		given.Sensors = []room.Sensor{room.LidarSensor}
 	default:
-		real.Sensors = []room.Sensor{room.BumperSensor, room.CliffSensor, room.DockSensor}
+		given.Sensors = []room.Sensor{room.BumperSensor, room.CliffSensor, room.DockSensor}
 	}
-	s.Real = &real
-	if !slices.Contains(real.Sensors, room.LidarSensor) {
+	s.Real = &given
+	if !slices.Contains(given.Sensors, room.LidarSensor) {
 		return
 	}
 	s.Sensor = room.LidarSensor

@@ -96,7 +96,7 @@ func (d *decoder) spec() (s room.Spec, mapPath string, err error) {
 	s = room.DefaultSpec()
 	key := yamlfile.Key
 	var x, y [2]float64
-	var real room.Real
+	var realRobot room.Real
 	err = d.Mapping(
 		key("walls", d.points(&s.Walls)),
 		key("obstacles", d.shapes(d.line(&s.Obstacles))),
@@ -131,13 +131,13 @@ func (d *decoder) spec() (s room.Spec, mapPath string, err error) {
 		key("grid", d.Mapping(
 			key("x", d.interval(&x)),
 			key("y", d.interval(&y)))),
-		key("real", d.real(&real)),
+		key("real", d.real(&realRobot)),
 	)("", d.Top)
 	if d.Has("lidar") && !d.Has("sensor") {
 		s.Sensor = room.LidarSensor
 	}
 	if d.Has("real") {
-		d.makeReal(&s, real)
+		d.makeReal(&s, realRobot)
 	}
 	s.Grid = room.Box{Min: room.Point{X: x[0], Y: y[0]}, Max: room.Point{X: x[1], Y: y[1]}}
 	return s, mapPath, err

@@ -15,9 +15,9 @@ func robotWorld(m *simulate.Model) Simulation {
 	spec := m.Spec()
 	var unmapped trace.Marks
 	var more []Fact
-	if real := spec.Real; real != nil {
-		unmapped = toMarks(nil, real.Unmapped)
-		more = []Fact{{"real_sensors", fmt.Sprint(real.Sensors)}, {"unmapped", len(real.Unmapped)}}
+	if spec.Real != nil {
+		unmapped = toMarks(nil, spec.Real.Unmapped)
+		more = []Fact{{"real_sensors", fmt.Sprint(spec.Real.Sensors)}, {"unmapped", len(spec.Real.Unmapped)}}
 	}
 	return newSimulation(m, presentation[simulate.State, room.Action, robot.Reading]{
 		facts: func() []Fact { return append(roomFacts(m.Room(), m.EpisodeSteps()), more...) },

@@ -54,7 +54,7 @@ func (f *Filter) occupiedBins() int {
 func (f *Filter) Lost() float64 { return f.lostOdds / (1 + f.lostOdds) }
 
 // Sample draws a pose from the belief.
-func (f *Filter) Sample(r *reckon.Rand) pose {
+func (f *Filter) Sample(r *reckon.Rand) localise.Pose {
 	if r.Float64() < f.Lost() {
 		return f.anywhere(r)
 	}
