@@ -101,7 +101,7 @@ func TestALaterFailureStaysAndEndsEachEpisode(t *testing.T) {
 func TestPrintingAndReadingLeaveTheExchangeAlone(t *testing.T) {
 	m := model(t, "import os; os.dup2(os.open(os.devnull, os.O_WRONLY), 2)"+counter+`
     def step(self, s, a, rng):
-        print("step"); sys.__stdout__.write("more"); sys.__stdout__.flush(); sys.stdin.read()
+        print("step"); sys.__stdout__.write(" "); sys.__stdout__.flush(); sys.stdin.read()
         return s + a, s, 1, False`)
 	if s, _ := walk(m, 3); s.String() != "3" || m.Err() != nil {
 		t.Errorf("it is in %v, with %v", s, m.Err())
