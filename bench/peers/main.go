@@ -114,7 +114,8 @@ func sarsop(args []string) {
 			ours = reckon("solve", model, "-p", ask, "--timeout", *seconds, "--threads", 1, "-o", policy)
 		}
 		sooner, added := "not reached", "not run"
-		if product *= took / ours.Solve; ours.Stopped == "converged" {
+		product *= took / ours.Solve
+		if ours.Stopped == "converged" {
 			sooner = fmt.Sprintf("%.1f×", took/ours.Solve)
 		}
 		if *threads > 1 {

@@ -89,7 +89,9 @@ func discrete(n int, distinct, cuts []float64) bool {
 	}
 	sizes, spread := make([]int, len(cuts)+1), 0
 	for _, x := range distinct {
-		if sizes[Level(cuts, x)]++; sizes[Level(cuts, x)] == 2 {
+		level := Level(cuts, x)
+		sizes[level]++
+		if sizes[level] == 2 {
 			spread++
 		}
 	}

@@ -49,7 +49,8 @@ func peaksGo(tile []Row, states []int32, weights []float32, lanes int, limit flo
 		for k := 0; k < len(states) && peak < limit; k++ {
 			peak = max(peak, tile[k][lane]*weights[states[k]])
 		}
-		if out[lane] = peak; peak < limit {
+		out[lane] = peak
+		if peak < limit {
 			below |= 1 << lane
 		}
 	}

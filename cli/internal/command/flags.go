@@ -86,6 +86,8 @@ func (o *output) register(cmd *cobra.Command) {
 // pythonFlags are those of every command that can be given a Python model.
 func pythonFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.StringVar(&files.Python.Interpreter, "python", "", "the `PROGRAM` that runs a Python model (default the active environment's)")
-	f.Var(duration(&files.Python.Timeout), "python-timeout", "the time in which a Python model's method has to return (default 20s)")
+	f.StringVar(&files.Python.Interpreter, "python", "",
+		"the `PROGRAM` that runs a Python model (default the active environment's)")
+	f.Var(duration(&files.Python.Timeout), "python-timeout",
+		"the time in which a Python model's method has to return (default 20s)")
 }

@@ -16,7 +16,8 @@ import (
 // world. It goes after the command's own flags.
 func plannerFlags(cmd *cobra.Command, o *problem.Options) {
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVar(&o.Planner, "planner", "auto", "the planner `P`, of those that suit the world: "+strings.Join(worlds.PlannerNames(), ", "))
+	cmd.Flags().StringVar(&o.Planner, "planner", "auto",
+		"the planner `P`, of those that suit the world: "+strings.Join(worlds.PlannerNames(), ", "))
 	for _, p := range worlds.Params() {
 		settingFlag(cmd, o, p)
 	}
@@ -37,7 +38,8 @@ func settingFlag(cmd *cobra.Command, o *problem.Options, p problem.Param) {
 		panic(fmt.Sprintf("a parameter of %s is named %q, as a flag of reckon %s is; rename it", p.Planners, p.Name, cmd.Name()))
 	}
 	help := p.Help
-	if planners := slices.DeleteFunc(slices.Clone(p.Planners), func(name string) bool { return name == "auto" }); len(planners) > 0 {
+	planners := slices.DeleteFunc(slices.Clone(p.Planners), func(name string) bool { return name == "auto" })
+	if len(planners) > 0 {
 		help = strings.Join(planners, ", ") + ": " + help
 	}
 	store := func(text string) error {

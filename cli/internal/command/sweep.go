@@ -73,7 +73,8 @@ grid. With --serve, workers play the episodes: see reckon worker --help.`,
 	out.register(cmd)
 	flags.registerThreads(cmd)
 	f.Var(shardValue(&shard), "shard", "play only part I of N, from 1/N to N/N; reckon merge joins the parts")
-	f.Var(serveValue(&server), "serve", "leave the episodes to workers, who join at this PORT on loopback, at HOST:PORT, or through the NATS server at this URL")
+	f.Var(serveValue(&server), "serve",
+		"leave the episodes to workers, who join at this PORT on loopback, at HOST:PORT, or through the NATS server at this URL")
 	f.StringVar(&server.Listen.Cert, "tls-cert", "", "serve with TLS, and the certificate in `FILE`")
 	f.StringVar(&server.Listen.Key, "tls-key", "", "the `FILE` of that certificate's key")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
@@ -136,7 +137,10 @@ func local(threads int) engine {
 }
 
 // finish plays the rest of a sweep, reports on it, and closes its folder.
-func finish(ctx context.Context, cmd *cobra.Command, plan *sweep.Plan, folder *sweep.Folder, play engine, report func(sweep.Summary) error) (err error) {
+func finish(
+	ctx context.Context, cmd *cobra.Command, plan *sweep.Plan, folder *sweep.Folder,
+	play engine, report func(sweep.Summary) error,
+) (err error) {
 	defer func() { err = cmp.Or(err, folder.Close()) }()
 	plan.Steps = folder.Steps // which an older folder may have fixed
 	if left := folder.Left(); left > 0 {
@@ -155,7 +159,8 @@ func finish(ctx context.Context, cmd *cobra.Command, plan *sweep.Plan, folder *s
 	case folder.Left() > 0:
 		cmd.PrintErrf("reckon: interrupted with %d episodes to go; the same command resumes\n", summary.Missing)
 	case summary.Missing > 0:
-		return fmt.Errorf("%d of the episodes failed, and the rest are in %s; the same command tries them again", summary.Missing, folder.Dir)
+		return fmt.Errorf("%d of the episodes failed, and the rest are in %s; the same command tries them again",
+			summary.Missing, folder.Dir)
 	}
 	return nil
 }

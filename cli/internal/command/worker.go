@@ -54,7 +54,8 @@ of reckon and its token, from --token-file or RECKON_TOKEN.`,
 	}
 	flags.registerThreads(cmd)
 	link.register(cmd)
-	cmd.Flags().BoolVar(&allowCode, "allow-code", false, "run the Python models that the sweep sends, which can do all that you can")
+	cmd.Flags().BoolVar(&allowCode, "allow-code", false,
+		"run the Python models that the sweep sends, which can do all that you can")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
 }

@@ -286,7 +286,8 @@ func (p *process) lost() error {
 		<-p.life.ended
 	}
 	if p.life.hung.Load() {
-		return fmt.Errorf("%s hangs: it has not returned from a call in the time allowed; if it needs longer, give --python-timeout", p.name)
+		return fmt.Errorf("%s hangs: it has not returned from a call in the time allowed; "+
+			"if it needs longer, give --python-timeout", p.name)
 	}
 	return fmt.Errorf("%s: Python ended in the middle of a call (%v)", p.name, p.life.cmd.ProcessState)
 }

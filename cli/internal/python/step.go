@@ -82,7 +82,8 @@ func (work *scratch) read(h *host, made *block, reply [][]byte) {
 		h.decode(work.observations, reply[2:])
 	}
 	if i := slices.IndexFunc(work.rewards, notFinite); i >= 0 {
-		h.failf("step gave the reward %v, on its way to the state %s", work.rewards[i], made.describe([]int32{made.first + int32(i)})[0])
+		next := made.describe([]int32{made.first + int32(i)})[0]
+		h.failf("step gave the reward %v, on its way to the state %s", work.rewards[i], next)
 	}
 }
 

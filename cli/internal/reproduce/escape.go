@@ -64,9 +64,14 @@ func (e Escaped) result(room, planner string) (sweep.CellResult, bool) {
 
 func (e Escaped) table() table.Table {
 	t := table.Table{Columns: []table.Column{
-		table.Col("planner", "planner", ""), table.Col("room", "room", ""), table.Col("episodes", "episodes", ""),
-		table.Col("success_rate", "success", "%.0f%%"), table.Col("paper_success_rate", "paper", "%.0f%%"),
-		table.Col("score", "score", "%.2f"), table.Col("paper_score", "paper", "%g"), table.Col("mean_reward", "mean reward", "%.1f"),
+		table.Col("planner", "planner", ""),
+		table.Col("room", "room", ""),
+		table.Col("episodes", "episodes", ""),
+		table.Col("success_rate", "success", "%.0f%%"),
+		table.Col("paper_success_rate", "paper", "%.0f%%"),
+		table.Col("score", "score", "%.2f"),
+		table.Col("paper_score", "paper", "%g"),
+		table.Col("mean_reward", "mean reward", "%.1f"),
 	}}
 	for _, p := range e.Planners {
 		for _, room := range e.Worlds {

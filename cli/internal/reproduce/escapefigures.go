@@ -26,7 +26,8 @@ func (e Escaped) marks(room string) (list []mark) {
 	var best, paperBest float64
 	for _, planner := range plotted[:4] {
 		r, _ := e.result(room, planner)
-		if best = max(best, r.Score.Value); paperResults[planner] != nil {
+		best = max(best, r.Score.Value)
+		if paperResults[planner] != nil {
 			paperBest = max(paperBest, paperResults[planner][room].score)
 		}
 	}

@@ -117,9 +117,14 @@ func (r CellResult) ifGoal(v any) any {
 // means has a row for each cell that has episodes, which ends with some settings.
 func (s Summary) means(settings []string) table.Table {
 	t := table.Table{Columns: []table.Column{
-		table.Col("world", "world", ""), table.Col("planner", "planner", ""), table.Col("episodes", "episodes", ""),
-		table.Col("success_rate", "success", "%.0f%%"), table.Col("score", "score", "%.2f"), table.Col("mean_reward", "mean reward", "%.2f"),
-		table.Col("mean_discounted_return", "mean discounted return", "%.2f"), table.Col("mean_steps", "mean steps", "%.1f"),
+		table.Col("world", "world", ""),
+		table.Col("planner", "planner", ""),
+		table.Col("episodes", "episodes", ""),
+		table.Col("success_rate", "success", "%.0f%%"),
+		table.Col("score", "score", "%.2f"),
+		table.Col("mean_reward", "mean reward", "%.2f"),
+		table.Col("mean_discounted_return", "mean discounted return", "%.2f"),
+		table.Col("mean_steps", "mean steps", "%.1f"),
 		table.Col("cut_episodes", "cut", ""),
 	}}
 	for _, name := range settings {
@@ -144,9 +149,14 @@ func (s Summary) means(settings []string) table.Table {
 // differences compares each planner with those of the first so many that are before it.
 func (s Summary) differences(first int) table.Table {
 	t := table.Table{Columns: []table.Column{
-		table.Col("world", "world", ""), table.Col("planner", "planner", ""), table.Col("minus", "minus", ""), table.Col("episodes", "episodes", ""),
-		table.Col("success_rate", "success", "%+.0f%%"), table.Col("mean_reward", "mean reward", "%+.2f"),
-		table.Col("mean_discounted_return", "mean discounted return", "%+.2f"), table.Col("mean_steps", "mean steps", "%+.1f"),
+		table.Col("world", "world", ""),
+		table.Col("planner", "planner", ""),
+		table.Col("minus", "minus", ""),
+		table.Col("episodes", "episodes", ""),
+		table.Col("success_rate", "success", "%+.0f%%"),
+		table.Col("mean_reward", "mean reward", "%+.2f"),
+		table.Col("mean_discounted_return", "mean discounted return", "%+.2f"),
+		table.Col("mean_steps", "mean steps", "%+.1f"),
 	}}
 	for _, r := range s.Results {
 		for i, d := range r.versus[:min(first, len(r.versus))] {

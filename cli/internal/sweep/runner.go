@@ -141,7 +141,8 @@ func (r *runner) play(ctx context.Context, player worlds.Player, j Job) (_ Resul
 	for _, e := range episodes {
 		records = record{Episode: e, cell: j.Cell, hasGoal: summary.HasGoal}.append(records)
 	}
-	return Result{Job: Job{j.Cell, j.First, j.First + len(episodes)}, Records: records, Took: time.Since(start), Origin: r.origin}, err
+	played := Job{j.Cell, j.First, j.First + len(episodes)}
+	return Result{Job: played, Records: records, Took: time.Since(start), Origin: r.origin}, err
 }
 
 // survive turns a panic into an error: a fault in one planner must not take

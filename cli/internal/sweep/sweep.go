@@ -42,6 +42,10 @@ type Planner struct {
 	Settings map[string]string `json:"settings"`
 }
 
+func (p Planner) equal(q Planner) bool {
+	return p.Label == q.Label && maps.Equal(p.Settings, q.Settings)
+}
+
 // Cells is the number of pairs of a world and a planner.
 func (s Sweep) Cells() int { return len(s.Worlds) * len(s.Planners) }
 
@@ -63,7 +67,7 @@ func (s Sweep) change(old Sweep) string {
 	switch {
 	case !slices.Equal(s.Worlds, old.Worlds):
 		return "the worlds differ"
-	case !slices.EqualFunc(s.Planners, old.Planners, func(a, b Planner) bool { return a.Label == b.Label && maps.Equal(a.Settings, b.Settings) }):
+	case !slices.EqualFunc(s.Planners, old.Planners, Planner.equal):
 		return "the planners differ"
 	case s.Episodes != old.Episodes:
 		return fmt.Sprintf("it has %d episodes, not %d", old.Episodes, s.Episodes)

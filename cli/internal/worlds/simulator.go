@@ -62,7 +62,9 @@ func decode[T any](raw json.RawMessage) (T, error) {
 // make different values look alike.
 func checkJSON(t reflect.Type, seen map[reflect.Type]bool) error {
 	pointer := reflect.PointerTo(t)
-	if seen[t] || pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
+	encodesItself := pointer.Implements(reflect.TypeFor[json.Marshaler]()) ||
+		pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+	if seen[t] || encodesItself {
 		return nil
 	}
 	seen[t] = true
