@@ -2,6 +2,7 @@ package problem
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/robot/simulate"
@@ -54,7 +55,7 @@ type declarations struct {
 
 // builtin returns the declarations of every family. A family looks at its model only to
 // configure a setup, so none is needed here.
-func builtin() declarations {
+var builtin = sync.OnceValue(func() declarations {
 	var all declarations
 	declare(&all, simulators[int, int, int]())
 	declare(&all, tables(nil))
@@ -64,7 +65,7 @@ func builtin() declarations {
 	declare(&all, lidarRooms[room.Scan](nil, nil))
 	declare(&all, family[int, int, int]{planners: commonPlanners[int, int, int]()})
 	return all
-}
+})
 
 func declare[S, A, O any](all *declarations, f family[S, A, O]) {
 	all.params = append(all.params, f.params...)
