@@ -112,7 +112,7 @@ func (p *Plan) unpack() {
 		c.err = err
 		return
 	}
-	defer root.Close()
+	defer root.Close() //nolint:errcheck // it only holds the folder open
 	c.err = root.MkdirAll(within+".", 0o700)
 	for path, sum := range p.Files {
 		if !filepath.IsAbs(path) {

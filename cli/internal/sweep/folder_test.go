@@ -158,8 +158,8 @@ func TestFormat1(t *testing.T) {
 
 func TestFormat2(t *testing.T) {
 	f := testkit.Must(sweep.Merge(t.TempDir(), []string{"testdata/format2"}))
-	defer f.Close()
 	s := testkit.Must(f.Summarise())
+	testkit.Must(0, f.Close())
 	if s.Steps != 0 || s.Missing != 0 || s.Results[0].Cut != 3 || s.Results[0].Steps.Value != 135 || s.Results[1].Cut != 2 {
 		t.Errorf("%+v", s)
 	}

@@ -38,9 +38,9 @@ func TestAnyModelIsAWorld(t *testing.T) {
 		player := testkit.Must(w.Prepare(t.Context(), problem.Options{Planner: name, Settings: map[string]string{"particles": "100"}}))
 		testkit.Near(t, name+"'s reward", testkit.Must(player.Run(t.Context(), eval.Config{Episodes: 4})).Reward.Value, 9, 0)
 	}
-	if _, err := w.Prepare(t.Context(), problem.Options{Planner: "qmdp"}); err == nil || !strings.Contains(err.Error(), "no tables") {
-		t.Errorf("QMDP gives %v", err)
-	}
+	// QMDP, on the simulator's table, values a peek at 9 and a guess at 0.
+	qmdp := testkit.Must(w.Prepare(t.Context(), problem.Options{Planner: "qmdp"}))
+	testkit.Near(t, "QMDP's reward", testkit.Must(qmdp.Run(t.Context(), eval.Config{Episodes: 4})).Reward.Value, 9, 0)
 
 	player := testkit.Must(w.Prepare(t.Context(), problem.Options{}))
 	var replies strings.Builder
