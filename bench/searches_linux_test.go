@@ -29,12 +29,12 @@ func BenchmarkLightDark(b *testing.B) {
 		states[i] = i - 60
 	}
 	published := pomcp.Config[int, int]{Depth: 20, Exploration: 90, ObservationK: 5, ObservationAlpha: 1.0 / 15}
-	compareSearches(b, classic.LightDark{}, mdpValues(classic.LightDark{}, states, index, 1), published)
+	compareSearches(b, classic.LightDark(), mdpValues(classic.LightDark(), states, index, 1), published)
 }
 
 func BenchmarkLaserTag(b *testing.B) {
 	const cells = 77
-	m := classic.NewLaserTag(1)
+	m := classic.LaserTag(1)
 	index := func(s classic.LaserState) int { return int(s.Robot)*cells + int(s.Target) }
 	states := make([]classic.LaserState, cells*cells)
 	for i := range states {

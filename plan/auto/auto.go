@@ -87,11 +87,13 @@ type Prepared[S, A, O any] struct {
 	table  func() (*Table[S, A, O], error)
 }
 
-// Prepare works out how to act in m, or takes that from the cache.
+// Prepare works out how to act in m, or takes that from the cache. A panic in
+// the model is returned as an error.
 //
 // It calls a [reckon.Exclusive] model on one thread. That copy must stay open for
 // as long as the result is used, and is not called again.
-func Prepare[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config) (*Prepared[S, A, O], error) {
+func Prepare[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config) (_ *Prepared[S, A, O], err error) {
+	defer probe.Recover(&err)
 	w, err := newWorkshop(m, c)
 	if err != nil {
 		return nil, err

@@ -104,7 +104,7 @@ func TestHiddenCorpusModelsEarnSARSOPsBound(t *testing.T) {
 }
 
 func TestTheRoversPlaceIsFoundToBeVisible(t *testing.T) {
-	m := testkit.Must(classic.NewRockSimulator(4, 4, 0))
+	m := testkit.Must(classic.RockSimulator(4, 4, 0))
 	table := testkit.Must(prepare(t, m, auto.Config{Effort: 0.05}).Table())
 	if places, rocks := table.Model().Visible(); places.Len != 4*4+1 || rocks != 1<<4 || !table.Lossless() {
 		t.Errorf("there are %d blocks of %d states", places.Len, rocks)
@@ -133,7 +133,7 @@ func TestLegalActionsAndAFirstReadingAreHeeded(t *testing.T) {
 
 func TestLightDarkNeedsNoBins(t *testing.T) {
 	testkit.Statistical(t)
-	m := classic.LightDark{}
+	m := classic.LightDark()
 	testkit.Near(t, "the return", meanReturn(t, m, prepare(t, m, auto.Config{Effort: 0.1}), 100, 100), 64, 4)
 }
 
@@ -150,6 +150,7 @@ func TestContinuousActionsStatesAndReadings(t *testing.T) {
 }
 
 func TestThreadsAndTheCacheChangeNothing(t *testing.T) {
+	testkit.Statistical(t)
 	for _, method := range []auto.Method{auto.Cells, auto.Network} {
 		var choices []reckon.Choice[float64]
 		for _, threads := range []int{1, 3, 2} {
@@ -206,9 +207,10 @@ func TestWhatCannotBePreparedSaysWhy(t *testing.T) {
 	}
 	initial := func(r *reckon.Rand) any { return r.Float64() }
 	for want, step := range map[string]func(any, int, *reckon.Rand) (any, float64, float64, bool){
-		"Likelihood": func(s any, _ int, r *reckon.Rand) (any, float64, float64, bool) { return s, r.Float64(), 0, false },
-		"Features":   func(s any, _ int, _ *reckon.Rand) (any, float64, float64, bool) { return s, 0, 0, false },
-		"reward NaN": func(s any, _ int, _ *reckon.Rand) (any, float64, float64, bool) { return s, 0, math.NaN(), false },
+		"Likelihood":  func(s any, _ int, r *reckon.Rand) (any, float64, float64, bool) { return s, r.Float64(), 0, false },
+		"Features":    func(s any, _ int, _ *reckon.Rand) (any, float64, float64, bool) { return s, 0, 0, false },
+		"panic: oops": func(any, int, *reckon.Rand) (any, float64, float64, bool) { panic("oops") },
+		"reward NaN":  func(s any, _ int, _ *reckon.Rand) (any, float64, float64, bool) { return s, 0, math.NaN(), false },
 	} {
 		if err := failure(custom[any]{initial, step}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, which does not name %s", err, want)

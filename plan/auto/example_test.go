@@ -10,7 +10,7 @@ import (
 )
 
 func ExamplePrepare() {
-	ctx, world := context.Background(), classic.LightDark{}
+	ctx, world := context.Background(), classic.LightDark()
 	prepared, err := auto.Prepare(ctx, world, auto.Config{Effort: 0.02})
 	if err != nil {
 		log.Fatal(err)

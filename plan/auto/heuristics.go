@@ -26,7 +26,8 @@ func Derive[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config)
 }
 
 // outline prepares only the values of states. Where there is no table, it learns them if asked to.
-func outline[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config, learn bool) (*Prepared[S, A, O], error) {
+func outline[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config, learn bool) (_ *Prepared[S, A, O], err error) {
+	defer probe.Recover(&err)
 	w, err := newWorkshop(m, c)
 	if err != nil {
 		return nil, err

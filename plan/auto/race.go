@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
 
@@ -122,7 +121,7 @@ func (w *workshop[S, A, O]) simulate(
 	progress := w.stage("racing the methods")
 	for left := w.Effort * work; left > 0 && len(returns) < mostEpisodes; progress() {
 		var results [heat]result
-		parallel.For(len(players), heat, func(worker, i int) {
+		w.probe.For(heat, func(worker, i int) {
 			results[i] = players[worker].play(ctx, w.rand.Fork(racingStream).Fork(uint64(2+len(returns)+i)))
 		})
 		for _, result := range results {

@@ -25,7 +25,7 @@ var bounds = reckon.Heuristics[int, int]{
 
 // The robot must walk to the light to learn where it is. The best published return is 62.
 func ExampleNew() {
-	var world classic.LightDark
+	world := classic.LightDark()
 	newAgent := func() (reckon.Agent[int, float64], error) {
 		planner, err := belieftree.New(world, belieftree.Config[int, int]{Heuristics: bounds, Effort: reckon.Effort{Steps: 20_000}})
 		return reckon.NewAgent(particle.New(world, particle.Config{Particles: 2000}), planner), err

@@ -15,7 +15,7 @@ import (
 func TestChildrenAverageToTheirParent(t *testing.T) {
 	testkit.Property(t, 50, func(t *testing.T, r *reckon.Rand) {
 		c := settings{method: shared, minParticles: 10, particles: 60, observations: 1 + r.IntN(8), delta: r.Float64()}
-		tree, want := newTree(sim.New(classic.LightDark{}, nil), c, math.MaxInt), map[int]float64{}
+		tree, want := newTree(sim.New(classic.LightDark(), nil), c, math.MaxInt), map[int]float64{}
 		d := reckon.Decision[int, int]{}
 		for range 1 + r.IntN(40) {
 			d.Belief.States = append(d.Belief.States, r.IntN(20))

@@ -7,7 +7,7 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// LaserTag is the problem of Somani, Ye, Hsu and Lee, "DESPOT: Online POMDP
+// LaserTag returns the problem of Somani, Ye, Hsu and Lee, "DESPOT: Online POMDP
 // Planning with Regularization" (2013), as LaserTag.jl defines it. It is [Tag]
 // on 11×7 cells with eight obstacles, for a robot that does not know where it
 // is. Both it and the target start anywhere, on an obstacle too.
@@ -16,8 +16,10 @@ import (
 // to the north, east, south and west, and then to the north-east and on
 // clockwise. Each is the distance to a wall, an obstacle or the target, less
 // the size of a normal with deviation 2.5, rounded down to at least 0. In the
-// target's own cell all eight are -1.
-type LaserTag struct {
+// target's own cell all eight are -1. The layout is a seed that places the obstacles.
+func LaserTag(layout uint64) reckon.Model[LaserState, int, [8]int8] { return newLaserTag(layout) }
+
+type laserModel struct {
 	obstacles []cell
 	// steps has the cell that each move leads to from each cell.
 	steps [laserCells][4]uint8
@@ -43,9 +45,8 @@ var (
 	together   = [8]int8{-1, -1, -1, -1, -1, -1, -1, -1}
 )
 
-// NewLaserTag returns the problem whose obstacles are placed by a seed.
-func NewLaserTag(layout uint64) *LaserTag {
-	m := &LaserTag{obstacles: scatter(8, laserColumns, laserRows, reckon.NewRand(layout))}
+func newLaserTag(layout uint64) *laserModel {
+	m := &laserModel{obstacles: scatter(8, laserColumns, laserRows, reckon.NewRand(layout))}
 	for robot := range uint8(laserCells) {
 		from := laserCell(robot)
 		for move, by := range compass {
@@ -79,7 +80,7 @@ func NewLaserTag(layout uint64) *LaserTag {
 
 func laserCell(i uint8) cell { return cell{int(i) / laserRows, int(i) % laserRows} }
 
-func (m *LaserTag) free(c cell) bool {
+func (m *laserModel) free(c cell) bool {
 	return c.x >= 0 && c.x < laserColumns && c.y >= 0 && c.y < laserRows && !slices.Contains(m.obstacles, c)
 }
 
@@ -91,12 +92,12 @@ func beamLength(beam int, clear uint8) float64 {
 }
 
 // Initial implements [reckon.Model].
-func (m *LaserTag) Initial(r *reckon.Rand) LaserState {
+func (m *laserModel) Initial(r *reckon.Rand) LaserState {
 	return LaserState{uint8(r.IntN(laserCells)), uint8(r.IntN(laserCells))}
 }
 
 // Move implements [reckon.Mover].
-func (m *LaserTag) Move(s LaserState, a int, r *reckon.Rand) (next LaserState, reward float64, done bool) {
+func (m *laserModel) Move(s LaserState, a int, r *reckon.Rand) (next LaserState, reward float64, done bool) {
 	if a == laserTag && s.Robot == s.Target {
 		return s, 10, true
 	}
@@ -111,7 +112,7 @@ func (m *LaserTag) Move(s LaserState, a int, r *reckon.Rand) (next LaserState, r
 
 // flee returns the target's next cell for one of five equally likely throws:
 // two for each axis, along which it moves away if it can, and one to stay.
-func (m *LaserTag) flee(s LaserState, throw int) uint8 {
+func (m *laserModel) flee(s LaserState, throw int) uint8 {
 	if throw == len(compass) {
 		return s.Target
 	}
@@ -123,7 +124,7 @@ func (m *LaserTag) flee(s LaserState, throw int) uint8 {
 }
 
 // Step implements [reckon.Model].
-func (m *LaserTag) Step(s LaserState, a int, r *reckon.Rand) (next LaserState, o [8]int8, reward float64, done bool) {
+func (m *laserModel) Step(s LaserState, a int, r *reckon.Rand) (next LaserState, o [8]int8, reward float64, done bool) {
 	next, reward, done = m.Move(s, a, r)
 	if next.Robot == next.Target {
 		return next, together, reward, done
@@ -135,13 +136,13 @@ func (m *LaserTag) Step(s LaserState, a int, r *reckon.Rand) (next LaserState, o
 }
 
 // Discount implements [reckon.Model].
-func (m *LaserTag) Discount() float64 { return 0.95 }
+func (m *laserModel) Discount() float64 { return 0.95 }
 
 // Actions implements [reckon.ActionSpace].
-func (m *LaserTag) Actions() []int { return []int{0, 1, 2, 3, laserTag} }
+func (m *laserModel) Actions() []int { return []int{0, 1, 2, 3, laserTag} }
 
 // Likelihood implements [reckon.Observer].
-func (m *LaserTag) Likelihood(_ int, next LaserState, o [8]int8) float64 {
+func (m *laserModel) Likelihood(_ int, next LaserState, o [8]int8) float64 {
 	if next.Robot == next.Target {
 		if o == together {
 			return 1

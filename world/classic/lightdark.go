@@ -6,20 +6,22 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// LightDark is the problem of Sunberg and Kochenderfer, "Online Algorithms for
+// LightDark returns the problem of Sunberg and Kochenderfer, "Online Algorithms for
 // POMDPs with Continuous State, Action, and Observation Spaces" (2018).
 //
 // The state is an integer from -60 to 60, at first from -30 to 30. An action
 // moves by -10, -1, 1 or 10 and costs 1, or is 0 and ends the episode: that
 // pays 100 at the origin, and elsewhere costs 100. A reading is the state plus
 // normal noise, whose deviation is the distance from the light at 10.
-type LightDark struct{}
+func LightDark() reckon.Model[int, int, float64] { return lightDark{} }
+
+type lightDark struct{}
 
 // Initial implements [reckon.Model].
-func (LightDark) Initial(r *reckon.Rand) int { return r.IntN(61) - 30 }
+func (lightDark) Initial(r *reckon.Rand) int { return r.IntN(61) - 30 }
 
 // Step implements [reckon.Model].
-func (LightDark) Step(s, a int, r *reckon.Rand) (next int, o, reward float64, done bool) {
+func (lightDark) Step(s, a int, r *reckon.Rand) (next int, o, reward float64, done bool) {
 	if a == 0 {
 		return s, 0, stopReward(s == 0), true
 	}
@@ -28,17 +30,17 @@ func (LightDark) Step(s, a int, r *reckon.Rand) (next int, o, reward float64, do
 }
 
 // Discount implements [reckon.Model].
-func (LightDark) Discount() float64 { return 0.95 }
+func (lightDark) Discount() float64 { return 0.95 }
 
 // Actions implements [reckon.ActionSpace].
-func (LightDark) Actions() []int { return []int{-10, -1, 0, 1, 10} }
+func (lightDark) Actions() []int { return []int{-10, -1, 0, 1, 10} }
 
 // Likelihood implements [reckon.Observer].
-func (LightDark) Likelihood(_, next int, o float64) float64 {
+func (lightDark) Likelihood(_, next int, o float64) float64 {
 	return normalDensity(o, float64(next), darkness(float64(next)))
 }
 
-// LightDark10 is the problem of that name in Moss, Corso, Caers and
+// LightDark10 returns the problem of that name in Moss, Corso, Caers and
 // Kochenderfer, "BetaZero: Belief-State Planning for Long-Horizon POMDPs using
 // Learned Approximations" (2024).
 //
@@ -46,13 +48,15 @@ func (LightDark) Likelihood(_, next int, o float64) float64 {
 // action moves by -1 or 1 for free, or is 0 and ends the episode: that pays 100
 // within 1 of the origin, and elsewhere costs 100. Readings are [LightDark]'s.
 // The original's cost for reaching step 100, worth 0.003, is left out.
-type LightDark10 struct{}
+func LightDark10() reckon.Model[float64, int, float64] { return lightDark10{} }
+
+type lightDark10 struct{}
 
 // Initial implements [reckon.Model].
-func (LightDark10) Initial(r *reckon.Rand) float64 { return 2 + 3*r.NormFloat64() }
+func (lightDark10) Initial(r *reckon.Rand) float64 { return 2 + 3*r.NormFloat64() }
 
 // Step implements [reckon.Model].
-func (LightDark10) Step(s float64, a int, r *reckon.Rand) (next, o, reward float64, done bool) {
+func (lightDark10) Step(s float64, a int, r *reckon.Rand) (next, o, reward float64, done bool) {
 	if a == 0 {
 		return s, 0, stopReward(math.Abs(s) < 1), true
 	}
@@ -61,13 +65,13 @@ func (LightDark10) Step(s float64, a int, r *reckon.Rand) (next, o, reward float
 }
 
 // Discount implements [reckon.Model].
-func (LightDark10) Discount() float64 { return 0.9 }
+func (lightDark10) Discount() float64 { return 0.9 }
 
 // Actions implements [reckon.ActionSpace].
-func (LightDark10) Actions() []int { return []int{-1, 0, 1} }
+func (lightDark10) Actions() []int { return []int{-1, 0, 1} }
 
 // Likelihood implements [reckon.Observer].
-func (LightDark10) Likelihood(_ int, next, o float64) float64 {
+func (lightDark10) Likelihood(_ int, next, o float64) float64 {
 	return normalDensity(o, next, darkness(next))
 }
 

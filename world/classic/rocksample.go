@@ -63,7 +63,7 @@ func RockSample(n, k int) (*tabular.Model, error) {
 	}
 	if !RockSampleFits(n, k) {
 		return nil, fmt.Errorf("with %d rocks on %d×%[2]d cells, RockSample passes a table's limit of %d states × actions; "+
-			"NewRockSimulator has none", k, n, sparse.MaxRows)
+			"RockSimulator has none", k, n, sparse.MaxRows)
 	}
 	t := rockTable{side: n, rocks: placeRocks(n, k, 0)}
 	var places []string

@@ -7,10 +7,7 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// RockSimulator is [RockSample] as a plain simulator, for sizes that no table
-// holds. Actions 0 to 4 are north, east, south, west and sample, and 5+i checks
-// rock i. Observations 0 to 2 are bad, good and none.
-type RockSimulator struct {
+type rockModel struct {
 	side, rocks int
 	actions     []int
 	// rockAt has each cell's rock, or -1.
@@ -31,13 +28,17 @@ const (
 	noReading  = 2
 )
 
-// NewRockSimulator returns RockSample on an n×n grid with k rocks. Layout 0 is
-// that of [RockSample], and any other is a seed that places the rocks.
-func NewRockSimulator(n, k int, layout uint64) (*RockSimulator, error) {
+// RockSimulator returns [RockSample] as a plain simulator, also for sizes that no
+// table holds. Layout 0 is that of RockSample, and any other is a seed that places
+// the rocks.
+//
+// Actions 0 to 4 are north, east, south, west and sample, and 5+i checks rock i.
+// Observations 0 to 2 are bad, good and none.
+func RockSimulator(n, k int, layout uint64) (reckon.Model[RockState, int, int], error) {
 	if n < 1 || n > 200 || k < 1 || k > min(n*n, 32) {
 		return nil, errors.New("RockSample's simulator needs a side of 1 to 200 cells, and 1 to 32 rocks, at most one in a cell")
 	}
-	m := &RockSimulator{side: n, rocks: k}
+	m := &rockModel{side: n, rocks: k}
 	for a := range firstCheck + k {
 		m.actions = append(m.actions, a)
 	}
@@ -60,12 +61,12 @@ func checkAccuracy(rover, rock cell) float64 {
 }
 
 // Initial implements [reckon.Model].
-func (m *RockSimulator) Initial(r *reckon.Rand) RockState {
+func (m *rockModel) Initial(r *reckon.Rand) RockState {
 	return RockState{Y: int16(m.side / 2), Good: uint32(r.Uint64() >> (64 - m.rocks))}
 }
 
 // Step implements [reckon.Model].
-func (m *RockSimulator) Step(s RockState, a int, r *reckon.Rand) (next RockState, o int, reward float64, done bool) {
+func (m *rockModel) Step(s RockState, a int, r *reckon.Rand) (next RockState, o int, reward float64, done bool) {
 	switch {
 	case a >= firstCheck:
 		if r.Float64() < m.Likelihood(a, s, 1) {
@@ -92,13 +93,13 @@ func (m *RockSimulator) Step(s RockState, a int, r *reckon.Rand) (next RockState
 }
 
 // Discount implements [reckon.Model].
-func (m *RockSimulator) Discount() float64 { return 0.95 }
+func (m *rockModel) Discount() float64 { return 0.95 }
 
 // Actions implements [reckon.ActionSpace].
-func (m *RockSimulator) Actions() []int { return m.actions }
+func (m *rockModel) Actions() []int { return m.actions }
 
 // Likelihood implements [reckon.Observer].
-func (m *RockSimulator) Likelihood(a int, next RockState, o int) float64 {
+func (m *rockModel) Likelihood(a int, next RockState, o int) float64 {
 	if a < firstCheck && o == noReading {
 		return 1
 	}
@@ -111,7 +112,7 @@ func (m *RockSimulator) Likelihood(a int, next RockState, o int) float64 {
 	return [2]float64{right, 1 - right}[next.good(rock)^o]
 }
 
-func (m *RockSimulator) cell(s RockState) int { return int(s.X)*m.side + int(s.Y) }
+func (m *rockModel) cell(s RockState) int { return int(s.X)*m.side + int(s.Y) }
 
 // good returns 1 if the rock is good, and else 0.
 func (s RockState) good(rock int) int { return int(s.Good >> rock & 1) }

@@ -12,11 +12,11 @@ import (
 
 func TestSimulatorsKeepTheRules(t *testing.T) {
 	for name, err := range map[string]error{
-		"lightdark":    reckontest.CheckModel(LightDark{}),
-		"lightdark-10": reckontest.CheckModel(LightDark10{}),
-		"vdptag":       reckontest.CheckModel(VDPTag{}, VDPAction{1, true}, VDPAction{3, false}, VDPAction{5, false}),
-		"lasertag":     reckontest.CheckModel(NewLaserTag(0)),
-		"rocksample":   reckontest.CheckModel(testkit.Must(NewRockSimulator(15, 15, 0))),
+		"lightdark":    reckontest.CheckModel(LightDark()),
+		"lightdark-10": reckontest.CheckModel(LightDark10()),
+		"vdptag":       reckontest.CheckModel(VDPTag(), VDPAction{1, true}, VDPAction{3, false}, VDPAction{5, false}),
+		"lasertag":     reckontest.CheckModel(newLaserTag(0)),
+		"rocksample":   reckontest.CheckModel(testkit.Must(RockSimulator(15, 15, 0))),
 	} {
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -40,18 +40,18 @@ func meanReturn[S, A, O any](m reckon.Model[S, A, O], episodes int, policy func(
 }
 
 func TestLightDarkPaysTheDerivedValues(t *testing.T) {
-	stop := meanReturn(LightDark{}, 100_000, func(int, int, float64) int { return 0 })
+	stop := meanReturn(LightDark(), 100_000, func(int, int, float64) int { return 0 })
 	testkit.Near(t, "stopping at once", stop, (100-60*100)/61.0, 0.3)
-	wander := meanReturn(LightDark{}, 1, func(int, int, float64) int { return 10 })
+	wander := meanReturn(LightDark(), 1, func(int, int, float64) int { return 10 })
 	testkit.Near(t, "never stopping", wander, -20*(1-math.Pow(0.95, 100)), 1e-9)
 
 	within := (math.Erf(1/math.Sqrt2) - math.Erf(1/(3*math.Sqrt2))) / 2 // P(|N(2, 3)| < 1)
-	stop = meanReturn(LightDark10{}, 100_000, func(float64, int, float64) int { return 0 })
+	stop = meanReturn(LightDark10(), 100_000, func(float64, int, float64) int { return 0 })
 	testkit.Near(t, "stopping at once in lightdark-10", stop, 200*within-100, 0.8)
 }
 
 func TestRockSimulatorAgreesWithTheTable(t *testing.T) {
-	table, m := testkit.Must(RockSample(7, 8)), testkit.Must(NewRockSimulator(7, 8, 0))
+	table, m := testkit.Must(RockSample(7, 8)), testkit.Must(RockSimulator(7, 8, 0)).(*rockModel)
 	index := func(s RockState) int {
 		i := m.cell(s)
 		for rock := range 8 {
@@ -69,13 +69,13 @@ func TestRockSimulatorAgreesWithTheTable(t *testing.T) {
 		}
 		testkit.Near(t, "likelihood", m.Likelihood(a, next, o), table.Observation(a, index(next)).At(o), 1e-12)
 	}
-	east := meanReturn(testkit.Must(NewRockSimulator(15, 15, 3)), 1, func(RockState, int, int) int { return 1 })
+	east := meanReturn(testkit.Must(RockSimulator(15, 15, 3)), 1, func(RockState, int, int) int { return 1 })
 	testkit.Near(t, "driving east", east, 4.88, 0.005)
 }
 
 func TestVDPTagGeometry(t *testing.T) {
 	// The oscillator's period for μ = 2 is 7.63, so 61 steps of 0.5 are four turns, to within 0.02.
-	p := Point{1, 1}
+	p := point{1, 1}
 	for range 100 {
 		p = drift(p)
 	}
@@ -87,20 +87,20 @@ func TestVDPTagGeometry(t *testing.T) {
 
 	r := reckon.NewRand(1)
 	for s := (VDPState{}); s.Agent.length() < 100; {
-		offset := Point{r.NormFloat64(), r.NormFloat64()}
+		offset := point{r.NormFloat64(), r.NormFloat64()}
 		bearing := math.Mod(math.Atan2(offset.Y, offset.X)+2*math.Pi, 2*math.Pi)
 		if want := int(math.Ceil(bearing/(math.Pi/4))) - 1; offset.octant() != want {
 			t.Fatalf("%v is in beam %d, not %d", offset, offset.octant(), want)
 		}
-		next, _, _ := VDPTag{}.Move(s, VDPTag{}.SampleAction(&r), &r)
+		next, _, _ := vdpTag{}.Move(s, vdpTag{}.SampleAction(&r), &r)
 		from, to := s.Agent, next.Agent
 		if from.X*to.X < 0 && min(from.Y, to.Y) > barrierStart && max(from.Y, to.Y) < barrierEnd {
 			t.Fatalf("the agent passed a barrier from %v to %v", from, to)
 		}
 		s = next
 	}
-	testkit.Near(t, "stop at a barrier", stopAtBarriers(Point{1, 0.2}, Point{0, -0.5}).Y, 0, 1e-9)
-	testkit.Near(t, "through the gap", stopAtBarriers(Point{0.1, 0.2}, Point{0, -0.5}).Y, -0.3, 1e-9)
+	testkit.Near(t, "stop at a barrier", stopAtBarriers(point{1, 0.2}, point{0, -0.5}).Y, 0, 1e-9)
+	testkit.Near(t, "through the gap", stopAtBarriers(point{0.1, 0.2}, point{0, -0.5}).Y, -0.3, 1e-9)
 }
 
 // Sunberg and Kochenderfer give -10.5 ± 0.2 for QMDP, over random layouts.
@@ -109,13 +109,13 @@ func TestLaserTagGivesQMDPsPublishedReturn(t *testing.T) {
 	const layouts, episodes = 12, 40
 	mean := 0.0
 	for layout := range uint64(layouts) {
-		m := NewLaserTag(layout)
+		m := newLaserTag(layout)
 		mean += meanReturn(m, episodes, laserQMDP(m)) / layouts
 	}
 	testkit.Near(t, "QMDP", mean, -10.5, 1)
 }
 
-func laserQMDP(m *LaserTag) func(LaserState, int, [8]int8) int {
+func laserQMDP(m *laserModel) func(LaserState, int, [8]int8) int {
 	const n = laserCells * laserCells
 	state := func(i int) LaserState { return LaserState{uint8(i / laserCells), uint8(i % laserCells)} }
 	var next [n][5][5]int32 // -1 is the end

@@ -6,7 +6,7 @@ import (
 	"github.com/reckon/reckon"
 )
 
-// VDPTag is Van der Pol Tag with barriers, from Sunberg and Kochenderfer,
+// VDPTag returns Van der Pol Tag with barriers, from Sunberg and Kochenderfer,
 // "Online Algorithms for POMDPs with Continuous State, Action, and Observation
 // Spaces" (2018). Its states, actions and readings are all continuous.
 //
@@ -18,13 +18,14 @@ import (
 // A reading has eight beams of 45°. The one that holds the target reads its
 // distance, with deviation 0.1 when looking and else 5. The others read a
 // normal with mean 1 and deviation 5.
-type VDPTag struct{}
+func VDPTag() reckon.Model[VDPState, VDPAction, [8]float64] { return vdpTag{} }
 
-// Point is a position in the plane.
-type Point struct{ X, Y float64 }
+type vdpTag struct{}
 
-// VDPState is a state of [VDPTag].
-type VDPState struct{ Agent, Target Point }
+type point struct{ X, Y float64 }
+
+// VDPState is a state of [VDPTag]. Both positions have the fields X and Y.
+type VDPState struct{ Agent, Target point }
 
 // VDPAction is an action of [VDPTag]. Angle is the heading, in radians.
 type VDPAction struct {
@@ -43,16 +44,16 @@ const (
 )
 
 // Initial implements [reckon.Model].
-func (VDPTag) Initial(r *reckon.Rand) VDPState {
-	return VDPState{Target: Point{8*r.Float64() - 4, 8*r.Float64() - 4}}
+func (vdpTag) Initial(r *reckon.Rand) VDPState {
+	return VDPState{Target: point{8*r.Float64() - 4, 8*r.Float64() - 4}}
 }
 
 // Move implements [reckon.Mover].
-func (VDPTag) Move(s VDPState, a VDPAction, r *reckon.Rand) (next VDPState, reward float64, done bool) {
-	noise := Point{r.NormFloat64(), r.NormFloat64()}
+func (vdpTag) Move(s VDPState, a VDPAction, r *reckon.Rand) (next VDPState, reward float64, done bool) {
+	noise := point{r.NormFloat64(), r.NormFloat64()}
 	next.Target = drift(s.Target).plus(vdpTargetNoise, noise)
 	sin, cos := math.Sincos(a.Angle)
-	next.Agent = stopAtBarriers(s.Agent, Point{vdpStride * cos, vdpStride * sin})
+	next.Agent = stopAtBarriers(s.Agent, point{vdpStride * cos, vdpStride * sin})
 
 	done = next.offset().length() < vdpTagRadius
 	reward = -1
@@ -66,7 +67,7 @@ func (VDPTag) Move(s VDPState, a VDPAction, r *reckon.Rand) (next VDPState, rewa
 }
 
 // Step implements [reckon.Model].
-func (m VDPTag) Step(s VDPState, a VDPAction, r *reckon.Rand) (next VDPState, o [8]float64, reward float64, done bool) {
+func (m vdpTag) Step(s VDPState, a VDPAction, r *reckon.Rand) (next VDPState, o [8]float64, reward float64, done bool) {
 	next, reward, done = m.Move(s, a, r)
 	offset := next.offset()
 	active := offset.octant()
@@ -81,20 +82,20 @@ func (m VDPTag) Step(s VDPState, a VDPAction, r *reckon.Rand) (next VDPState, o 
 }
 
 // Discount implements [reckon.Model].
-func (VDPTag) Discount() float64 { return 0.95 }
+func (vdpTag) Discount() float64 { return 0.95 }
 
 // SampleAction draws any heading, and looks half of the time.
-func (VDPTag) SampleAction(r *reckon.Rand) VDPAction {
+func (vdpTag) SampleAction(r *reckon.Rand) VDPAction {
 	return VDPAction{Angle: 2 * math.Pi * r.Float64(), Look: r.IntN(2) == 1}
 }
 
 // Likelihood implements [reckon.Observer].
-func (m VDPTag) Likelihood(a VDPAction, next VDPState, o [8]float64) float64 {
+func (m vdpTag) Likelihood(a VDPAction, next VDPState, o [8]float64) float64 {
 	return math.Exp(m.LogLikelihood(a, next, o))
 }
 
 // LogLikelihood is the logarithm of Likelihood.
-func (VDPTag) LogLikelihood(a VDPAction, next VDPState, o [8]float64) float64 {
+func (vdpTag) LogLikelihood(a VDPAction, next VDPState, o [8]float64) float64 {
 	offset := next.offset()
 	active := offset.octant()
 	z := (o[active] - offset.length()) / a.deviation()
@@ -124,20 +125,20 @@ func (a VDPAction) deviation() float64 {
 	return vdpBlur
 }
 
-func (s VDPState) offset() Point { return s.Target.plus(-1, s.Agent) }
+func (s VDPState) offset() point { return s.Target.plus(-1, s.Agent) }
 
-func (p Point) plus(scale float64, d Point) Point { return Point{p.X + scale*d.X, p.Y + scale*d.Y} }
+func (p point) plus(scale float64, d point) point { return point{p.X + scale*d.X, p.Y + scale*d.Y} }
 
-func (p Point) length() float64 { return math.Sqrt(p.X*p.X + p.Y*p.Y) }
+func (p point) length() float64 { return math.Sqrt(p.X*p.X + p.Y*p.Y) }
 
 // octant returns 0 for a bearing in (0°, 45°], 1 for (45°, 90°], and so on.
-func (p Point) octant() (n int) {
+func (p point) octant() (n int) {
 	if p.Y < 0 || p.Y == 0 && p.X >= 0 {
-		p = Point{-p.X, -p.Y}
+		p = point{-p.X, -p.Y}
 		n += 4
 	}
 	if p.X < 0 {
-		p = Point{p.Y, -p.X}
+		p = point{p.Y, -p.X}
 		n += 2
 	}
 	if p.Y > p.X {
@@ -147,7 +148,7 @@ func (p Point) octant() (n int) {
 }
 
 // drift follows the oscillator for five Runge-Kutta steps.
-func drift(p Point) Point {
+func drift(p point) point {
 	const h = 0.1
 	for range 5 {
 		k1 := vanDerPol(p)
@@ -159,10 +160,10 @@ func drift(p Point) Point {
 	return p
 }
 
-func vanDerPol(p Point) Point { return Point{2*(p.X-p.Y) - 2.0/3*p.X*(p.X*p.X), p.X / 2} }
+func vanDerPol(p point) point { return point{2*(p.X-p.Y) - 2.0/3*p.X*(p.X*p.X), p.X / 2} }
 
 // stopAtBarriers returns where a move ends: just short of the first barrier in its way.
-func stopAtBarriers(from, move Point) Point {
+func stopAtBarriers(from, move point) point {
 	share := min(freeShare(from.X, from.Y, move.X, move.Y), freeShare(from.Y, from.X, move.Y, move.X))
 	return from.plus(share, move)
 }

@@ -30,9 +30,9 @@ var catalog = slices.Concat(
 	[]entry{
 		{"tag", func() (Simulation, error) { return Of(classic.Tag()), nil }},
 		{"tiger", func() (Simulation, error) { return Of(classic.Tiger()), nil }},
-		{"lightdark", func() (Simulation, error) { return Of(classic.LightDark{}), nil }},
-		{"lightdark-10", func() (Simulation, error) { return Of(classic.LightDark10{}), nil }},
-		{"vdptag", func() (Simulation, error) { return Of(classic.VDPTag{}), nil }},
+		{"lightdark", func() (Simulation, error) { return Of(classic.LightDark()), nil }},
+		{"lightdark-10", func() (Simulation, error) { return Of(classic.LightDark10()), nil }},
+		{"vdptag", func() (Simulation, error) { return Of(classic.VDPTag()), nil }},
 	},
 	family([]string{"lasertag", "rocksample-7-8", "rocksample-11-11", "rocksample-15-15"}, numbered),
 )
@@ -59,13 +59,13 @@ func numbered(name string) (Simulation, error) {
 	}
 	switch given := len(numbers); {
 	case words[0] == "lasertag" && given <= 1:
-		return Of(classic.NewLaserTag(uint64(append(numbers, 0)[0]))), nil
+		return Of(classic.LaserTag(uint64(append(numbers, 0)[0]))), nil
 	case words[0] != "rocksample" || given < 2 || given > 3:
 		return nil, nil
 	case given == 2 && classic.RockSampleFits(numbers[0], numbers[1]):
 		return Table(classic.RockSample(numbers[0], numbers[1]))
 	}
-	simulator, err := classic.NewRockSimulator(numbers[0], numbers[1], uint64(append(numbers, 0)[2]))
+	simulator, err := classic.RockSimulator(numbers[0], numbers[1], uint64(append(numbers, 0)[2]))
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/reckon/reckon"
-	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/plan/auto/internal/neural"
 	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
@@ -99,7 +98,7 @@ func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], current *L
 		progress := float64(round) / float64(rounds)
 		steps := l.allot(trainingShare * c.Work * progress)
 		played := (c.Work*progress - l.work) / actors
-		parallel.For(p.Threads, 1+actors, func(_, job int) {
+		p.For(1+actors, func(_, job int) {
 			if job == 0 {
 				l.train(steps, progress)
 			} else {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"runtime/debug"
 	"slices"
 
 	"github.com/reckon/reckon"
@@ -178,4 +179,31 @@ func (p *Probe[S, A, O]) Few(most int) []A {
 		return p.Actions[:min(most, len(p.Actions))]
 	}
 	return p.Actions
+}
+
+// For is [parallel.For] for work that calls the model. A panic on any thread is
+// raised again on the caller's, where [Recover] can have it.
+func (p *Probe[S, A, O]) For(n int, do func(worker, i int)) {
+	faults := make([]error, n)
+	parallel.For(p.Threads, n, func(worker, i int) {
+		defer Recover(&faults[i])
+		do(worker, i)
+	})
+	if fault := cmp.Or(faults...); fault != nil {
+		panic(fault)
+	}
+}
+
+// panicError is a panic, with the stack where it began.
+type panicError struct{ error }
+
+// Recover, when deferred, turns a panic into an error.
+func Recover(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case panicError:
+		*err = fault
+	default:
+		*err = panicError{fmt.Errorf("panic: %v\n\n%s", fault, debug.Stack())}
+	}
 }
