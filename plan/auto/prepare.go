@@ -191,10 +191,11 @@ func (w *workshop[S, A, O]) tabulate(ctx context.Context, solve bool) (o outcome
 		return o, err
 	}
 	work := max(workPerRow*probe.Work(t.States*len(t.Rewards)), leastTableWork)
-	if !t.Lossless {
-		work *= manyReadings
+	if t.Lossless {
+		work = min(work, mostTableWork/2) // which also bounds SARSOP's memory
+	} else {
+		work = min(manyReadings*work, mostTableWork)
 	}
-	work = min(work, mostTableWork)
 	if w.Method == "" && (o.Chosen == Cells || t.Block > widestBlock) {
 		work = cellWork
 	}

@@ -5,7 +5,7 @@
 // Long-Horizon POMDPs using Learned Approximations" (2024), the network sees the
 // moments of a set of particles, and play and training take turns. It differs in
 // having no policy head: episodes act by one step of lookahead, and the targets are
-// λ-returns of the lookahead's values, which takes a thousandth of the simulation.
+// λ-returns of the lookahead's values, which takes far less simulation than a search.
 package fitted
 
 import (

@@ -45,7 +45,8 @@ func (t Tree) Cell(numbers []float64) int32 {
 func Cells[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Config) (*Listing, error) {
 	l := newLister(ctx, p, c)
 	axes := p.StateSpace.Axes
-	tree, cells := grow(p.StateSpace.Points(nil, p.States), len(p.States), axes, min(l.most, mostCells, cellsPerAxis*len(axes)*len(axes)))
+	most := min(l.most, mostCells, cellsPerAxis*len(axes)*len(axes))
+	tree, cells := grow(p.StateSpace.Points(nil, p.States), len(p.States), axes, most)
 	var numbers []float64
 	l.key = func(s S) uint64 {
 		numbers = p.StateSpace.Numbers(numbers[:0], &s)

@@ -81,7 +81,7 @@ func (t *Table) Solve(ctx context.Context, m *tabular.Model, values Values, c Co
 	// SARSOP repeats only on one thread, and cannot use readings beyond their classes.
 	share := 0.15
 	if t.Lossless {
-		share = 0.3
+		share = 0.2
 	}
 	scale := max(math.Abs(t.AtStart(values.Upper)), t.AtStart(values.Upper)-t.AtStart(values.Lower))
 	precision := max(1e-4*scale, math.SmallestNonzeroFloat32)
