@@ -120,7 +120,7 @@ func TestTheRoversPlaceIsFoundToBeVisible(t *testing.T) {
 func TestReadingsMayDependOnTheStateBefore(t *testing.T) {
 	// Each of the two moves takes a geometric number of steps, and so is discounted by γ/(2-γ).
 	m := odometer{prize: 10}
-	want := 10 * math.Pow(0.9/1.1, 2)
+	want := 10 * (0.9 / 1.1) * (0.9 / 1.1)
 	p := prepare(t, m, auto.Config{Effort: 0.02})
 	_, value := firstChoice(m, p)
 	testkit.Near(t, "the value", value, want, 0.02)

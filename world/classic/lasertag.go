@@ -23,8 +23,8 @@ type laserModel struct {
 	obstacles []cell
 	// steps has the cell that each move leads to from each cell.
 	steps [laserCells][4]uint8
-	// clear has the free cells along each beam, by the robot's cell and the target's.
-	clear [laserCells][laserCells][8]uint8
+	// gap has the free cells along each beam, by the robot's cell and the target's.
+	gap [laserCells][laserCells][8]uint8
 	// chance has the probability of a range, along an axis or a diagonal, by the free cells.
 	chance [2][laserColumns][laserColumns + 1]float64
 }
@@ -58,18 +58,18 @@ func newLaserTag(layout uint64) *laserModel {
 		for target := range uint8(laserCells) {
 			for beam, by := range laserBeams {
 				for at := from.plus(by); m.free(at) && at != laserCell(target); at = at.plus(by) {
-					m.clear[robot][target][beam]++
+					m.gap[robot][target][beam]++
 				}
 			}
 		}
 	}
 	for diagonal := range m.chance {
-		for clear := range uint8(laserColumns) {
-			chances := &m.chance[diagonal][clear]
+		for gap := range uint8(laserColumns) {
+			chances := &m.chance[diagonal][gap]
 			// below is the probability of a range under each value in turn.
 			below := 0.0
 			for reading := range chances {
-				shortfall := max(0, beamLength(4*diagonal, clear)-float64(reading+1))
+				shortfall := max(0, beamLength(4*diagonal, gap)-float64(reading+1))
 				chances[reading] = math.Erfc(shortfall/(laserNoise*math.Sqrt2)) - below
 				below += chances[reading]
 			}
@@ -84,11 +84,11 @@ func (m *laserModel) free(c cell) bool {
 	return c.x >= 0 && c.x < laserColumns && c.y >= 0 && c.y < laserRows && !slices.Contains(m.obstacles, c)
 }
 
-func beamLength(beam int, clear uint8) float64 {
+func beamLength(beam int, gap uint8) float64 {
 	if beam < len(compass) {
-		return float64(clear + 1)
+		return float64(gap + 1)
 	}
-	return float64(clear+1) * math.Sqrt2
+	return float64(gap+1) * math.Sqrt2
 }
 
 // Initial implements [reckon.Model].
@@ -129,8 +129,8 @@ func (m *laserModel) Step(s LaserState, a int, r *reckon.Rand) (next LaserState,
 	if next.Robot == next.Target {
 		return next, together, reward, done
 	}
-	for beam, clear := range m.clear[next.Robot][next.Target] {
-		o[beam] = int8(max(0, beamLength(beam, clear)-math.Abs(laserNoise*r.NormFloat64())))
+	for beam, gap := range m.gap[next.Robot][next.Target] {
+		o[beam] = int8(max(0, beamLength(beam, gap)-math.Abs(laserNoise*r.NormFloat64())))
 	}
 	return next, o, reward, done
 }
@@ -150,11 +150,11 @@ func (m *laserModel) Likelihood(_ int, next LaserState, o [8]int8) float64 {
 		return 0
 	}
 	p := 1.0
-	for beam, clear := range &m.clear[next.Robot][next.Target] {
+	for beam, gap := range &m.gap[next.Robot][next.Target] {
 		if o[beam] < 0 || o[beam] > laserColumns {
 			return 0
 		}
-		p *= m.chance[beam/len(compass)][clear][o[beam]]
+		p *= m.chance[beam/len(compass)][gap][o[beam]]
 	}
 	return p
 }

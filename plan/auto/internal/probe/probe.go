@@ -197,7 +197,7 @@ func (p *Probe[S, A, O]) For(n int, do func(worker, i int)) {
 // panicError is a panic, with the stack where it began.
 type panicError struct{ error }
 
-// Recover, when deferred, turns a panic into an error.
+// Recover turns a panic into an error, when it is deferred.
 func Recover(err *error) {
 	switch fault := recover().(type) {
 	case nil:
