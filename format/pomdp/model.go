@@ -56,9 +56,9 @@ func (p *parser) model() (*tabular.Model, error) {
 		spec.Visible = spec.States
 	}
 	if p.rewards.dependsOnObservation() {
-		spec.ObservationReward = b.payments.forObservation
+		spec.ObservationReward = b.forObservation
 	} else if p.rewards.dependsOnNext() {
-		spec.TransitionReward = b.payments.forTransition
+		spec.TransitionReward = b.forTransition
 	}
 	m, err := tabular.New(spec)
 	if b.work.Load() > mostWork() {

@@ -112,7 +112,7 @@ func (f *File) load() (h *host, loaded facts, rest [][]byte, err error) {
 // digestOf returns a hash of all the source that a model's behaviour depends on.
 func digestOf(loaded facts) (uint64, error) {
 	hash := sha256.New()
-	fmt.Fprintln(hash, loaded.Versions)
+	hash.Write(fmt.Appendln(nil, loaded.Versions))
 	for _, path := range loaded.Files {
 		file, err := os.Open(path)
 		if err != nil {
@@ -123,7 +123,7 @@ func digestOf(loaded facts) (uint64, error) {
 		if err != nil {
 			return 0, err
 		}
-		fmt.Fprintln(hash, size)
+		hash.Write(fmt.Appendln(nil, size))
 	}
 	return binary.LittleEndian.Uint64(hash.Sum(nil)), nil
 }

@@ -170,7 +170,7 @@ class Calls:
     def features(self, request: Request) -> list[Any]:
         """Gives feature_count numbers for each state."""
         if hasattr(self.model, "features"):
-            described = self._map("features", request)
+            described: Sequence[Any] = self._map("features", request)
         elif isinstance(self.store, ArrayStore):
             return [self.store.batch(request.slots).astype("d").tobytes()]
         else:
