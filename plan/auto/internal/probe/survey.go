@@ -25,7 +25,7 @@ type Survey[S, O any] struct {
 	Behaviour uint64
 
 	draws         float64 // from its Rand, in a mean step
-	before, after []S     // some steps' states
+	before, after []S     // the states of the steps that changed one
 }
 
 const (
@@ -75,13 +75,15 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
 			p.WorstReward = min(p.WorstReward, reward)
 			p.BestReward = max(p.BestReward, reward)
 			outcome := [5]uint64{p.Behaviour, math.Float64bits(reward), p.ActionKey(taken[i])}
-			if ended[i] = b.Done[i]; !ended[i] {
-				if i%(1+length/32) == 0 {
+			ended[i] = b.Done[i]
+			if !ended[i] {
+				outcome[3] = p.StateKey(b.Next[i])
+				// Every change counts, since a flag may change once in a thousand steps.
+				if outcome[3] != p.StateKey(states[i]) {
 					p.before = append(p.before, states[i])
 					p.after = append(p.after, b.Next[i])
 				}
 				states[i] = b.Next[i]
-				outcome[3] = p.StateKey(b.Next[i])
 				outcome[4] = s.ReadingKey(b.Observations[i])
 				seen[outcome[4]] = true
 			}
