@@ -272,11 +272,12 @@ func testDriving(t *testing.T, open func(Config) user) {
 	u.await(`/win|draw/.test($("#race").textContent) && $("#rewards .rival").getAttribute("d")`)
 	u.reads("#race", "You: at the goal after 2 steps, with 8.80.")
 
-	// The planner's robot goes on when the user's has fallen.
+	// The planner's robot goes on when the user's has fallen. The key comes in the instant
+	// of the drop, before the server can have answered.
 	u.choose("#planner", "random")
+	ask[bool](u, `!addEventListener("pointerup", () => document.body.dispatchEvent(
+		new KeyboardEvent("keydown", {key: "w", code: "KeyW", bubbles: true})), {once: true})`)
 	drag(3.8, 4, 3.8, 6)
-	u.reads("#position", "0 / 0")
-	u.press("w")
 	u.reads("#status", "Down the stairs after 1 step")
 	u.await(complete + ` && painted("belief") > 0 && $("#scrub").max > 1 && $("#race").textContent.includes("after " + $("#scrub").max + " step")`)
 }

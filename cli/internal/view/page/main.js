@@ -29,6 +29,8 @@ let runs = [];
 /** @type {Stage | undefined} of the chosen world, which stays up while another episode of it loads */
 let stage;
 let hidden = false;
+/** @type {{control?: number} | undefined} while the Go side checks where the robot is being put, with any move that the user has made since */
+let placing;
 /** @type {Map<string, Bounds>} by world */
 const bounds = new Map();
 
@@ -54,6 +56,7 @@ function newRun(planner, carry, byHand = false) {
 /** @param {Record<number, Pose>} [carry] where the robot is put, by step */
 function restart(carry) {
   for (const run of runs) run.stop();
+  placing = undefined;
   runs = [newRun(choice.planner, carry, racing())];
   if (racing() || choice.versus) runs.push(newRun(choice.versus || choice.planner, carry));
   begin();
@@ -104,15 +107,33 @@ function carry(pose) {
   const [run] = runs, now = run.at(playback.index);
   // An episode's last frame has nothing to go on from.
   const step = Math.max(0, (now?.step ?? 0) - (now?.end ? 1 : 0));
+  /** @type {{control?: number}} */
+  const early = {};
+  placing = early;
   connection.ask({ ...run.request, op: "place", carry: { 0: pose } }, ({ error }) => {
+    if (placing !== early) return;
+    placing = undefined;
     if (run !== runs[0]) return;
     notify(error ?? "");
     if (error) return;
-    if (racing() || step === 0) return restart({ 0: pose });
+    if (racing() || step === 0) {
+      restart({ 0: pose });
+      if (early.control !== undefined) steer(early.control);
+      return;
+    }
     for (const each of runs) each.carry(step, pose);
     countFrames();
     playback.playFrom(step);
   });
+}
+
+/**
+ * Moves the user's robot, or keeps the move until the robot has been put down.
+ * @param {number} control
+ */
+function steer(control) {
+  if (placing) placing.control = control;
+  else runs[0].steer(control);
 }
 
 for (const pane of panes) {
@@ -186,7 +207,7 @@ function setStage(run, latest) {
   if (stage.warning) notify(stage.warning);
   if (!sameDrawing) for (const pane of panes) pane.setScene(scene);
   $("pad").replaceChildren(...(stage.controls ?? []).map(({ sign, label, keys }, i) =>
-    Object.assign(html("button", { title: label, "aria-label": label }, sign, html("kbd", {}, keys[0].slice(-1))), { onclick: () => runs[0].steer(i) })));
+    Object.assign(html("button", { title: label, "aria-label": label }, sign, html("kbd", {}, keys[0].slice(-1))), { onclick: () => steer(i) })));
   if (choice.mode === "edit" && !stage.original) choice.mode = "";
   choice.show(stage);
   if (choice.mode === "edit") edit();
@@ -371,7 +392,7 @@ onKeys((e) => {
   const key = e.key.toLowerCase(), command = e.ctrlKey || e.metaKey, editor = editing?.editor;
   if (editor && command && (key === "z" || key === "y")) return () => (key === "y" || e.shiftKey ? editor.redo() : editor.undo());
   if (editor || !stage || command || e.altKey) return undefined;
-  const control = racing() && !runs[0].complete ? (stage.controls?.findIndex((c) => c.keys.includes(e.code)) ?? -1) : -1;
-  if (control >= 0) return () => runs[0].steer(control);
+  const control = racing() && (placing || !runs[0].complete) ? (stage.controls?.findIndex((c) => c.keys.includes(e.code)) ?? -1) : -1;
+  if (control >= 0) return () => steer(control);
   return Object.hasOwn(keys, key) ? keys[key] : undefined;
 });
