@@ -23,7 +23,6 @@ type Model struct {
 	costs  bool
 	live   []int32 // the states that are not terminal
 	all    []int   // the actions
-	safest []int   // those whose worst reward is best
 }
 
 // Tables returns the model as reckon's own solvers and formats take it.
@@ -106,7 +105,10 @@ func (m *Model) Actions() []int { return m.all }
 
 // Rollout implements [reckon.Guided]: a random one of the actions whose worst
 // reward is best. Those that can be ruinous would drown all else in noise.
-func (m *Model) Rollout(_ int, r *reckon.Rand) int { return m.safest[r.IntN(len(m.safest))] }
+func (m *Model) Rollout(_ int, r *reckon.Rand) int {
+	safest := m.tables.Safest
+	return safest[r.IntN(len(safest))]
+}
 
 // Likelihood implements [reckon.Observer].
 func (m *Model) Likelihood(a, next, seen int) float64 {

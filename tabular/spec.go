@@ -135,10 +135,10 @@ func (m *Model) findSafest() {
 		}
 		if worst > best {
 			best = worst
-			m.safest = nil
+			m.tables.Safest = nil
 		}
 		if worst == best {
-			m.safest = append(m.safest, a)
+			m.tables.Safest = append(m.tables.Safest, a)
 		}
 	}
 }

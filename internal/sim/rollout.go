@@ -2,6 +2,7 @@ package sim
 
 import (
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/tabular"
 )
 
 // RolloutAction returns the rollout policy's action in s, or else a random one.
@@ -46,11 +47,18 @@ func (m *Sim[S, A, O]) scenarioRollout(s S, scenario int32, source reckon.Rand, 
 	if clock.Stopped() {
 		return 0
 	}
+	// RolloutAction is written out, since a call costs a twentieth of a fast step.
+	guide, mover := m.Guide, m.Mover
 	for weight := 1.0; depth < to; depth++ {
 		*r = Stream(source, ^scenario, depth) // the policy's numbers are not the world's
-		a := m.RolloutAction(s, r)
+		var a A
+		if guide != nil {
+			a = guide.Rollout(s, r)
+		} else {
+			a = m.RandomAction(s, r)
+		}
 		*r = Stream(source, scenario, depth)
-		next, reward, done := m.Move(s, a, r)
+		next, reward, done := mover.Move(s, a, r)
 		s = next
 		total += weight * reward
 		weight *= m.discount
@@ -61,11 +69,34 @@ func (m *Sim[S, A, O]) scenarioRollout(s S, scenario int32, source reckon.Rand, 
 	return total
 }
 
+// RollsOutAtRandom reports whether the rollout policy is known to take no notice of the state.
+func (m *Sim[S, A, O]) RollsOutAtRandom() bool {
+	_, table := any(m.Guide).(*tabular.Model)
+	return m.Guide == nil || table
+}
+
+// CompileRollout makes Rollout quicker and less noisy in a tabular model that rolls out
+// at random. Guide must not change afterwards. Copies of m share the result.
+func (m *Sim[S, A, O]) CompileRollout() {
+	model, ok := any(m.Model).(*tabular.Model)
+	if !ok || !m.RollsOutAtRandom() {
+		return
+	}
+	actions := any(m.Actions).([]int)
+	if m.Guide != nil {
+		actions = model.Tables().Safest
+	}
+	if c := newChain(model, actions); c != nil {
+		m.chain = any(c).(roller[S])
+	}
+}
+
 // Rollout returns the discounted return of at most depth steps of the rollout policy
-// from s, and their number. It leaves the clock to the caller.
+// from s, and their number. After CompileRollout the return may be the mean of several.
+// It leaves the clock to the caller.
 func (m *Sim[S, A, O]) Rollout(s S, depth int, r *reckon.Rand) (total float64, steps int) {
-	if m.Table != nil && m.Table.CanRollOut() {
-		return m.Table.Rollout(s, depth, m.Guide, m.Actions, r)
+	if m.chain != nil {
+		return m.chain.rollOut(s, depth, r)
 	}
 	// The commonest policy is written out, since a call costs a twentieth of a fast step.
 	uniform, mover := m.Guide == nil && m.Sampler == nil && m.Restricted == nil, m.Mover

@@ -42,6 +42,7 @@ type Sim[S, A, O any] struct {
 	open     []A
 	voters   []S
 	rollouts rollouts[S, A, O]
+	chain    roller[S] // nil unless CompileRollout has made one
 }
 
 // New resolves m. If actions is not empty, it replaces the model's own, and the

@@ -20,10 +20,6 @@ type Table[S, A any] interface {
 	// bits for states[i] are uniforms[ids[i]]. For the n steps that do not end it
 	// fills next, the observations' keys and nextIDs, which may overlay the inputs.
 	StepAll(states []S, a A, uniforms []uint32, ids []int32, next []S, keys []uint64, nextIDs []int32) (n int, reward float64)
-	// CanRollOut reports whether the model is small enough for Rollout.
-	CanRollOut() bool
-	// Rollout is [Sim.Rollout], by a guide or, if that is nil, with any of actions.
-	Rollout(s S, depth int, guide reckon.Guided[S, A], actions []A, r *reckon.Rand) (total float64, steps int)
 }
 
 // An action gets an alias table only if that has at most mostBuckets buckets, and
@@ -33,18 +29,21 @@ const (
 	mostBucketsInAll = 16 << 20
 )
 
+// affordableBuckets returns how many buckets a model's tables may have.
+func affordableBuckets() int {
+	const bytesPerBucket = 20 + 16 // a row has at least one
+	return int(min(mostBucketsInAll, memory.Free()/bytesPerBucket))
+}
+
 type table struct {
 	model   *tabular.Model
 	aliases *aliases
 }
 
-// aliases holds a model's alias tables, each kind made at its first use.
+// aliases holds a model's alias tables, which are made at their first use.
 type aliases struct {
 	once     sync.Once
 	byAction []aliasTable
-
-	movesOnce sync.Once
-	moves     moveTable
 }
 
 // aliasesOf maps a weak pointer to a model to its *aliases, so that threads share them.
@@ -82,15 +81,23 @@ type outcome struct {
 	seen int32
 }
 
+// marked returns a state, complemented if it is terminal.
+func marked(m *tabular.Model, s int32) int32 {
+	if m.Terminal(int(s)) {
+		return ^s
+	}
+	return s
+}
+
+// certain returns a bucket with one outcome.
+func certain(o outcome) bucket { return bucket{[2]outcome{o, o}, math.MaxUint32} }
+
 // draw returns the outcome of a row for 32 random bits.
 func (row *aliasRow) draw(buckets []bucket, uniform uint32) *outcome {
-	index, remainder := scale(uniform, row.size)
+	index, remainder := bits.Mul32(uniform, row.size)
 	b := &buckets[row.first+index]
 	return &b.outcomes[exceeds(remainder, b.threshold)]
 }
-
-// scale turns 32 random bits into a number below n, and 32 bits that are left over.
-func scale(uniform, n uint32) (index, remainder uint32) { return bits.Mul32(uniform, n) }
 
 // exceeds returns 1 if x > y and else 0, from the sign of their difference, with no branch.
 func exceeds(x, y uint32) uint64 { return (uint64(y) - uint64(x)) >> 63 }
@@ -137,8 +144,7 @@ func (t *table) build() {
 	if visible, _ := m.Visible(); m.Seen(visible.Len, 0) > math.MaxInt32 {
 		return
 	}
-	const bytesPerBucket = 20 + 16 // a row has at least one
-	affordable := int(min(mostBucketsInAll, memory.Free()/bytesPerBucket))
+	affordable := affordableBuckets()
 	parallel.For(0, actions.Len, func(_, a int) {
 		buckets := 0
 		for s := range states.Len {

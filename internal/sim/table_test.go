@@ -60,7 +60,7 @@ func TestStepAllHasTheModelsProbabilities(t *testing.T) {
 	}
 }
 
-// Random actions earn, in expectation, what the dense tables say.
+// Random actions earn, in expectation, what the dense tables say, compiled or not.
 func TestRolloutsHaveTheModelsValue(t *testing.T) {
 	const depth, runs = 4, 20_000
 	for seed := range uint64(20) {
@@ -76,11 +76,36 @@ func TestRolloutsHaveTheModelsValue(t *testing.T) {
 			}
 		}
 		m, r := d.Model(), new(reckon.NewRand(seed))
-		s, total := sim.New(m, m.Actions()), 0.0
-		for range runs {
-			value, _ := s.Rollout(0, depth, r)
-			total += value
+		plain, compiled := sim.New(m, m.Actions()), sim.New(m, m.Actions())
+		compiled.CompileRollout()
+		for _, s := range []*sim.Sim[int, int, int]{&plain, &compiled} {
+			total := 0.0
+			for range runs {
+				value, _ := s.Rollout(0, depth, r)
+				total += value
+			}
+			testkit.Near(t, "the mean return", total/runs, values[0], 0.15)
 		}
-		testkit.Near(t, "the mean return", total/runs, values[0], 0.15)
+	}
+}
+
+// In Tiger the mean reward of any set of actions is the same in both states.
+func TestCompiledRolloutsPayTheMeanRewardOfTheirPolicy(t *testing.T) {
+	tiger := classic.Tiger()
+	openLeft := func(int, *reckon.Rand) int { return classic.OpenLeft }
+	for name, c := range map[string]struct {
+		actions []int
+		rollout func(int, *reckon.Rand) int
+		depth   int
+		want    float64
+	}{
+		"any action":       {tiger.Actions(), nil, 2, (-1 - 100 + 10) / 3.0 * 1.95},
+		"the safest":       {nil, nil, 2, -1.95},
+		"a policy's first": {nil, openLeft, 1, -100},
+	} {
+		s := testkit.Must(sim.ForPlanning(tiger, c.actions, reckon.Heuristics[int, int]{Rollout: c.rollout}))
+		s.CompileRollout()
+		value, _ := s.Rollout(classic.TigerLeft, c.depth, new(reckon.Rand))
+		testkit.Near(t, name, value, c.want, 1e-9)
 	}
 }

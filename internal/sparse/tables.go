@@ -19,6 +19,8 @@ type Tables struct {
 	// At most one of these is set, if a step's reward depends on its outcome.
 	TransitionReward  func(s, a, next int) float64
 	ObservationReward func(s, a, next, o int) float64
+	// Safest lists the actions whose worst reward is best.
+	Safest []int
 }
 
 // Action is one action's tables.
