@@ -8,7 +8,8 @@
 // Silver and Veness value an action by the mean return of the simulations
 // through it, which charges it for all the exploring done further down. By
 // default a node instead takes the value of its most tried action. The two
-// agree in the limit, and this plans far better with few simulations.
+// agree in the limit, and this plans far better with few simulations. Where
+// rollouts are random, a node moves from the one to the other as it is visited.
 //
 // With [Config.Widen] it is POMCPOW, Algorithm 2 of Sunberg and Kochenderfer,
 // "Online Algorithms for POMDPs with Continuous State, Action, and Observation
@@ -48,6 +49,9 @@ const (
 	// startsAtOnce is how many states are drawn from the belief together, which
 	// spreads them over it more evenly than single draws would.
 	startsAtOnce = 512
+	// evenVisits is the visits at which a node's most tried action counts for as much
+	// as the node's mean, where rollouts are random.
+	evenVisits = 30
 	// A wave has a quarter as many simulations as have ended, so that it acts on
 	// most of what is known, and from 8 to 256, which hides the cost of a call.
 	waveShare, minWave, maxWave = 4, 8, 256
@@ -115,6 +119,9 @@ func resolve[S, A, O any](c *Config[S, A], s *sim.Sim[S, A, O]) (err error) {
 	}
 	if c.RandomRollouts {
 		s.Heuristics.Value, s.Guide = nil, nil
+	}
+	if s.Heuristics.Value == nil {
+		s.CompileRollout()
 	}
 	c.Depth = cmp.Or(c.Depth, s.Horizon())
 	c.ActionK = cmp.Or(c.ActionK, actionK)

@@ -42,6 +42,8 @@ type tree[S, A, O any] struct {
 	config   Config[S, A]
 	discount float64
 	bytes    int
+	// noisyLeaves is whether random rollouts value the leaves of a plain POMCP search.
+	noisyLeaves bool
 
 	rand        reckon.Rand
 	nodes       search.Arena[node]
@@ -71,6 +73,7 @@ func newTree[S, A, O any](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S
 		config:           c,
 		discount:         s.Discount(),
 		bytes:            bytes,
+		noisyLeaves:      !c.Widen && s.Heuristics.Value == nil && s.RollsOutAtRandom(),
 		branches:         make([]observed[S, O], 1),
 		linear:           s.Linear(),
 		actionLimit:      search.NewWidening(c.ActionK, c.ActionAlpha),
@@ -82,7 +85,7 @@ func newTree[S, A, O any](s sim.Sim[S, A, O], c Config[S, A], bytes int) *tree[S
 // Search implements [search.Tree].
 func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
 	t.sim.Clock = &run.Clock
-	root := t.plant(d)
+	root := t.newRoot(d)
 	for !run.Spent() {
 		if t.sim.Batcher != nil {
 			t.simulateWave(root, d.Belief, run)
@@ -112,14 +115,15 @@ func (t *tree[S, A, O]) drawStart(belief reckon.Distribution[S], left int) S {
 	return s
 }
 
-// plant begins a new tree, and returns its root.
-func (t *tree[S, A, O]) plant(d reckon.Decision[S, A]) *node {
+// newRoot begins a new tree, and returns its root.
+func (t *tree[S, A, O]) newRoot(d reckon.Decision[S, A]) *node {
 	t.rand = d.Rand
 	t.created = 0
 	t.starts = t.starts[:0]
 	t.worst, t.best = math.Inf(1), math.Inf(-1)
 	t.fixedRoot = len(d.Open) > 0
-	t.branches, t.branchBytes = t.branches[:1], 0
+	t.branches = t.branches[:1]
+	t.branchBytes = 0
 	longest := max(len(d.Open), len(t.sim.Actions))
 	if t.sim.Sampler != nil {
 		longest = max(longest, maxActions)
@@ -141,7 +145,8 @@ func (t *tree[S, A, O]) used() int {
 func (t *tree[S, A, O]) simulate(n *node, s S) int {
 	// A full tree stops growing, but its estimates still improve.
 	grow := t.used() < t.bytes
-	path, value, steps := t.path[:0], 0.0, 0
+	path := t.path[:0]
+	value, steps := 0.0, 0 // of the leaf
 	for {
 		if t.sim.Sampler != nil && grow {
 			t.widenActions(n, s, len(path))
@@ -157,7 +162,8 @@ func (t *tree[S, A, O]) simulate(n *node, s S) int {
 		if t.config.Widen {
 			var p outcome[S]
 			n, created, p = t.widenObservations(e, outcome[S]{s, reward}, o, grow)
-			s, path[len(path)-1].reward = p.state, p.reward
+			s = p.state
+			path[len(path)-1].reward = p.reward
 		} else {
 			n, created = t.child(e, o, grow)
 		}
@@ -177,45 +183,9 @@ func (t *tree[S, A, O]) simulate(n *node, s S) int {
 	return steps + len(path)
 }
 
-// backUp updates the edges on a simulation's path, given the return after it.
-func (t *tree[S, A, O]) backUp(path []visit[A], tail float64) {
-	value := tail
-	for i := len(path) - 1; i >= 0; i-- {
-		n, e := path[i].node, path[i].edge
-		value = path[i].reward + t.discount*value
-		tail = path[i].reward + t.discount*tail
-		e.visits++
-		share := 1 / float64(e.visits)
-		e.value += (value - e.value) * share
-		e.spread = math.Sqrt(share)
-		if !t.config.MeanBackups && i > 0 {
-			// Pass up what makes all visits to n so far count at its present value.
-			total := float64(n.visits+1) * t.value(n)
-			value = total - n.total
-			n.total = total
-		}
-	}
-	t.worst, t.best = min(t.worst, tail), max(t.best, tail)
-}
-
-// value returns the worth of n: that of its most tried action, which is less
-// flattered by luck than that of its best.
-func (t *tree[S, A, O]) value(n *node) float64 {
-	edges := t.edges.Run(n.first, n.size)
-	if n.visits < len(edges) {
-		return n.leafValue
-	}
-	top := &edges[0]
-	for i := range edges {
-		if e := &edges[i]; e.visits > top.visits || e.visits == top.visits && e.value > top.value {
-			top = e
-		}
-	}
-	return top.value
-}
-
 func (t *tree[S, A, O]) expand(n *node, actions []A) {
-	n.first, n.size = t.edges.Alloc(len(actions)), int32(len(actions))
+	n.first = t.edges.Alloc(len(actions))
+	n.size = int32(len(actions))
 	edges := t.edges.Run(n.first, n.size)
 	for i, a := range actions {
 		edges[i] = edge[A]{action: a}
@@ -235,7 +205,8 @@ func (t *tree[S, A, O]) open(n *node, s S) {
 
 // choose counts a visit to n and picks its edge: an untried one, or else by UCB1.
 func (t *tree[S, A, O]) choose(n *node) *edge[A] {
-	edges, visits := t.edges.Run(n.first, n.size), n.visits
+	edges := t.edges.Run(n.first, n.size)
+	visits := n.visits
 	n.visits++
 	if visits < len(edges) {
 		return &edges[visits]
@@ -265,7 +236,8 @@ func (t *tree[S, A, O]) exploration(visits int) float64 {
 // child returns the node that follows e on an observation. If there is none it
 // creates one if the tree may grow, or else returns nil.
 func (t *tree[S, A, O]) child(e *edge[A], o O, grow bool) (n *node, created bool) {
-	key, link := t.sim.Class(o), &e.child
+	key := t.sim.Class(o)
+	link := &e.child
 	for hash := key * search.Scramble; *link != 0; hash <<= 1 {
 		n := t.nodes.At(*link)
 		if n.key == key {

@@ -30,7 +30,8 @@ type simulation[S, A any] struct {
 
 // simulateWave is simulate for many states at once.
 func (t *tree[S, A, O]) simulateWave(root *node, belief reckon.Distribution[S], run *search.Run[A]) {
-	w, grow := &t.wave, t.used() < t.bytes
+	w := &t.wave
+	grow := t.used() < t.bytes
 	size := min(max(minWave, run.Iterations/waveShare), maxWave, run.MaxIterations-run.Iterations)
 	w.all = slices.Grow(w.all[:0], size)[:size]
 	w.running, w.leaving = w.running[:0], w.leaving[:0]
@@ -77,7 +78,8 @@ func (t *tree[S, A, O]) stepWave(grow bool) {
 	still := w.running[:0]
 	for k, i := range w.running {
 		s := &w.all[i]
-		last, step := &s.path[len(s.path)-1], outcome[S]{b.Next[k], b.Rewards[k]}
+		last := &s.path[len(s.path)-1]
+		step := outcome[S]{b.Next[k], b.Rewards[k]}
 		last.reward = step.reward
 		if b.Done[k] || len(s.path) == t.config.Depth {
 			continue
@@ -87,7 +89,8 @@ func (t *tree[S, A, O]) stepWave(grow bool) {
 		} else {
 			s.node, s.created = t.child(last.edge, b.Observations[k], grow)
 		}
-		s.state, last.reward = step.state, step.reward
+		s.state = step.state
+		last.reward = step.reward
 		if s.node == nil || s.created || s.node.size == 0 && !grow {
 			w.leaving = append(w.leaving, i)
 			continue
@@ -109,7 +112,8 @@ func (t *tree[S, A, O]) chooseInWave(s *simulation[S, A], grow bool) *edge[A] {
 	if t.sim.Sampler != nil && grow && !slices.ContainsFunc(t.edges.Run(n.first, n.size), isPending) {
 		t.widenActions(n, s.state, len(s.path))
 	}
-	edges, c := t.edges.Run(n.first, n.size), t.exploration(n.visits)
+	edges := t.edges.Run(n.first, n.size)
+	c := t.exploration(n.visits)
 	best, top := &edges[0], math.Inf(-1)
 	for i := range edges {
 		e := &edges[i]
