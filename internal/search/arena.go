@@ -18,7 +18,8 @@ type Arena[T any] struct {
 func (a *Arena[T]) Reset(longest int) {
 	// A chunk holds at least 1,024 elements and four runs, so that little is wasted.
 	if shift := uint8(max(10, bits.Len(uint(4*longest)))); shift > a.shift {
-		a.chunks, a.shift = nil, shift
+		a.chunks = nil
+		a.shift = shift
 	}
 	a.next = 0
 	a.Alloc(1)

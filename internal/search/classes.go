@@ -16,7 +16,8 @@ type Classes struct {
 // Number sets classOf[i] to the class of keys[i], from 0 in the order in which
 // they first appear, and appends the size of each class to sizes.
 func (c *Classes) Number(classOf []int32, keys []uint64, sizes []int32) []int32 {
-	base, width := len(sizes), bits.Len(uint(2*len(keys)))
+	base := len(sizes)
+	width := bits.Len(uint(2 * len(keys)))
 	c.slots = Sized(c.slots, 1<<width)
 	slots := c.slots
 	clear(slots)

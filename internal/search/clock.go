@@ -57,7 +57,7 @@ func (c *Clock) Limit(steps int) {
 // stays true.
 func (c *Clock) Tick(steps int) bool {
 	c.steps += steps
-	return c.steps >= c.due && c.look()
+	return c.steps >= c.due && c.readTime()
 }
 
 // Poll is Tick for work that takes about as long as so many steps, but is none.
@@ -81,7 +81,8 @@ func (c *Clock) Steps() int { return c.steps }
 // Stopped reports whether Tick has returned true.
 func (c *Clock) Stopped() bool { return c.stopped }
 
-func (c *Clock) look() bool {
+// readTime reports whether the search must stop, and else sets when to read again.
+func (c *Clock) readTime() bool {
 	if c.deadline.ctx == nil {
 		c.due = math.MaxInt
 		return false

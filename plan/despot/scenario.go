@@ -1,8 +1,6 @@
 package despot
 
 import (
-	"context"
-
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/search"
 	"github.com/reckon/reckon/internal/sim"
@@ -87,7 +85,8 @@ func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenari
 	case st.sim.Batcher != nil:
 		return st.branchBatch(set, a, depth, dst)
 	}
-	n, clock := 0, st.sim.Clock
+	clock := st.sim.Clock
+	n := 0
 	for i, id := range set.ids {
 		st.rand = sim.Stream(st.streams, id, depth)
 		next, o, reward, done := st.sim.Step(set.states[i], a, &st.rand)
@@ -108,7 +107,8 @@ func (st *stepper[S, A, O]) branch(set scenarios[S], a A, depth int, dst scenari
 // branchBatch is branch for a model that steps in batches.
 func (st *stepper[S, A, O]) branchBatch(set scenarios[S], a A, depth int, dst scenarios[S]) (total float64) {
 	st.stepBatch(set, a, depth)
-	b, n := &st.batch, 0
+	b := &st.batch
+	n := 0
 	for i, id := range set.ids {
 		total += b.Rewards[i]
 		if !b.Done[i] {
@@ -141,7 +141,8 @@ func (st *stepper[S, A, O]) branchTable(set scenarios[S], a A, depth int, dst sc
 	}
 	n, total := st.sim.Table.StepAll(set.states, a, st.uniforms[depth], set.ids, dst.states, st.keys, dst.ids)
 	st.sim.Clock.Tick(len(set.ids))
-	keys, alike := st.keys[:n], 0
+	keys := st.keys[:n]
+	alike := 0
 	for alike < n && keys[alike] == keys[0] {
 		alike++
 	}
@@ -179,6 +180,7 @@ func (st *stepper[S, A, O]) split(keys []uint64, other uint64, dst scenarios[S])
 	return known == len(keys)
 }
 
+// one returns 1 for true and 0 for false, which compiles to no branch.
 func one(b bool) int {
 	if b {
 		return 1
@@ -189,10 +191,12 @@ func one(b bool) int {
 // group writes a scenario of st.moved for each key to dst, sorted by the order in
 // which the keys first appear, and pushes the end of each group on st.ends.
 func (st *stepper[S, A, O]) group(keys []uint64, dst scenarios[S]) {
-	base, classOf := len(st.ends), st.classOf[:len(keys)]
+	base := len(st.ends)
+	classOf := st.classOf[:len(keys)]
 	st.ends = st.classes.Number(classOf, keys, st.ends)
 	// A counting sort turns each group's size into its start, and then its end.
-	ends, start := st.ends[base:], int32(0)
+	ends := st.ends[base:]
+	start := int32(0)
 	for class, size := range ends {
 		ends[class] = start
 		start += size
@@ -202,58 +206,4 @@ func (st *stepper[S, A, O]) group(keys []uint64, dst scenarios[S]) {
 		dst.states[at], dst.ids[at] = st.moved.states[i], st.moved.ids[i]
 		ends[class]++
 	}
-}
-
-// rollOut sets st.returns for set's scenarios, if rollouts are the lower bound.
-func (st *stepper[S, A, O]) rollOut(set scenarios[S], depth int) {
-	if st.config.Lower == nil && st.policy == nil && st.beliefValue == nil {
-		st.sim.Rollouts(st.returns, set.states, set.ids, st.streams, depth, st.config.Depth)
-	}
-}
-
-// bounds returns the sums of the lower and upper bounds over a part of the
-// scenarios that were last given to rollOut.
-func (st *stepper[S, A, O]) bounds(all scenarios[S], from, to int32, depth int) (lower, upper float64) {
-	set := all.slice(from, to)
-	for i := range set.states {
-		upper += st.config.Upper(set.states[i])
-	}
-	switch {
-	case st.config.Lower != nil:
-		for i := range set.states {
-			lower += st.config.Lower(set.states[i])
-		}
-	case st.policy != nil:
-		followed := st.followed.slice(0, to-from)
-		followed.copy(set)
-		lower = st.follow(followed, depth)
-	case st.beliefValue != nil:
-		lower = float64(to-from) * st.beliefValue(reckon.Distribution[S]{States: set.states})
-	default:
-		for _, value := range st.returns[from:to] {
-			lower += value
-		}
-	}
-	// A few scenarios can be luckier than a bound on the expectation.
-	return lower, max(lower, upper)
-}
-
-// follow returns the sum of set's returns under st.policy, which sees only
-// which scenarios still share a history. It overwrites set.
-func (st *stepper[S, A, O]) follow(set scenarios[S], depth int) float64 {
-	if depth >= st.config.Depth || st.sim.Clock.Stopped() {
-		return 0
-	}
-	d := reckon.Decision[S, A]{Belief: reckon.Distribution[S]{States: set.states}, Rand: sim.Stream(st.streams, -1, depth)}
-	if st.sim.Restricted != nil {
-		d.Open = st.sim.Open(set.states[0])
-	}
-	base := len(st.ends)
-	total := st.branch(set, st.policy.Plan(context.Background(), d).Action, depth, set)
-	for i, from := base, int32(0); i < len(st.ends); i++ {
-		total += st.discount * st.follow(set.slice(from, st.ends[i]), depth+1)
-		from = st.ends[i]
-	}
-	st.ends = st.ends[:base]
-	return total
 }

@@ -65,7 +65,8 @@ func (t *tree[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]) {
 	t.sim.Clock = &run.Clock
 	t.created = 0
 	for round, open := uint64(0), true; open && !run.Spent(); round++ {
-		root, trials := t.plant(d, d.Rand.Fork(round)), 0
+		root := t.newRoot(d, d.Rand.Fork(round))
+		trials := 0
 		// The root is expanded even if its bounds meet: only that tells which action attains them.
 		expanded := t.expand(root, t.start, d.Open, 0, 1/float64(t.config.Scenarios))
 		run.CutAtTwiceTheSteps(t.config.Scenarios)
@@ -91,8 +92,8 @@ func (t *tree[S, A, O]) used() int {
 	return t.nodes.Bytes() + t.edges.Bytes() + t.states.Bytes() + t.ids.Bytes()
 }
 
-// plant begins a tree on new scenarios.
-func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
+// newRoot begins a tree on new scenarios.
+func (t *tree[S, A, O]) newRoot(d reckon.Decision[S, A], r reckon.Rand) *node {
 	k := t.config.Scenarios
 	if t.start.ids == nil {
 		t.start = makeScenarios[S](k)
@@ -119,7 +120,8 @@ func (t *tree[S, A, O]) plant(d reckon.Decision[S, A], r reckon.Rand) *node {
 // trial descends to where the bounds most need tightening, and backs up. justExpanded
 // is whether the root is the node that was last expanded.
 func (t *tree[S, A, O]) trial(root *node, justExpanded bool) {
-	k, clock := float64(t.config.Scenarios), t.sim.Clock
+	k := float64(t.config.Scenarios)
+	clock := t.sim.Clock
 	path := t.path[:0]
 	n, set, weight := root, t.start, 1/k
 	// enough is the gap, for each scenario, that needs no closing.
@@ -182,10 +184,11 @@ func (t *tree[S, A, O]) expand(n *node, set scenarios[S], actions []A, depth int
 		reward := t.branch(set, a, depth, t.successors[i])
 		size := int32(len(t.ends))
 		edges[i] = edge[A]{reward: weight * reward, first: t.nodes.Alloc(int(size)), size: size, action: a}
-		children, from := t.nodes.Run(edges[i].first, size), int32(0)
+		children := t.nodes.Run(edges[i].first, size)
 		if size > 0 {
 			t.rollOut(t.successors[i].slice(0, t.ends[size-1]), depth+1)
 		}
+		from := int32(0)
 		for j := range children {
 			to := t.ends[j]
 			lower, upper := t.bounds(t.successors[i], from, to, depth+1)
@@ -218,7 +221,8 @@ func (t *tree[S, A, O]) scenariosOf(e *edge[A]) (stored scenarios[S], fresh bool
 }
 
 func (t *tree[S, A, O]) mostPromising(n *node) (int, *edge[A]) {
-	edges, best := t.edges.Run(n.first, n.size), 0
+	edges := t.edges.Run(n.first, n.size)
+	best := 0
 	for i := range edges {
 		if edges[i].mu > edges[best].mu {
 			best = i
@@ -230,7 +234,8 @@ func (t *tree[S, A, O]) mostPromising(n *node) (int, *edge[A]) {
 // mostUncertain returns the child of e with the most excess uncertainty, or
 // nil if none has any.
 func (t *tree[S, A, O]) mostUncertain(e *edge[A], enough float64) (best *node) {
-	children, most := t.nodes.Run(e.first, e.size), 0.0
+	children := t.nodes.Run(e.first, e.size)
+	most := 0.0
 	for i := range children {
 		c := &children[i]
 		if excess := c.mu - c.lower - float64(c.to-c.from)*enough; excess > most {

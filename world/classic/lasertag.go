@@ -110,17 +110,17 @@ func (m *laserModel) Move(s LaserState, a int, r *reckon.Rand) (next LaserState,
 	return next, -1, false
 }
 
-// flee returns the target's next cell for one of five equally likely throws:
+// flee returns the target's next cell for one of five equally likely draws:
 // two for each axis, along which it moves away if it can, and one to stay.
-func (m *laserModel) flee(s LaserState, throw int) uint8 {
-	if throw == len(compass) {
+func (m *laserModel) flee(s LaserState, draw int) uint8 {
+	if draw == len(compass) {
 		return s.Target
 	}
-	robot, target, by := laserCell(s.Robot), laserCell(s.Target), compass[throw]
+	robot, target, by := laserCell(s.Robot), laserCell(s.Target), compass[draw]
 	if lead := by.x*(target.x-robot.x) + by.y*(target.y-robot.y); lead < 0 {
-		throw = (throw + 2) % len(compass)
+		draw = (draw + 2) % len(compass)
 	}
-	return m.steps[s.Target][throw]
+	return m.steps[s.Target][draw]
 }
 
 // Step implements [reckon.Model].

@@ -12,17 +12,6 @@ import (
 	"github.com/reckon/reckon/tabular"
 )
 
-type cell struct{ x, y int }
-
-func (c cell) plus(d cell) cell { return cell{c.x + d.x, c.y + d.y} }
-func (c cell) String() string   { return fmt.Sprintf("x%dy%d", c.x, c.y) }
-
-// The first actions of RockSample and Tag.
-var (
-	compass    = []cell{{0, 1}, {1, 0}, {0, -1}, {-1, 0}}
-	directions = []string{"north", "east", "south", "west"}
-)
-
 // layouts has where the rocks lie in the published instances, by size and count.
 var layouts = map[[2]int][]cell{
 	{4, 4}:   {{3, 1}, {2, 1}, {1, 3}, {1, 0}},
@@ -38,16 +27,6 @@ func placeRocks(n, k int, layout uint64) []cell {
 		return published
 	}
 	return scatter(k, n, n, reckon.NewRand(layout<<32|uint64(n<<8|k)))
-}
-
-// scatter draws so many different cells of a grid.
-func scatter(count, columns, rows int, r reckon.Rand) (cells []cell) {
-	for len(cells) < count {
-		if c := (cell{r.IntN(columns), r.IntN(rows)}); !slices.Contains(cells, c) {
-			cells = append(cells, c)
-		}
-	}
-	return cells
 }
 
 // RockSample returns the problem of Smith and Simmons, "Heuristic Search Value

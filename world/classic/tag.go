@@ -72,11 +72,3 @@ func Tag() *tabular.Model {
 		},
 	}))
 }
-
-// must is for tables that are constant and valid.
-func must(m *tabular.Model, err error) *tabular.Model {
-	if err != nil {
-		panic(err)
-	}
-	return m
-}

@@ -1,4 +1,3 @@
-// Package classic holds the field's standard small problems.
 package classic
 
 import "github.com/reckon/reckon/tabular"
