@@ -11,7 +11,7 @@ import (
 
 var (
 	move     = flag.Float64("move", 0.02, "despot: the peer's seconds a move; reckon gets half")
-	episodes = flag.Int("episodes", 100, "despot: episodes for DESPOT; POMCP, whose episodes are long, gets an eighth")
+	episodes = flag.Int("episodes", 60, "despot: episodes for DESPOT; POMCP, whose episodes are long, gets a quarter")
 )
 
 func despot(args []string) {
@@ -30,7 +30,7 @@ func despot(args []string) {
 			its, ours []any
 		}{
 			{"despot", *episodes, []any{"-u", "MDP"}, append(problem.lower, "--scenarios", 500)},
-			{"pomcp", max(2, *episodes/8), []any{"--solver", "POMCP", "--prior", "UNIFORM"}, []any{"--random-rollouts"}},
+			{"pomcp", max(2, *episodes/4), []any{"--solver", "POMCP", "--prior", "UNIFORM"}, []any{"--random-rollouts"}},
 		} {
 			peer := run(args[i], slices.Concat(problem.its, planner.its, []any{"-t", *move, "--runs", planner.episodes, "-r", 1, "--silence"})...)
 			ours := reckon(slices.Concat([]any{"run", problem.world, "--planner", planner.name,
