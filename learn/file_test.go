@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -142,6 +143,8 @@ func TestSettingsThatALogDoesNotFitAreKeptAndNamed(t *testing.T) {
 func TestFormat3StillOpens(t *testing.T) {
 	bits := testkit.Must(sample("format3-maze").Score(walk(100, 2))).Bits
 	testkit.Near(t, "the bits a step", bits, 0.17365, 1e-4)
+	// Its HMMs are trained as it opens, which differs a little between CPUs.
+	testkit.Near(t, "the short file's bits a step", testkit.Must(sample("format3-short").Score(walk(100, 2))).Bits, bits, 0.02)
 	log := sample("format3-journal").Log()
 	last := log.Observation(log.Reading(11))
 	if log.Len() != 12 || log.ActionNames[log.Actions[11]] != "switch 3" || last["room"] != "room 2" || log.Rewards[11] != 2 {
@@ -149,9 +152,27 @@ func TestFormat3StillOpens(t *testing.T) {
 	}
 }
 
-// Format 2 took 470 KB.
-func TestAFileIsSmall(t *testing.T) {
-	if size := len(save(fit(t, walk(200, 1), learn.Config{}))); size > 30_000 {
-		t.Errorf("it has %d bytes", size)
+// Format 2 took 470 KB for the shorter walk.
+func TestAFileIsSmallAndPredictsAsItsModelDid(t *testing.T) {
+	for steps, most := range map[int]int{200: 4000, 1000: 80_000} {
+		m := fit(t, walk(steps, 1), learn.Config{})
+		if size := len(save(m)); size > most {
+			t.Errorf("%d steps take %d bytes", steps, size)
+		}
+		before, after := testkit.Must(m.Score(walk(100, 2))), testkit.Must(reload(m).Score(walk(100, 2)))
+		if before.Bits != after.Bits {
+			t.Errorf("%d steps: %v bits a step become %v", steps, before.Bits, after.Bits)
+		}
+	}
+}
+
+func TestAFileKeepsEveryDigitOfItsReadings(t *testing.T) {
+	for _, odd := range []float64{0.3, -1234.56789, math.Pi, 1e-300, 1e18, math.Inf(1), math.NaN()} {
+		log := walk(10, 1)
+		log.Reading(5)[3] = odd
+		kept := reload(fit(t, log, learn.Config{Learner: "bigram"})).Log()
+		if got, want := fmt.Sprint(kept.Readings), fmt.Sprint(log.Readings); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

@@ -22,16 +22,22 @@ func NewHMM(t *learner.Task) learner.Learner { return &hmms{task: t} }
 type hmms struct {
 	task   *learner.Task
 	models []*chmm.Model
+	// quick is whether they were so quick to train that a file leaves them out. Those of
+	// a short log would take many times the room of the log itself.
+	quick bool
 }
 
-func (h *hmms) Train(ctx context.Context) {
+func (h *hmms) Train(ctx context.Context) { h.train(ctx, h.task.Progress) }
+
+func (h *hmms) train(ctx context.Context, progress func()) {
 	sequence := h.sequence()
-	runs := h.plan(sequence)
+	runs, cost := h.plan(sequence)
+	h.quick = cost <= quickEffort
 	h.models = make([]*chmm.Model, len(runs))
 	parallel.For(0, len(runs), func(_, run int) {
 		h.models[run], _ = chmm.Train(ctx, sequence, runs[run])
 		h.models[run].Round()
-		h.task.Progress()
+		progress()
 	})
 }
 
@@ -51,13 +57,12 @@ func (h *hmms) sequence() (sequence []chmm.Step) {
 	return sequence
 }
 
-// plan returns as many runs as the effort allows.
-func (h *hmms) plan(sequence []chmm.Step) (runs []chmm.Config) {
+// plan returns as many runs as the effort allows, and what an iteration of them all costs.
+func (h *hmms) plan(sequence []chmm.Step) (runs []chmm.Config, spent float64) {
 	counts := make([]float64, len(h.task.Percepts))
 	for _, s := range sequence {
 		counts[s.Symbol]++
 	}
-	spent := 0.0
 	for run := 0; run < mostRuns && (run < fewestRuns || spent < hmmEffort); run++ {
 		plenty := manyClones[run%len(manyClones)]
 		if run < len(fewClones) {
@@ -72,7 +77,7 @@ func (h *hmms) plan(sequence []chmm.Step) (runs []chmm.Config) {
 			Rand:       reckon.NewRand(h.task.Seed).Fork(uint64(run)),
 		})
 	}
-	return runs
+	return runs, spent
 }
 
 // affordableClones gives each symbol clones by the root of its count, times plenty, which
@@ -107,6 +112,9 @@ func iterationCost(sequence []chmm.Step, clones []int32) float64 {
 }
 
 func (h *hmms) Save(to *wire.Parameters) {
+	if h.quick {
+		return
+	}
 	to.HMMs = wire.Each(h.models, (*chmm.Model).ToWire)
 	for i := 1; i < len(h.models); i++ {
 		if slices.Equal(h.models[i].Links, h.models[i-1].Links) {
@@ -116,7 +124,11 @@ func (h *hmms) Save(to *wire.Parameters) {
 }
 
 func (h *hmms) Load(from *wire.Parameters) error {
-	if len(from.HMMs) == 0 || len(from.HMMs) > mostRuns {
+	if len(from.HMMs) == 0 {
+		h.train(context.Background(), func() {})
+		return nil
+	}
+	if len(from.HMMs) > mostRuns {
 		return fmt.Errorf("it has %d cloned HMMs", len(from.HMMs))
 	}
 	var links []wire.Link

@@ -20,7 +20,9 @@ const (
 	// hmmSteps is how many of a log's latest steps they train on.
 	hmmSteps = 30_000
 	// hmmEffort is the multiplications in one iteration of all runs together.
-	hmmEffort            = 1.5e8
+	hmmEffort = 1.5e8
+	// quickEffort is the most that is trained again when a file is opened: under 0.1 s.
+	quickEffort          = 2e7
 	fewestRuns, mostRuns = 5, 27
 	mostClones           = 64
 	// What a step and a parameter cost besides, in multiplications.

@@ -17,6 +17,8 @@ const (
 	oldest, newest = 2, 3
 	// maxBytes bounds the gob value. The longest log takes at most 9 bytes a cell.
 	maxBytes = 256 << 20
+	// slowToCompress is the size from which gzip's default takes over 50 ms.
+	slowToCompress = 1 << 20
 )
 
 var errTooLarge = fmt.Errorf("a learned model can hold at most %d MB, uncompressed", maxBytes>>20)
@@ -24,7 +26,7 @@ var errTooLarge = fmt.Errorf("a learned model can hold at most %d MB, uncompress
 // Write writes f in the newest format.
 func (f *File) Write(w io.Writer) error {
 	var value bytes.Buffer
-	if err := gob.NewEncoder(&value).Encode(f); err != nil {
+	if err := gob.NewEncoder(&value).Encode(f.packed()); err != nil {
 		return err
 	}
 	if value.Len() >= maxBytes {
@@ -33,7 +35,11 @@ func (f *File) Write(w io.Writer) error {
 	if _, err := fmt.Fprintf(w, "%s%d\n", Magic, newest); err != nil {
 		return err
 	}
-	compressed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	level := gzip.DefaultCompression
+	if value.Len() > slowToCompress {
+		level = gzip.BestSpeed
+	}
+	compressed, err := gzip.NewWriterLevel(w, level)
 	if err != nil {
 		return err
 	}
@@ -88,6 +94,9 @@ func decode(r *bufio.Reader) (*File, error) {
 		return nil, err
 	case f.Log == nil:
 		return nil, errors.New("it has no log")
+	}
+	if err := f.unpack(); err != nil {
+		return nil, err
 	}
 
 	journal, err := io.ReadAll(io.LimitReader(r, maxBytes))

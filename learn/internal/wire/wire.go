@@ -23,9 +23,19 @@ type Log struct {
 	ActionNames []string
 	Actions     []int16
 	Readings    []float64 // may be infinite since format 3
-	Rewards     []float64
-	Episodes    []int
-	Layout      Layout
+	// Decimals stands in for Readings within a file, since format 3: see [Log.pack].
+	Decimals []Decimals
+	Rewards  []float64
+	Episodes []int
+	Layout   Layout
+}
+
+// Decimals is a column of readings. If they all have few decimal places, each is a whole
+// number of 1/Scale, and Units has those numbers. Otherwise Others has the readings.
+type Decimals struct {
+	Scale  float64
+	Units  []int64
+	Others []float64
 }
 
 // Column is one sensor. Its Kind is 0 for numbers, 1 for truth values and 2 for labels.
@@ -72,7 +82,7 @@ type Parameters struct {
 	K       int
 	Scales  []Scale
 	Maze    *Maze
-	HMMs    []HMM
+	HMMs    []HMM // since format 3, none if they are quick to train
 	Map     *Map
 	Members []Member
 	Repeats bool // whether the mixture guesses the last readings; since format 3
@@ -101,6 +111,8 @@ type HMM struct {
 	Links []Link
 	// Counts has a block for each link, with a row for each clone that it leads from.
 	Counts []float32
+	// Codes stands in for Counts within a file, since format 3: see [HMM.pack].
+	Codes []byte
 }
 
 // Link is a symbol, an action and the next symbol.
