@@ -74,6 +74,9 @@ func (m *Model) pick(call string, batch bool, single, vectorised []string) strin
 	return call
 }
 
+// OneStepMethod tells a check that Step and StepBatch run the same code, and need no comparing.
+func (m *Model) OneStepMethod() bool { return !m.file.has("step") || !m.file.has("step_batch") }
+
 // Initial implements [reckon.Model].
 func (m *Model) Initial(r *reckon.Rand) State {
 	var s [1]State

@@ -4,18 +4,13 @@ import (
 	"bufio"
 	"cmp"
 	"embed"
-	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -41,29 +36,12 @@ module.main(sys.argv[1], int(sys.argv[2]))`
 // greeting is the host's first line. Any before it were printed as Python started.
 const greeting = "reckon host\n"
 
-// The first part of a reply.
-const (
-	statusOK = iota
-	statusAlive
-	statusRefused
-	statusMistake
-	statusRaised
-)
-
 const (
 	// defaultTimeout is how long one call of a model's method may take.
 	defaultTimeout = 20 * time.Second
 	// loadTimeouts is how many of those a model has for its imports.
 	loadTimeouts = 3
-	// maxReply limits one message, of which a table's is the largest.
-	maxReply = 1 << 30
-	maxParts = 1 << 24
 )
-
-// refusal is an error in a request, after which the process goes on.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
 
 // process is one Python interpreter, which runs the host.
 type process struct {
@@ -196,84 +174,6 @@ func (p *process) greet() error {
 		return p.lost()
 	}
 	return nil
-}
-
-// call sends a request, and returns the parts of the reply after its status.
-func (p *process) call(parts ...[]byte) ([][]byte, error) {
-	patience := p.life.timeout
-	if string(parts[0]) == "load" {
-		patience *= loadTimeouts
-	}
-	defer p.life.patience.Store(0)
-	p.life.patience.Store(patience)
-	if err := p.send(parts); err != nil {
-		return nil, p.lost()
-	}
-	for {
-		reply, err := p.receive()
-		if err != nil {
-			return nil, p.lost()
-		}
-		switch status := reply[0][0]; status {
-		case statusOK:
-			return reply[1:], nil
-		case statusAlive:
-			p.life.patience.Store(patience)
-		case statusRefused:
-			return nil, refusal(reply[1])
-		case statusMistake:
-			return nil, fmt.Errorf("%s: %s", p.name, reply[1])
-		default:
-			return nil, fmt.Errorf("%s raised an exception:\n%s", p.name, strings.TrimSpace(string(reply[1])))
-		}
-	}
-}
-
-func (p *process) send(parts [][]byte) error {
-	p.message = binary.NativeEndian.AppendUint32(p.message[:0], uint32(len(parts)))
-	for _, part := range parts {
-		p.message = binary.NativeEndian.AppendUint32(p.message, uint32(len(part)))
-	}
-	for _, part := range parts {
-		p.message = append(p.message, part...)
-	}
-	_, err := p.requests.Write(p.message)
-	return err
-}
-
-var errGarbled = errors.New("not a reply")
-
-// receive returns the parts of a message, which are valid until the next is sent.
-func (p *process) receive() ([][]byte, error) {
-	var header [4]byte
-	if _, err := io.ReadFull(p.replies, header[:]); err != nil {
-		return nil, err
-	}
-	count := binary.NativeEndian.Uint32(header[:])
-	if count == 0 || count > maxParts {
-		return nil, errGarbled
-	}
-	lengths := make([]uint32, count)
-	if _, err := io.ReadFull(p.replies, bytesOf(lengths)); err != nil {
-		return nil, err
-	}
-	total := 0
-	for _, length := range lengths {
-		total += int(length)
-	}
-	if total > maxReply || lengths[0] != 1 {
-		return nil, errGarbled
-	}
-	p.message = slices.Grow(p.message[:0], total)[:total]
-	if _, err := io.ReadFull(p.replies, p.message); err != nil {
-		return nil, err
-	}
-	parts := make([][]byte, count)
-	rest := p.message
-	for i, length := range lengths {
-		parts[i], rest = rest[:length], rest[length:]
-	}
-	return parts, nil
 }
 
 // lost says why the exchange broke off.

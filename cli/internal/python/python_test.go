@@ -1,6 +1,8 @@
 package python
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -65,6 +67,10 @@ func TestMistakesAreNamedAsTheModelLoads(t *testing.T) {
 		{"    discount = 2", "discount from 0 to 1"},
 		{"    actions = 3", "actions, as in"},
 		{"Tiger = Model; del Model", "Model = Tiger"},
+		{"    def __init__(self, size): pass", "give its parameters defaults"},
+		{"    def __init__(self): len(1)", "line 8, in __init__"},
+		{"    def initial(self, rng): return rng.integers(3)", "rng is a random.Random"},
+		{"import no_such_package", "name another Python with --python"},
 		{"sys.exit(3)", "SystemExit: 3"},
 		{"os._exit(3)", "exit status 3"},
 	} {
@@ -187,6 +193,39 @@ func TestKeysTellStatesApartAlikeInEveryProcess(t *testing.T) {
 	first, second := m.Copy(), m.Copy()
 	if a, b := keys(first), keys(second); len(a) != 12 || fmt.Sprint(a) != fmt.Sprint(b) || first.(*Model).host == second.(*Model).host {
 		t.Errorf("%v\n%v", a, b)
+	}
+}
+
+func TestStatesWithNoHashHaveTheSameKeysInAnyBatch(t *testing.T) {
+	testkit.NeedPython(t, "numpy")
+	const classes = `
+import numpy
+class Plain:
+    def __init__(self, x): self.x = x
+class Other(Plain): pass
+class Listed(list): pass
+`
+	for _, state := range []string{
+		"Plain(x)", "[x, 0]", "{'x': x}", "numpy.array([x, 0])", "Listed([x])", "Plain([x, lambda: 0])",
+		"Plain(0) if x == 1 else Other(x)",
+	} {
+		m := model(t, classes+counter+`
+    def initial(self, rng):
+        x = rng.choice([0, 0.0, False, 1, 2.5])
+        return `+state+`
+    def step(self, s, a, rng): return s, 0, 1, False`)
+		states, r := make([]State, 100), reckon.NewRand(1)
+		m.InitialBatch(states, []reckon.Rand{r})
+		for range 30 {
+			states = append(states, m.Initial(&r))
+		}
+		keys := map[uint64]bool{}
+		for _, s := range states {
+			keys[s.Key()] = true
+		}
+		if len(keys) != 3 || m.Err() != nil {
+			t.Errorf("%s has %d keys: %v", state, len(keys), m.Err())
+		}
 	}
 }
 
@@ -313,6 +352,18 @@ func TestProbabilitiesAreChecked(t *testing.T) {
 			t.Errorf("%s gives %v", method, err)
 		}
 	}
+}
+
+// FuzzReply holds that whatever comes through the pipe is a reply or an error.
+func FuzzReply(f *testing.F) {
+	f.Add(appendMessage(nil, [][]byte{{statusOK}, []byte("a part")}))
+	f.Add(appendMessage(nil, [][]byte{{statusRefused}}))
+	f.Fuzz(func(_ *testing.T, sent []byte) {
+		p := process{replies: bufio.NewReader(bytes.NewReader(sent))}
+		if reply, err := p.receive(); err == nil {
+			_ = p.failure(reply)
+		}
+	})
 }
 
 // FuzzValues holds that no reply, however damaged, is a panic.

@@ -148,7 +148,16 @@ def report(error: BaseException) -> list[bytes]:
     trace = traceback.TracebackException.from_exception(error)
     if in_model(error) or isinstance(error, SyntaxError):
         trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith("<reckon")]
-    return [RAISED, "".join(trace.format()).encode(errors="replace")]
+    return [RAISED, ("".join(trace.format()) + advice(error)).encode(errors="replace")]
+
+
+def advice(error: BaseException) -> str:
+    """Returns the remedy for an exception that comes of a wrong guess about reckon."""
+    if isinstance(error, AttributeError) and str(error).startswith("'Random' object"):
+        return "rng is a random.Random; only the _batch methods get a NumPy Generator"
+    if isinstance(error, ModuleNotFoundError):
+        return f"reckon ran {sys.executable}; name another Python with --python"
+    return ""
 
 
 def exit_with_reckon(process: int) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from reckon_calls import in_model
 from reckon_values import Mistake
 
 MODULE = "reckon_model"  # not __main__, so that the file's own main does not run
@@ -41,7 +42,12 @@ class Loader:
             classes = [name for name, x in vars(module).items() if isinstance(x, type) and hasattr(x, "step")]
             advice = f"; add the line Model = {classes[0]}" if classes else ""
             raise Mistake("it must define a class named Model" + advice)
-        return module.Model()
+        try:
+            return module.Model()
+        except TypeError as error:
+            if in_model(error):
+                raise
+            raise Mistake(f"Model is made with no arguments, so give its parameters defaults: {error}") from None
 
     def files(self) -> list[str]:
         """Returns the model's file, and then the user's own that it has read or may yet import."""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import hashlib
 import importlib
 import json
+import marshal
 import math
 import pickle
 import struct
 import zlib
 from array import array
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -69,6 +71,8 @@ def plain(value: Any, depth: int = 0) -> Any:
         return int(value) if value.is_integer() and abs(value) < 2**53 else value
     if depth > DEEPEST:
         raise Mistake(f"a value of the class {kind.__name__} holds itself, or is nested over {DEEPEST} deep")
+    if kind is tuple or kind is list:  # the commonest, before the slower tests
+        return [plain(item, depth + 1) for item in value]
     if is_numpy(value):
         return plain(value.tolist(), depth + 1)
     if isinstance(value, enum.Enum):
@@ -122,8 +126,8 @@ def truths_as_numbers(data: Any) -> Any:
 
 def hashed(value: object) -> int:
     kind = type(value).__name__ if hasattr(value, "__dict__") else ""
-    data = repr((kind, truths_as_numbers(plain(value))))
-    return int.from_bytes(hashlib.blake2b(data.encode(errors="replace"), digest_size=8).digest(), "little")
+    data = marshal.dumps((kind, truths_as_numbers(plain(value))), 2)  # later versions tell shared objects from equal ones
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "little")
 
 
 class KeyCache(dict[Any, int]):
@@ -133,16 +137,40 @@ class KeyCache(dict[Any, int]):
 
 
 KEYS = KeyCache()
+KEYS_BY_CONTENTS: dict[Any, int] = {}
 
 
 def keys(values: Sequence[Any]) -> bytes:
     """Returns 64 bits for each value that are the same in every process, as hash() is not."""
-    if len(KEYS) > MOST_KEYS:
-        KEYS.clear()
+    for cache in (KEYS, KEYS_BY_CONTENTS):
+        if len(cache) > MOST_KEYS:
+            cache.clear()
+    if type(values[0]).__hash__ is not object.__hash__:  # which goes by the address, and so never recurs
+        with contextlib.suppress(TypeError):  # a list, a dict, an array or a plain dataclass has no hash
+            return packed("Q", gather(KEYS, values))
+    found = contents(values)
     try:
-        return packed("Q", gather(KEYS, values))
-    except TypeError:  # a list, a dict or an array cannot be cached
-        return packed("Q", list(map(hashed, values)))
+        return packed("Q", gather(KEYS_BY_CONTENTS, found))
+    except KeyError:
+        for content, value in zip(found, values):
+            if content not in KEYS_BY_CONTENTS:
+                KEYS_BY_CONTENTS[content] = hashed(value)
+        return packed("Q", gather(KEYS_BY_CONTENTS, found))
+
+
+def contents(values: Sequence[Any]) -> Sequence[Any]:
+    """Returns something hashable for each value, which is the same only for equal values. It is far quicker than hashed."""
+    kind, *others = set(map(type, values))
+    # Pickling a class takes longer than pickling the attributes of a small object.
+    only_attributes = hasattr(values[0], "__dict__") and kind.__bases__ == (object,) and not hasattr(kind, "__slots__")
+    try:
+        if not others and only_attributes:
+            return list(zip(repeat(kind), map(pickle.dumps, map(vars, values))))
+        if not others and is_numpy(values[0]):
+            return list(map(pickle.dumps, map(kind.tolist, values)))
+        return list(map(pickle.dumps, values))
+    except Exception:  # a state need not pickle, and may fail to in any way
+        return list(map(hashed, values))
 
 
 def numbers(data: Any) -> list[float]:
