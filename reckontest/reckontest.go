@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/reckon/reckon"
@@ -14,13 +16,20 @@ import (
 	"github.com/reckon/reckon/internal/sim"
 )
 
-const (
-	walks      = 100
-	walkLength = 40
-	// The first steps of the first walks also get the costly, statistical checks.
-	deepWalks, deepSteps = 12, 4
-	// remoteDeepWalks is for an exclusive model, each of whose single steps may cross a pipe.
-	remoteDeepWalks = 3
+// effort says how many walks are taken, and how many of them are deep: their first deepSteps
+// also get the costly, statistical checks.
+type effort struct {
+	walks, deepWalks uint64
+	length           int
+}
+
+const deepSteps = 4
+
+var (
+	thorough = effort{walks: 100, deepWalks: 12, length: 40}
+	// remote is for an exclusive model, each of whose single steps may cross a pipe.
+	remote = effort{walks: 40, deepWalks: 3, length: 40}
+	brief  = effort{walks: 6, length: 8}
 )
 
 // CheckModel takes random walks in m and checks the rules of [reckon.Model] and
@@ -35,16 +44,19 @@ const (
 //		t.Fatal(err)
 //	}
 func CheckModel[S, A, O any](m reckon.Model[S, A, O], actions ...A) error {
-	if err := check(m, actions); err != nil {
-		return err
-	}
 	if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](m); exclusive {
+		if err := check(m, actions, remote); err != nil {
+			return err
+		}
 		return checkCopy(m, actions)
+	}
+	if err := check(m, actions, thorough); err != nil {
+		return err
 	}
 	var faults [2]error
 	var wg sync.WaitGroup
 	for i := range faults {
-		wg.Go(func() { faults[i] = check(m, actions) })
+		wg.Go(func() { faults[i] = check(m, actions, thorough) })
 	}
 	wg.Wait()
 	if err := errors.Join(faults[:]...); err != nil {
@@ -53,15 +65,21 @@ func CheckModel[S, A, O any](m reckon.Model[S, A, O], actions ...A) error {
 	return nil
 }
 
-// check does all the checks on one thread.
-func check[S, A, O any](m reckon.Model[S, A, O], actions []A) error {
+// CheckBriefly is [CheckModel] in about a hundred steps on one thread, without the statistical
+// checks. It is cheap enough to come before every use of a model.
+func CheckBriefly[S, A, O any](m reckon.Model[S, A, O], actions ...A) error {
+	return check(m, actions, brief)
+}
+
+// check does the checks on one thread.
+func check[S, A, O any](m reckon.Model[S, A, O], actions []A, e effort) error {
 	s, err := sim.ForPlanning(m, actions, reckon.Heuristics[S, A]{})
 	c := checker[S, A, O]{sim: s, broken: map[string]bool{}}
 	c.checkSignatures()
 	if err != nil {
 		return errors.Join(append(c.faults, err)...)
 	}
-	c.run()
+	c.run(e)
 	return cmp.Or(s.Err(), errors.Join(c.faults...))
 }
 
@@ -73,7 +91,7 @@ func checkCopy[S, A, O any](m reckon.Model[S, A, O], actions []A) error {
 	}
 	walk := func(m reckon.Model[S, A, O], seed uint64) (seen []percept) {
 		s, r := sim.New(m, actions), new(reckon.NewRand(seed))
-		for state, done := m.Initial(r), false; len(seen) < walkLength && !done; {
+		for state, done := m.Initial(r), false; len(seen) < remote.length && !done; {
 			var p percept
 			state, p.Observation, p.Reward, done = m.Step(state, s.RandomAction(state, r), r)
 			seen = append(seen, p)
@@ -86,7 +104,7 @@ func checkCopy[S, A, O any](m reckon.Model[S, A, O], actions []A) error {
 		return err
 	}
 	key := fingerprint.For[[]percept]()
-	for seed := range uint64(deepWalks) {
+	for seed := range thorough.deepWalks {
 		if ours, theirs := walk(m, seed), walk(other, seed); key(ours) != key(theirs) {
 			return cmp.Or(reckon.Err(m), reckon.Err(other), fmt.Errorf(
 				"the model and its Copy differ on one seed, so results would depend on the threads: %+v and %+v", ours, theirs))
@@ -150,16 +168,13 @@ func (c *checker[S, A, O]) checkSignatures() {
 	}
 }
 
-func (c *checker[S, A, O]) run() {
+func (c *checker[S, A, O]) run(e effort) {
 	defer func() {
-		r := recover()
-		c.require(r == nil, "the model panicked: %v", r)
+		if r := recover(); r != nil {
+			c.require(false, "the model panicked: %v, at %s", r, panicSite())
+		}
 	}()
-	deep := uint64(deepWalks)
-	if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](c.sim.Model); exclusive {
-		deep = remoteDeepWalks
-	}
-	for walk := uint64(0); walk < walks && c.sim.Err() == nil; walk++ {
+	for walk := uint64(0); walk < e.walks && c.sim.Err() == nil; walk++ {
 		c.rand = reckon.NewRand(walk)
 		again := c.rand
 		s := c.sim.Initial(&c.rand)
@@ -168,25 +183,41 @@ func (c *checker[S, A, O]) run() {
 			s = scatterer.Scatter(&c.rand)
 		}
 		c.checkSense(s)
-		for step, done := 0, false; step < walkLength && !done; step++ {
+		for step, done := 0, false; step < e.length && !done; step++ {
 			a := c.checkActions(s)
 			c.checkValue(s)
 			before := s
 			s, done = c.checkStep(s, a)
-			if walk < deep && step < deepSteps {
+			if walk < e.deepWalks && step < deepSteps {
 				drawn := c.draw(before, a)
 				c.checkFrequencies(before, a, drawn)
+				c.checkRepeats(before, a, drawn)
 				c.checkBatch(before, a, drawn)
 			}
 			if !done {
 				c.checkJitter(a, s)
 			}
 		}
-		if walk < deep {
+		if walk < e.deepWalks {
 			c.checkBound(c.sim.Initial(&c.rand))
 		}
 	}
-	c.checkInitialBatch()
+	if e.deepWalks > 0 {
+		c.checkInitialBatch()
+	}
+}
+
+// panicSite returns the file and line of the panic that its caller is recovering from.
+func panicSite() string {
+	callers := make([]uintptr, 32)
+	const skipped = 3 // runtime.Callers, this function and the deferred one
+	frames := runtime.CallersFrames(callers[:runtime.Callers(skipped, callers)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
+			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
+		}
+	}
 }
 
 // equal compares values by their Key, if they have one. Otherwise a NaN makes them differ.

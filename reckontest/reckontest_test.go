@@ -101,6 +101,7 @@ func TestCheckModel(t *testing.T) {
 		{globalStart{}, "Initial gave two states"},
 		{nanReward{}, "reward NaN"},
 		{panicky{}, "panicked: oops"},
+		{panicky{}, "reckontest_test.go:"},
 		{badDiscount{}, "discount"},
 		{wrongOdds{}, "but Likelihood says"},
 		{zeroOdds{}, "its Likelihood is 0"},
@@ -191,6 +192,26 @@ func (gauge) Likelihood(_ bool, s, o float64) float64 {
 func TestTheLastObservationNeedsNoLikelihood(t *testing.T) {
 	if err := reckontest.CheckModel(gauge{}, false, true); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestContinuousObservationsNeedALikelihood(t *testing.T) {
+	var bare reckon.Model[float64, bool, float64] = struct {
+		reckon.Model[float64, bool, float64]
+	}{gauge{}}
+	if err := reckontest.CheckModel(bare, false, true); !strings.Contains(fmt.Sprint(err), "needs the method Likelihood") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABriefCheckFindsTheCommonMistakes(t *testing.T) {
+	if err := reckontest.CheckBriefly(coin{}); err != nil {
+		t.Error(err)
+	}
+	for _, m := range []reckon.Model[int, int, int]{globalDice{}, wrongSignature{}, wrongReceiver{}} {
+		if reckontest.CheckBriefly(m) == nil {
+			t.Errorf("%T passes", m)
+		}
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	// come for its frequency to be judged.
 	draws  = 4000
 	common = draws / 50
+	// fewDraws is enough to tell continuous observations.
+	fewDraws = 1000
 )
 
 // sample is one step, taken many times.
@@ -36,13 +38,41 @@ func (d *sample[S, O]) add(next S, o O, reward float64, done bool) {
 	}
 }
 
+// draw takes a step many times. It takes them in a batch if the model says that Step and
+// StepBatch run the same code, as a Python class does, whose single steps each cross a pipe.
 func (c *checker[S, A, O]) draw(s S, a A) (d sample[S, O]) {
-	if c.sim.Weighs() || c.sim.Batcher != nil {
-		for range draws {
-			d.add(c.sim.Step(s, a, &c.rand))
-		}
+	if m, ok := c.sim.Model.(interface{ OneStepMethod() bool }); ok && m.OneStepMethod() {
+		return c.drawBatch(s, a, draws, c.rand.Fork(0))
+	}
+	n := draws
+	if !c.sim.Weighs() && c.sim.Batcher == nil {
+		n = fewDraws
+	}
+	for range n {
+		d.add(c.sim.Step(s, a, &c.rand))
 	}
 	return d
+}
+
+func (c *checker[S, A, O]) drawBatch(s S, a A, n int, r reckon.Rand) (d sample[S, O]) {
+	var b sim.Batch[S, A, O]
+	b.Load(slices.Repeat([]S{s}, n), a, true)
+	c.sim.StepBatchFrom(&b, &r)
+	for i := range b.Next {
+		d.add(b.Next[i], b.Observations[i], b.Rewards[i], b.Done[i])
+	}
+	return d
+}
+
+// checkRepeats requires a likelihood of a model whose observations never recur, since a
+// particle filter could match none of them.
+func (c *checker[S, A, O]) checkRepeats(s S, a A, d sample[S, O]) {
+	if c.sim.Weighs() || len(d.seen) < fewDraws/2 {
+		return
+	}
+	counts, _ := tally(d.seen, fingerprint.For[O]())
+	c.require(len(counts) < len(d.seen),
+		"Step(%+v, %+v) never gives the same observation twice, so the model needs the method Likelihood(a, next, o)", s, a)
 }
 
 // tally counts values by their fingerprints, and lists the common ones.
@@ -99,22 +129,13 @@ func (c *checker[S, A, O]) checkBatch(s S, a A, single sample[S, O]) {
 	if c.sim.Batcher == nil {
 		return
 	}
-	take := func(n int, r reckon.Rand) (d sample[S, O]) {
-		var b sim.Batch[S, A, O]
-		b.Load(slices.Repeat([]S{s}, n), a, true)
-		c.sim.StepBatchFrom(&b, &r)
-		for i := range b.Next {
-			d.add(b.Next[i], b.Observations[i], b.Rewards[i], b.Done[i])
-		}
-		return d
-	}
 	key := fingerprint.For[sample[S, O]]()
-	first, second := take(common, c.rand), take(common, c.rand)
+	first, second := c.drawBatch(s, a, common, c.rand), c.drawBatch(s, a, common, c.rand)
 	c.require(key(first) == key(second),
 		"StepBatch(%+v, %+v) gave two results for the same streams: take all randomness from them", s, a)
 
 	const rule = "StepBatch, which is called in place of Step(%+v, %+v), gives %v %.3g and not %.3g"
-	batched := take(draws, c.rand)
+	batched := c.drawBatch(s, a, draws, c.rand)
 	spread := math.Sqrt(2 * max(0, single.squares-single.reward*single.reward/draws))
 	c.require(math.Abs(batched.reward-single.reward) <= sigmas*spread+1e-6*math.Abs(single.reward),
 		rule, s, a, "the mean reward", batched.reward/draws, single.reward/draws)

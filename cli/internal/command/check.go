@@ -42,6 +42,24 @@ func checkCommand() *cobra.Command {
 	return cmd
 }
 
+// WarnOfFaults makes each command that is given one of some worlds first run that world's
+// check. A fault is only a warning, since a rule may be broken on purpose.
+func WarnOfFaults(root *cobra.Command, checks map[string]func() error) {
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == "check" {
+			continue // which reports them itself
+		}
+		cmd.PreRun = func(cmd *cobra.Command, args []string) {
+			if len(args) == 0 || checks[args[0]] == nil {
+				return
+			}
+			if err := checks[args[0]](); err != nil {
+				cmd.PrintErrf("reckon: results for %s may be wrong: %v\n", args[0], err)
+			}
+		}
+	}
+}
+
 func warnIfCut(cmd *cobra.Command, document files.Document) {
 	if t, ok := document.(files.TraceFile); ok && t.Cut {
 		cmd.PrintErrln("reckon:", t.Warning())

@@ -32,6 +32,18 @@ func (cups) Step(s pea, a int, _ *reckon.Rand) (next, seen pea, reward float64, 
 	return s, s, -10, true
 }
 
+func TestAnActionThatIsNotListedIsRefused(t *testing.T) {
+	codec := newSimulatorCodec(cups{})
+	if a, err := codec.DecodeAction([]byte("2")); a != 2 || err != nil {
+		t.Errorf("got %v, %v", a, err)
+	}
+	for _, text := range []string{"3", `"peek"`} {
+		if _, err := codec.DecodeAction([]byte(text)); err == nil || !strings.Contains(err.Error(), "such as 0, 1, 2") {
+			t.Errorf("%s gives %v", text, err)
+		}
+	}
+}
+
 func TestAnyModelIsAWorld(t *testing.T) {
 	w := Of(cups{})
 	for _, name := range []string{"auto", "despot"} {

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/trace"
@@ -21,7 +23,7 @@ func simulatorWorld[S, A, O any](m reckon.Model[S, A, O]) *simulation[S, A, O] {
 		lossyJSON:   cmp.Or(checkJSON(reflect.TypeFor[A](), seen), checkJSON(reflect.TypeFor[O](), seen)),
 		facts:       func() []Fact { return simulatorFacts(m) },
 		verify:      func() error { return reckontest.CheckModel(m) },
-		codec:       jsonCodec[A, O]{},
+		codec:       newSimulatorCodec(m),
 		scene:       func() trace.Scene { return simulatorScene[S](m) },
 		newRenderer: newSimulatorRenderer[S],
 	})
@@ -41,6 +43,36 @@ func (jsonCodec[A, O]) EncodeAction(a A) any                             { retur
 func (jsonCodec[A, O]) EncodeObservation(o O) any                        { return o }
 func (jsonCodec[A, O]) DecodeAction(raw json.RawMessage) (A, error)      { return decode[A](raw) }
 func (jsonCodec[A, O]) DecodeObservation(raw json.RawMessage) (O, error) { return decode[O](raw) }
+
+// simulatorCodec refuses an action that a model does not list, if its actions are an
+// enumeration. Step might index by it.
+type simulatorCodec[A, O any] struct {
+	jsonCodec[A, O]
+	// listed is nil if any action will do.
+	listed []A
+}
+
+func newSimulatorCodec[S, A, O any](m reckon.Model[S, A, O]) (c simulatorCodec[A, O]) {
+	action := reflect.Zero(reflect.TypeFor[A]())
+	enumerated := action.CanInt() || action.CanUint() || action.Kind() == reflect.String
+	if space, ok := reckon.Optional[reckon.ActionSpace[A]](m); ok && enumerated {
+		c.listed = space.Actions()
+	}
+	return c
+}
+
+func (c simulatorCodec[A, O]) DecodeAction(raw json.RawMessage) (A, error) {
+	a, err := decode[A](raw)
+	if c.listed == nil || err == nil && slices.ContainsFunc(c.listed, func(b A) bool { return any(a) == any(b) }) {
+		return a, err
+	}
+	var examples []string
+	for _, listed := range c.listed[:min(len(c.listed), 8)] {
+		text, _ := json.Marshal(listed) // a number or a string
+		examples = append(examples, string(text))
+	}
+	return a, fmt.Errorf("expected one of the model's actions, such as %s, not %.40s", strings.Join(examples, ", "), raw)
+}
 
 // decode takes null only for a type with its own UnmarshalJSON, since any other would
 // read a missing value as zero.
