@@ -27,6 +27,7 @@ func New() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(adviseOnFlag)
 	root.AddCommand(
 		runCommand(), viewCommand(), driveCommand(), checkCommand(), solveCommand(), convertCommand(),
 		locateCommand(), walkCommand(), learnCommand(), predictCommand(), reproduceCommand(),

@@ -49,8 +49,9 @@ type locating struct {
 func locateCommand() *cobra.Command {
 	var l locating
 	cmd := &cobra.Command{
-		Use:   "locate MAP BAG",
-		Short: "Find a robot's path through a ROS 2 bag or a CARMEN log",
+		Use:        "locate MAP BAG",
+		SuggestFor: []string{"localise", "localize", "amcl"},
+		Short:      "Find a robot's path through a ROS 2 bag or a CARMEN log",
 		Long: `Find a robot's path through a ROS 2 bag or a CARMEN log, from no start pose.
 
 MAP is a ROS map's YAML file, or a room file. BAG is a bag's folder or its .mcap file.

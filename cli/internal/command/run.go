@@ -30,7 +30,7 @@ func runCommand() *cobra.Command {
 	job := runJob{config: eval.Config{Episodes: 20}}
 	cmd := &cobra.Command{
 		Use:        "run WORLD",
-		SuggestFor: []string{"pomdpeval", "pomdpsim"},
+		SuggestFor: []string{"pomdpeval", "pomdpsim", "eval", "evaluate", "simulate", "sim", "play"},
 		Short:      "Play episodes in simulation and report how well a planner does",
 		Long:       "Play episodes in simulation and report how well a planner does.\n\nWORLD is " + aWorld() + ".",
 		Example: `  reckon run room1
@@ -47,7 +47,6 @@ func runCommand() *cobra.Command {
 	f.StringVar(&job.recording.trace, "trace", "", "save the episodes in `FILE`, for reckon view")
 	f.StringVar(&job.recording.gif, "gif", "", "draw the first episode in `FILE`")
 	job.register(cmd)
-	cmd.SetFlagErrorFunc(translateFlag)
 	plannerFlags(cmd, &job.options)
 	return cmd
 }

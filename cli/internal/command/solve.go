@@ -70,7 +70,6 @@ WORLD is ` + aWorld() + ".",
 		Args: oneArgument(aWorld()),
 		RunE: func(cmd *cobra.Command, args []string) error { return job.run(cmd, args[0]) },
 	}
-	cmd.SetFlagErrorFunc(translateFlag)
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&job.solver, "solver", "",
