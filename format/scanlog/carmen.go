@@ -13,6 +13,9 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/reckon/reckon/robot/localise"
 )
 
@@ -43,7 +46,7 @@ func readCarmen(r io.Reader, options Options, yield func(*Reading) bool) error {
 	if err != nil {
 		return err
 	}
-	lines := bufio.NewScanner(r)
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, MaxLine)
 	var (
 		line    carmenLine
@@ -103,7 +106,6 @@ type carmenLine struct {
 }
 
 func (l *carmenLine) split(text []byte) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	*l = carmenLine{words: slices.AppendSeq(l.words[:0], bytes.FieldsSeq(text)), next: 1}
 }
 

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/reckon/reckon/internal/mcap"
 	"github.com/reckon/reckon/internal/ros"
 	"github.com/reckon/reckon/internal/testkit"
@@ -107,6 +109,7 @@ func TestCarmenLogsHoweverTheyAreSaved(t *testing.T) {
 		"plain":      carmenLog,
 		"gzip":       zipped.String(),
 		"windows":    "\ufeff" + strings.NewReplacer("\n", "\r\n\r\n", " ", "\t").Replace(strings.ToLower(carmenLog)),
+		"utf-16":     testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(carmenLog)),
 		"cut":        carmenLog + "FLASER 3 1.4 2 81.9 1.1 2",
 		"robotlaser": fmt.Sprintf(robotLaser, 1.5, 1.0, 0.25) + carmenLog + fmt.Sprintf(robotLaser, 1.4, 1.1, 0.5),
 	} {

@@ -124,3 +124,15 @@ func TestWritersShareAFolder(t *testing.T) {
 		t.Errorf("the folder has %d files", len(files))
 	}
 }
+
+// FuzzEntry holds that any file gives the right result, and that any payload is a value or an error.
+func FuzzEntry(f *testing.F) {
+	f.Setenv(Variable, f.TempDir())
+	payload := encode([]float32{1, 1})
+	f.Add(slices.Concat([]byte(header), entryOf(1).checksum(payload), payload), payload)
+	f.Fuzz(func(t *testing.T, file, payload []byte) {
+		testkit.Must(0, os.WriteFile(entryOf(1).path(), file, 0o600))
+		computes(t, 1)
+		_, _ = decode[[]float32](payload)
+	})
+}

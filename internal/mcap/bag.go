@@ -7,25 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/reckon/reckon/internal/atomicfile"
 )
 
 // MaxTopics is the most that a bag may have.
 const MaxTopics = 1 << 16
-
-const metadataName = "metadata.yaml"
 
 // How the bags that cannot be read begin.
 const (
@@ -35,12 +31,13 @@ const (
 
 // Detect reports whether a file with this name and start is a bag of any kind, or its metadata.
 func Detect(name string, start []byte) bool {
-	for _, magic := range []string{Magic, ros1Magic, sqliteMagic, "rosbag2_bagfile_information:"} {
+	for _, magic := range []string{Magic, ros1Magic, sqliteMagic} {
 		if bytes.HasPrefix(start, []byte(magic)) {
 			return true
 		}
 	}
-	return isStorage(name)
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start) // as far as it is text
+	return isStorage(name) || bytes.HasPrefix(text, []byte("rosbag2_bagfile_information:"))
 }
 
 func isStorage(name string) bool {
@@ -77,60 +74,6 @@ func Open(name string) (*Bag, error) {
 	}
 	atomicfile.Protect(b.Files...)
 	return b, checkFormat(b.Files[0])
-}
-
-// filesIn returns the files that a folder's metadata lists. A recorder that was
-// killed leaves none, and then they are taken in the order of their numbers.
-func filesIn(folder string) (files []string, err error) {
-	names, err := listed(filepath.Join(folder, metadataName))
-	if errors.Is(err, fs.ErrNotExist) {
-		var entries []fs.DirEntry
-		entries, err = os.ReadDir(folder)
-		for _, entry := range entries {
-			if isStorage(entry.Name()) && !strings.HasPrefix(entry.Name(), ".") {
-				names = append(names, entry.Name())
-			}
-		}
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-		partNumber := regexp.MustCompile(`_\d+\.`)
-		stem := func(name string) string { return partNumber.ReplaceAllString(name, ".") }
-		if i := slices.IndexFunc(names, func(name string) bool { return stem(name) != stem(names[0]) }); i >= 0 {
-			return nil, fmt.Errorf("%s holds several bags, such as %s and %s; name one", folder, names[0], names[i])
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("%s is a folder, but not a bag's: it has no .mcap file", folder)
-	}
-	for _, name := range names {
-		files = append(files, filepath.Join(folder, name))
-	}
-	return files, nil
-}
-
-func listed(metadata string) (names []string, err error) {
-	f, err := atomicfile.Open(metadata)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	var content struct {
-		Bag struct {
-			Paths []string `yaml:"relative_file_paths"`
-		} `yaml:"rosbag2_bagfile_information"`
-	}
-	const maxMetadata = 8 << 20
-	err = yaml.NewDecoder(io.LimitReader(f, maxMetadata)).Decode(&content)
-	if err != nil || len(content.Bag.Paths) == 0 {
-		return nil, fs.ErrNotExist // it was cut off, and the files themselves say all that is needed
-	}
-	for _, name := range content.Bag.Paths {
-		// Old versions put the folder's name first.
-		names = append(names, path.Base(strings.ReplaceAll(name, `\`, "/")))
-	}
-	return names, nil
 }
 
 func checkFormat(file string) error {

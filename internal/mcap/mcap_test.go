@@ -15,6 +15,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/reckon/reckon/internal/testkit"
 )
@@ -135,14 +137,38 @@ func TestMemoryDoesNotGrowWithAChunk(t *testing.T) {
 	}
 }
 
+const twoFiles = "rosbag2_bagfile_information:\n  relative_file_paths: [old/b.mcap, a.mcap]"
+
+func TestMetadataAsWindowsSavesIt(t *testing.T) {
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		saved := testkit.Must(e.NewEncoder().Bytes([]byte(strings.ReplaceAll(twoFiles, "\n", "\r\n"))))
+		if names := listed(bytes.NewReader(saved)); !Detect(metadataName, saved[:64]) || fmt.Sprint(names) != "[b.mcap a.mcap]" {
+			t.Errorf("%v gives %v", e, names)
+		}
+	}
+}
+
+// FuzzMetadata holds that no name leads into another folder.
+func FuzzMetadata(f *testing.F) {
+	f.Add(twoFiles)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, name := range listed(strings.NewReader(text)) {
+			if len(name) > 1 && strings.ContainsAny(name, `/\`) {
+				t.Fatal(name)
+			}
+		}
+	})
+}
+
 func TestFolders(t *testing.T) {
 	part := func(data string) string { return string(file(definitions, message(data))) }
 	for want, files := range map[string]map[string]string{
 		"abc 1": {"run_2.mcap": part("b"), "run_10.mcap": strings.TrimSuffix(part("c"), string(file()[33:])), "run_1.mcap": part("a")},
 		"ba 0": {
 			"a.mcap": part("a"), "b.mcap": part("b"), "c.mcap": part("c"),
-			metadataName: "rosbag2_bagfile_information:\n  relative_file_paths: [old/b.mcap, a.mcap]",
+			metadataName: twoFiles,
 		},
+		"lacks the file b.mcap": {"a.mcap": part("a"), metadataName: twoFiles},
 		"several bags":          {"monday.mcap": part("a"), "tuesday.mcap": part("b")},
 		"no .mcap file":         {"notes.txt": ""},
 		"SQLite, which reckon ": {"run_0.db3": sqliteMagic},
