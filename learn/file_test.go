@@ -20,8 +20,8 @@ import (
 )
 
 // packed returns a learned file with these contents.
-func packed(value []byte) []byte {
-	file := bytes.NewBufferString(learn.Magic + "2\n")
+func packed(format int, value []byte) []byte {
+	file := bytes.NewBufferString(fmt.Sprintf("%s%d\n", learn.Magic, format))
 	zw := testkit.Must(gzip.NewWriterLevel(file, gzip.BestSpeed))
 	testkit.Must(zw.Write(value))
 	testkit.Must(0, zw.Close())
@@ -34,7 +34,7 @@ func unpacked(file []byte) []byte {
 }
 
 func TestAFilePastTheLimitIsRefused(t *testing.T) {
-	file := packed(append(unpacked(save(fit(t, walk(10, 1), onlyMap))), make([]byte, 256<<20)...))
+	file := packed(3, append(unpacked(save(fit(t, walk(10, 1), onlyMap))), make([]byte, 256<<20)...))
 	if _, err := learn.Read(t.Context(), bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), "at most 256 MB") {
 		t.Errorf("got %v", err)
 	}
@@ -42,10 +42,11 @@ func TestAFilePastTheLimitIsRefused(t *testing.T) {
 
 // It changes what is inside the compression, whose checksum would stop all else.
 func FuzzRead(f *testing.F) {
-	f.Add(unpacked(save(fit(f, walk(6, 1), learn.Config{Goal: []string{"left=true"}}))))
-	f.Add(unpacked(testkit.Must(os.ReadFile("testdata/format2.learned"))))
-	f.Fuzz(func(t *testing.T, value []byte) {
-		m, err := learn.Read(t.Context(), bytes.NewReader(packed(value)))
+	f.Add(3, unpacked(save(fit(f, walk(6, 1), learn.Config{Goal: []string{"left=true"}}))))
+	f.Add(3, unpacked(testkit.Must(os.ReadFile("testdata/format3.learned"))))
+	f.Add(2, unpacked(testkit.Must(os.ReadFile("testdata/format2.learned"))))
+	f.Fuzz(func(t *testing.T, format int, value []byte) {
+		m, err := learn.Read(t.Context(), bytes.NewReader(packed(format, value)))
 		if err != nil {
 			return
 		}
