@@ -217,7 +217,11 @@ func (b *bagReader) read(m *mcap.Message, to *Reading) (gap time.Duration, err e
 	if err := decode(m, &b.scan); err != nil {
 		return 0, err
 	}
-	b.scan.Fill(&to.Scan)
+	to.Scan = localise.Scan{
+		AngleMin: float64(b.scan.AngleMin), AngleIncrement: float64(b.scan.AngleIncrement),
+		RangeMin: float64(b.scan.RangeMin), RangeMax: float64(b.scan.RangeMax),
+		Ranges: b.scan.AppendRanges(to.Scan.Ranges[:0]),
+	}
 	stamp := stampOf(&b.scan.Header, m)
 	to.Time = time.Unix(0, stamp)
 	if err := b.catchUp(stamp, m.Time); err != nil {
@@ -230,14 +234,15 @@ func (b *bagReader) read(m *mcap.Message, to *Reading) (gap time.Duration, err e
 	if err != nil {
 		return 0, fmt.Errorf("it has no odometry: %w", err)
 	}
-	to.Odometry = pose.Planar()
+	to.Odometry = localise.Pose(pose.Planar())
 	if b.Mount != nil {
 		to.Scan.Mount = *b.Mount
 		return gap, nil
 	}
 	lidar, _, err := b.tree.Lookup(b.base, b.scan.Header.FrameID, stamp)
 	if err == nil {
-		to.Scan.Mount, err = lidar.Mount()
+		to.Scan.Mount.Pose = localise.Pose(lidar.Planar())
+		to.Scan.Mount.UpsideDown, err = lidar.UpsideDown()
 	}
 	return gap, err
 }

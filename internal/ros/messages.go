@@ -5,11 +5,7 @@
 // the JSON names that rosbridge gives them.
 package ros
 
-import (
-	"encoding/json"
-
-	"github.com/reckon/reckon/robot/localise"
-)
+import "encoding/json"
 
 // The messages' types, as ROS 2 names them.
 const (
@@ -67,6 +63,9 @@ type Pose struct {
 
 // Transform returns the transform that leads to p.
 func (p Pose) Transform() Transform { return Transform{p.Position, p.Orientation} }
+
+// Pose2D is geometry_msgs/Pose2D.
+type Pose2D struct{ X, Y, Theta float64 }
 
 // PoseWithCovariance is geometry_msgs/PoseWithCovariance.
 type PoseWithCovariance struct {
@@ -127,12 +126,10 @@ type LaserScan struct {
 	Intensities    []float32 `json:"intensities"`
 }
 
-// Fill makes a scan of s, reusing the memory of its ranges. It leaves the Mount.
-func (s *LaserScan) Fill(scan *localise.Scan) {
-	scan.AngleMin, scan.AngleIncrement = float64(s.AngleMin), float64(s.AngleIncrement)
-	scan.RangeMin, scan.RangeMax = float64(s.RangeMin), float64(s.RangeMax)
-	scan.Ranges = scan.Ranges[:0]
+// AppendRanges appends the scan's ranges to dst.
+func (s *LaserScan) AppendRanges(dst []float64) []float64 {
 	for _, r := range s.Ranges {
-		scan.Ranges = append(scan.Ranges, float64(r))
+		dst = append(dst, float64(r))
 	}
+	return dst
 }

@@ -12,40 +12,40 @@ import (
 	"time"
 
 	"github.com/reckon/reckon/internal/testkit"
-	"github.com/reckon/reckon/robot/localise"
 )
 
-func add(tree *Tree, parent, child string, seconds int32, pose localise.Pose) {
+func add(tree *Tree, parent, child string, seconds int32, pose Pose2D) {
 	m := TFMessage{[]TransformStamped{{Header{Time{Sec: seconds}, parent}, child, FromPlanar(pose)}}}
 	testkit.Must(0, tree.Add(&m, seconds < 0))
 }
 
 func TestTreeInterpolatesAcrossBranches(t *testing.T) {
 	var tree Tree
-	add(&tree, "map", "/odom", 1, localise.Pose{X: 9})
-	add(&tree, "odom", "base", 3, localise.Pose{X: 2, Theta: -3})
-	add(&tree, "odom", "base", 1, localise.Pose{Theta: 3})
-	add(&tree, "base", "laser", -1, localise.Pose{X: 0.5})
-	add(&tree, "base", "camera", 1, localise.Pose{Y: 1, Theta: math.Pi / 2})
+	add(&tree, "map", "/odom", 1, Pose2D{X: 9})
+	add(&tree, "odom", "base", 3, Pose2D{X: 2, Theta: -3})
+	add(&tree, "odom", "base", 1, Pose2D{Theta: 3})
+	add(&tree, "base", "laser", -1, Pose2D{X: 0.5})
+	add(&tree, "base", "camera", 1, Pose2D{Y: 1, Theta: math.Pi / 2})
 	for _, c := range []struct {
 		reference, frame string
 		seconds          int64
-		want             localise.Pose
+		want             Pose2D
 		gap              time.Duration
 	}{
-		{"odom", "laser", 2, localise.Pose{X: 0.5, Theta: math.Pi}, 0}, // by the short way round
-		{"camera", "/laser", 99, localise.Pose{X: -1, Y: -0.5, Theta: -math.Pi / 2}, 0},
-		{"map", "base", 5, localise.Pose{X: 11, Theta: -3}, 2 * time.Second},
+		{"odom", "laser", 2, Pose2D{X: 0.5, Theta: math.Pi}, 0}, // by the short way round
+		{"camera", "/laser", 99, Pose2D{X: -1, Y: -0.5, Theta: -math.Pi / 2}, 0},
+		{"map", "base", 5, Pose2D{X: 11, Theta: -3}, 2 * time.Second},
 	} {
 		got, gap, err := tree.Lookup(c.reference, c.frame, c.seconds*1e9)
-		if off := got.Planar().To(c.want); err != nil || gap != c.gap || math.Hypot(off.X, off.Y)+math.Abs(off.Theta) > 1e-9 {
+		off := got.Inverse().Compose(FromPlanar(c.want)).Planar()
+		if err != nil || gap != c.gap || math.Hypot(off.X, off.Y)+math.Abs(off.Theta) > 1e-9 {
 			t.Errorf("%v: got %v, %v, %v", c, got.Planar(), gap, err)
 		}
 	}
 	if odom, base, _ := tree.OdometryFrames("laser"); odom != "odom" || base != "base" {
 		t.Error(odom, base)
 	}
-	add(&tree, "laser", "map", 1, localise.Pose{}) // a loop must not hang
+	add(&tree, "laser", "map", 1, Pose2D{}) // a loop must not hang
 	if _, _, err := tree.Lookup("base", "moon", 0); !errors.Is(err, ErrNoTransform) {
 		t.Error(err)
 	}
@@ -57,7 +57,7 @@ func TestTreeInterpolatesAcrossBranches(t *testing.T) {
 func TestTrackIsBoundedAndSurvivesPausesAndRestarts(t *testing.T) {
 	var track Track
 	put := func(seconds float64) {
-		testkit.Must(0, track.Add(int64(seconds*1e9), FromPlanar(localise.Pose{X: seconds})))
+		testkit.Must(0, track.Add(int64(seconds*1e9), FromPlanar(Pose2D{X: seconds})))
 	}
 	at := func(seconds float64) float64 {
 		got, _, _ := track.At(int64(seconds * 1e9))
@@ -78,11 +78,13 @@ func TestTrackIsBoundedAndSurvivesPausesAndRestarts(t *testing.T) {
 
 func TestMount(t *testing.T) {
 	for rotation, want := range map[Quaternion]string{
-		{X: 1}:           "{{0 0 0} true} <nil>",
-		{Y: 1}:           "{{0 0 3.141592653589793} true} <nil>",
+		{X: 1}:           "{0 0 0} true <nil>",
+		{Y: 1}:           "{0 0 3.141592653589793} true <nil>",
 		{Y: 0.6, W: 0.8}: "tilted by 74°",
 	} {
-		if got := fmt.Sprint(Transform{Rotation: rotation}.Mount()); !strings.Contains(got, want) {
+		lidar := Transform{Rotation: rotation}
+		upsideDown, err := lidar.UpsideDown()
+		if got := fmt.Sprint(lidar.Planar(), upsideDown, err); !strings.Contains(got, want) {
 			t.Errorf("%v: %s", rotation, got)
 		}
 	}
@@ -92,9 +94,7 @@ func TestScansFromRosbridge(t *testing.T) {
 	for _, stamp := range []string{`{"sec":3,"nanosec":4}`, `{"secs":3,"nsecs":4}`} {
 		var m LaserScan
 		testkit.Must(0, json.Unmarshal([]byte(`{"header":{"stamp":`+stamp+`},"range_max":8,"ranges":[1.5,null]}`), &m))
-		var scan localise.Scan
-		m.Fill(&scan)
-		if m.Header.Stamp.Nanoseconds() != 3e9+4 || !scan.Returned(0) || scan.Returned(1) {
+		if m.Header.Stamp.Nanoseconds() != 3e9+4 || !slices.Equal(m.AppendRanges(nil), []float64{1.5, 0}) {
 			t.Error(m)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
-
-	"github.com/reckon/reckon/robot/localise"
 )
 
 // Identity is the transform that changes nothing.
@@ -62,24 +60,24 @@ func (t Transform) towards(u Transform, share float64) Transform {
 }
 
 // Planar returns t as seen from above.
-func (t Transform) Planar() localise.Pose {
+func (t Transform) Planar() Pose2D {
 	ahead := t.Rotation.rotate(r3.Vec{X: 1})
-	return localise.Pose{X: t.Translation.X, Y: t.Translation.Y, Theta: math.Atan2(ahead.Y, ahead.X)}
+	return Pose2D{X: t.Translation.X, Y: t.Translation.Y, Theta: math.Atan2(ahead.Y, ahead.X)}
 }
 
 // FromPlanar returns the transform that leads to a pose on the floor.
-func FromPlanar(p localise.Pose) Transform {
+func FromPlanar(p Pose2D) Transform {
 	sin, cos := math.Sincos(p.Theta / 2)
 	return Transform{Vector3{X: p.X, Y: p.Y}, Quaternion{Z: sin, W: cos}}
 }
 
-// Mount returns the mount of a lidar whose transform in the robot's base is t.
+// UpsideDown reports whether a lidar whose transform in the robot's base is t is rolled over.
 // It refuses one that is too far from level to see the walls of a floor plan.
-func (t Transform) Mount() (localise.Mount, error) {
+func (t Transform) UpsideDown() (bool, error) {
 	const mostTilt = 20 // degrees
 	up := t.Rotation.rotate(r3.Vec{Z: 1}).Z
 	if tilt := math.Acos(min(math.Abs(up), 1)) * 180 / math.Pi; tilt > mostTilt {
-		return localise.Mount{}, fmt.Errorf("the lidar is tilted by %.0f°, but must be within %d° of level", tilt, mostTilt)
+		return false, fmt.Errorf("the lidar is tilted by %.0f°, but must be within %d° of level", tilt, mostTilt)
 	}
-	return localise.Mount{Pose: t.Planar(), UpsideDown: up < 0}, nil
+	return up < 0, nil
 }

@@ -40,12 +40,16 @@ func (s *session) takeScan(m *ros.LaserScan) error {
 	if s.lag >= live.MaxAge {
 		return nil
 	}
-	scan := new(robot.Scan)
-	m.Fill(scan)
+	scan := &robot.Scan{
+		AngleMin: float64(m.AngleMin), AngleIncrement: float64(m.AngleIncrement),
+		RangeMin: float64(m.RangeMin), RangeMax: float64(m.RangeMax),
+		Ranges: m.AppendRanges(nil),
+	}
 	lidar, _, err := s.tree.Lookup(s.wheels.baseFrame, cmp.Or(s.lidarFrame, s.wheels.baseFrame), stamp)
 	switch {
 	case err == nil:
-		if scan.Mount, err = lidar.Mount(); err != nil {
+		scan.Mount.Pose = fromAbove(lidar)
+		if scan.Mount.UpsideDown, err = lidar.UpsideDown(); err != nil {
 			return err
 		}
 	case s.now.Sub(s.firstScanAt) < answerTime:

@@ -52,7 +52,7 @@ func (w *wheels) add(source string, stamp int64, raw robot.Pose) bool {
 		w.shift = w.shift.Compose(w.raw).Compose(raw.Inverse())
 	}
 	w.source, w.raw, w.newest = source, raw, stamp
-	return w.track.Add(stamp, ros.FromPlanar(w.shift.Compose(raw))) == nil
+	return w.track.Add(stamp, fromPlanar(w.shift.Compose(raw))) == nil
 }
 
 // at returns the pose at a stamp. Past the newest, the base is taken to go on as it went,
@@ -60,7 +60,7 @@ func (w *wheels) add(source string, stamp int64, raw robot.Pose) bool {
 func (w *wheels) at(stamp int64) robot.Pose {
 	known := func(stamp int64) robot.Pose {
 		t, _, _ := w.track.At(stamp) // an empty track gives the origin
-		return t.Planar()
+		return fromAbove(t)
 	}
 	if stamp <= w.newest {
 		return known(stamp)
@@ -111,7 +111,7 @@ func planar(t ros.Transform) (robot.Pose, error) {
 		return robot.Pose{}, errPose
 	}
 	t.Rotation = ros.Quaternion{X: q.X / length, Y: q.Y / length, Z: q.Z / length, W: q.W / length}
-	return t.Planar(), nil
+	return fromAbove(t), nil
 }
 
 func (s *session) takeOdometry(message []byte) error {
@@ -168,7 +168,10 @@ func (b *Bridge) odomInMap(pose robot.Pose, stamp int64) robot.Pose {
 	origin := w.shift // of the odom frame, in the track's
 	// A filter may publish the base's transform, which then differs from the wheels' odometry.
 	if base, gap, err := b.tree.Lookup(w.odomFrame, w.baseFrame, stamp); err == nil && gap < live.MaxAge {
-		origin = w.at(stamp - int64(gap)).Compose(base.Planar().Inverse())
+		origin = w.at(stamp - int64(gap)).Compose(fromAbove(base).Inverse())
 	}
 	return pose.Compose(w.at(stamp).To(origin))
 }
+
+func fromAbove(t ros.Transform) robot.Pose  { return robot.Pose(t.Planar()) }
+func fromPlanar(p robot.Pose) ros.Transform { return ros.FromPlanar(ros.Pose2D(p)) }

@@ -38,7 +38,7 @@ func header(stamp int64, frame string) ros.Header {
 }
 
 func spatial(p robot.Pose) ros.Pose {
-	t := ros.FromPlanar(p)
+	t := fromPlanar(p)
 	return ros.Pose{Position: t.Translation, Orientation: t.Rotation}
 }
 
@@ -93,7 +93,7 @@ func (s *session) publishReport(r *live.Report) {
 	s.publish(tfTopic, ros.TFMessage{Transforms: []ros.TransformStamped{{
 		Header:       header(stamp+int64(transformTolerance), s.mapFrame),
 		ChildFrameID: s.wheels.odomFrame,
-		Transform:    ros.FromPlanar(s.odomInMap(r.Estimate.Pose, stamp)),
+		Transform:    fromPlanar(s.odomInMap(r.Estimate.Pose, stamp)),
 	}}})
 	s.publish(poseTopic, ros.PoseWithCovarianceStamped{
 		Header: header(stamp, s.mapFrame),

@@ -67,7 +67,7 @@ func TestARecordingOfTheRealServer(t *testing.T) {
 		}
 		byTF := tf.Transforms[0].Transform.Compose(odometry.Msg.Pose.Pose.Transform())
 		for what, p := range map[string]ros.Transform{"/amcl_pose": pose.Pose.Pose.Transform(), "/tf": byTF} {
-			if off := truth.To(p.Planar()); math.Hypot(off.X, off.Y) > 0.06 || math.Abs(off.Theta) > 0.05 {
+			if off := truth.To(fromAbove(p)); math.Hypot(off.X, off.Y) > 0.06 || math.Abs(off.Theta) > 0.05 {
 				t.Errorf("%s is off by %+v", what, off)
 			}
 		}

@@ -274,7 +274,7 @@ var lidarMount = robot.Pose{X: 0.1, Theta: math.Pi}
 
 func link(parent, child string, stamp int64, pose robot.Pose) ros.TFMessage {
 	return ros.TFMessage{Transforms: []ros.TransformStamped{
-		{Header: header(stamp, parent), ChildFrameID: child, Transform: ros.FromPlanar(pose)},
+		{Header: header(stamp, parent), ChildFrameID: child, Transform: fromPlanar(pose)},
 	}}
 }
 
