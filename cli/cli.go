@@ -30,11 +30,12 @@ type Extension struct {
 // Actions and observations cross the line protocol as the JSON of their Go types.
 // A command that is given the name first warns of what [reckontest.CheckBriefly] finds.
 func World[S, A, O any](name string, m reckon.Model[S, A, O]) Extension {
-	open := func() (worlds.Simulation, error) { return worlds.Of(m), nil }
 	return Extension{
-		register: func() { worlds.Register(name, open) },
-		world:    name,
-		check:    func() error { return reckontest.CheckBriefly(m) },
+		register: func() {
+			worlds.Register(name, func() (worlds.Simulation, error) { return worlds.Of(m), nil })
+		},
+		world: name,
+		check: func() error { return reckontest.CheckBriefly(m) },
 	}
 }
 

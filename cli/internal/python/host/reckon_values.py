@@ -145,7 +145,8 @@ def keys(values: Sequence[Any]) -> bytes:
     for cache in (KEYS, KEYS_BY_CONTENTS):
         if len(cache) > MOST_KEYS:
             cache.clear()
-    if type(values[0]).__hash__ is not object.__hash__:  # which goes by the address, and so never recurs
+    kind: Any = type(values[0])
+    if kind.__hash__ is not object.__hash__:  # which goes by the address, and so never recurs
         with contextlib.suppress(TypeError):  # a list, a dict, an array or a plain dataclass has no hash
             return packed("Q", gather(KEYS, values))
     found = contents(values)
@@ -167,7 +168,7 @@ def contents(values: Sequence[Any]) -> Sequence[Any]:
         if not others and only_attributes:
             return list(zip(repeat(kind), map(pickle.dumps, map(vars, values))))
         if not others and is_numpy(values[0]):
-            return list(map(pickle.dumps, map(kind.tolist, values)))
+            return [pickle.dumps(value.tolist()) for value in values]
         return list(map(pickle.dumps, values))
     except Exception:  # a state need not pickle, and may fail to in any way
         return list(map(hashed, values))
