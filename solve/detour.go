@@ -39,7 +39,7 @@ func (t *sampler) detour(ctx context.Context) {
 // mdpAction returns the action with the best upper bound in a state that is known, and that bound.
 func (w *worker) mdpAction(s int) (best int, value float64) {
 	for a := range w.actions {
-		if q := *w.upper.corner(int32(s), a); a == 0 || q > value {
+		if q := *w.upper.corners.at(s, a); a == 0 || q > value {
 			best, value = a, q
 		}
 	}
@@ -143,7 +143,7 @@ func (t *sampler) extend(from *waypoint, a int, value float64) *waypoint {
 		state:    t.Transition(from.state, a).Draw(&t.rand),
 		action:   a,
 		from:     from,
-		regret:   from.regret + from.discount*(value-*t.upper.corner(int32(from.state), a)),
+		regret:   from.regret + from.discount*(value-*t.upper.corners.at(from.state, a)),
 		discount: from.discount * t.Discount(),
 	}
 }

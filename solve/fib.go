@@ -5,7 +5,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
+	"github.com/reckon/reckon/internal/kernel"
 	"github.com/reckon/reckon/internal/memory"
 	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/internal/sparse"
@@ -17,132 +19,196 @@ import (
 // one step late, and so is tighter than [QMDP]. The policy has its vector for each
 // action, and the lower bound is the best blind policy's value.
 func FIB(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
-	return method{name: "fib", bytesPerPair: 24}.run(ctx, m, o, func(ctx context.Context, p *problem) Result {
-		lower, upper := p.firstBounds(ctx, cmp.Or(p.Work, math.MaxInt64))
+	how := method{name: "fib", bytesPerPair: 24, bytesPerState: lineBytes}
+	return how.run(ctx, m, o, func(ctx context.Context, p *problem) Result {
+		lower, q := p.initialBounds(ctx, cmp.Or(p.Work, math.MaxInt64))
+		upper := q.vectors(p.actions)
 		return Result{Bounds: Bounds{p.atStart(lower), p.atStart(upper)}, Policy: p.policyOf(upper)}
 	})
 }
 
-// cacheLine pads the scratch memory of one thread away from the next one's.
-type cacheLine [64]byte
-
-// fibWorker is one thread's share of a sweep of the fast informed bound.
-type fibWorker struct {
+// fibIteration is value iteration on the fast informed bound. It numbers the pairs
+// of state and action state by state, and backs them up in runs.
+type fibIteration struct {
 	*problem
-	// These are all zero between backups.
-	sums       []float64 // by observation and next action
-	isObserved []bool
+	q, next qTable
+	perRun  int
+	// kept has the successors of each run that there was room for.
+	kept    []*successors
+	room    atomic.Int64 // in bytes
+	workers []fibWorker
+}
 
-	observed []int32
-	change   span
-	work     int64
-	_        cacheLine
+// successors has the beliefs that can follow each pair of a run, each times its probability.
+type successors struct {
+	states     []int32
+	weights    []float64
+	beliefEnds []int32 // in states
+	pairEnds   []int32 // in beliefEnds
+}
+
+// fibWorker is one thread's share of a sweep.
+type fibWorker struct {
+	brancher *sparse.Brancher
+	scratch  successors
+	values   []float64 // by belief
+
+	change, size span
+	work         int64
+	_            cacheLine
 }
 
 // fib tightens QMDP's action values q, with about so much work at most.
-func (p *problem) fib(ctx context.Context, q [][]float64, work int64) {
-	const statesPerThread = 256
-	threads := min(p.Threads, 1+p.states/statesPerThread)
-	sums := p.tables.Observations * p.actions
-	affordable := sums <= sparse.MaxRows && 8*int64(threads*sums+p.states*p.actions) <= memory.Free()
-	if p.deterministic() || !affordable || ctx.Err() != nil {
-		return
+func (p *problem) fib(ctx context.Context, q qTable, work int64) qTable {
+	entries, products := p.countEntries()
+	room := memory.Free() - int64(len(q)*p.states)*lineBytes
+	if p.deterministic() || room < 0 || products*workPerFIBEntry > float64(work) {
+		return q
 	}
-	workers := make([]fibWorker, threads)
-	for i := range workers {
-		workers[i] = fibWorker{problem: p, sums: make([]float64, sums), isObserved: make([]bool, p.tables.Observations)}
+	pairs := p.states * p.actions
+	it := &fibIteration{problem: p, q: q, next: p.blankQTable()}
+	it.perRun = int(min(max(1, fibRunEntries*float64(pairs)/products), sweepRun))
+	it.kept = make([]*successors, (pairs-1)/it.perRun+1)
+	it.room.Store(min(room/2, fibBytes+fibBytesPerEntry*entries))
+	it.workers = make([]fibWorker, min(p.Threads, 1+len(it.kept)/fibRunsPerThread))
+	for i := range it.workers {
+		it.workers[i].brancher = sparse.NewBrancher(p.tables)
 	}
-	byState := make([]float64, p.states*p.actions)
-	var rest span
-	for done := false; !done; {
-		for a, values := range q {
-			for s, v := range values {
-				byState[s*p.actions+a] = v
-			}
-		}
-		for i := range workers {
-			workers[i].change = emptySpan()
-		}
-		parallel.For(threads, p.actions, func(worker, a int) {
-			w := &workers[worker]
-			for s, old := range q[a] {
-				q[a][s] = w.backup(s, a, byState)
-				w.change.add(q[a][s] - old)
-			}
-		})
-		change, spent := emptySpan(), int64(0)
-		for i := range workers {
-			change = change.union(workers[i].change)
-			spent += workers[i].work
-		}
-		rest = p.remainder(change)
-		done = spent > work || p.settled(rest, byState, spent) || ctx.Err() != nil
+	for i := range q {
+		copy(it.next[i], q[i]) // for the lanes with no action
 	}
-	for _, values := range q {
-		p.shift(values, 0, min(rest.most, 0)) // each iterate is a bound as it is
+	return it.settle(ctx, work)
+}
+
+// countEntries returns the entries of the model's matrices, and about how many pairs of
+// a transition and an observation they make.
+func (p *problem) countEntries() (entries int64, products float64) {
+	for _, action := range p.tables.Actions {
+		transitions, observations := len(action.Transition.P), len(action.Observation.P)
+		entries += int64(transitions + observations)
+		products += float64(transitions) * float64(observations) / float64(p.states)
 	}
+	return entries, products
 }
 
 // deterministic reports whether every transition is certain, so that seeing the
 // state one step late is as good as seeing it.
 func (p *problem) deterministic() bool {
-	uncertain := func(action sparse.Action) bool { return len(action.Transition.Index) > p.states }
-	return !slices.ContainsFunc(p.tables.Actions, uncertain)
+	return !slices.ContainsFunc(p.tables.Actions, func(action sparse.Action) bool { return !action.Transition.Certain() })
 }
 
-// backup returns the bound's next value for taking a in s. q has its present
-// values, by state and action.
-func (w *fibWorker) backup(s, a int, q []float64) float64 {
-	action := &w.tables.Actions[a]
-	future := 0.0
-	for _, row := range w.tables.ByVisible(action.Transition.Row(s)) {
-		future += w.informed(row, &action.Observation, q)
+// settle sweeps until the values are good enough for an initial bound. Every iterate is a bound.
+func (it *fibIteration) settle(ctx context.Context, work int64) qTable {
+	var rest span
+	for done := false; !done; {
+		change, size, spent := it.sweep(ctx)
+		if ctx.Err() != nil { // the sweep may have left runs out
+			break
+		}
+		it.q, it.next = it.next, it.q
+		rest = it.remainder(change)
+		done = spent > work || it.settled(rest, size, spent)
 	}
-	return action.Reward[s] + w.tables.Discount*future
-}
-
-// informed returns what some next states with one visible value are worth, if the
-// best action is taken after each observation.
-func (w *fibWorker) informed(states sparse.Row, observation *sparse.Matrix, q []float64) (value float64) {
-	n := w.actions
-	if len(states.Index) == 1 { // no observation has anything to add
-		w.work += int64(n + workPerFIBEntry)
-		return states.P[0] * largest(q[int(states.Index[0])*n:][:n])
-	}
-	observed := w.observed[:0]
-	for k, next := range states.Index {
-		values := q[int(next)*n:][:n]
-		observations := observation.Row(int(next))
-		for j, o := range observations.Index {
-			if !w.isObserved[o] {
-				w.isObserved[o] = true
-				observed = append(observed, o)
-			}
-			chance := states.P[k] * observations.P[j]
-			sums := w.sums[int(o)*n:][:len(values)]
-			for b, v := range values {
-				sums[b] += chance * v
+	if rest.most < 0 { // so no state is idle
+		for s := range it.states {
+			for a := range it.actions {
+				*it.q.at(s, a) += rest.most
 			}
 		}
-		w.work += int64((n + workPerFIBEntry) * len(observations.Index))
 	}
-	for _, o := range observed {
-		sums := w.sums[int(o)*n:][:n]
-		value += largest(sums)
-		clear(sums)
-		w.isObserved[o] = false
-	}
-	w.observed = observed
-	return value
+	return it.q
 }
 
-// largest is slices.Max, which is slower for minding NaNs and the sign of 0.
-func largest(values []float64) float64 {
-	most := values[0]
-	for _, v := range values[1:] {
-		if v > most {
-			most = v
+// sweep backs up every pair into it.next. It returns the spans of the changes and of
+// the values, and the work of all sweeps so far.
+func (it *fibIteration) sweep(ctx context.Context) (change, size span, work int64) {
+	for i := range it.workers {
+		it.workers[i].change = emptySpan()
+		it.workers[i].size = emptySpan()
+	}
+	parallel.For(len(it.workers), len(it.kept), func(worker, run int) {
+		if ctx.Err() == nil {
+			it.backUp(&it.workers[worker], run)
+		}
+	})
+	change, size = emptySpan(), emptySpan()
+	for i := range it.workers {
+		change = change.union(it.workers[i].change)
+		size = size.union(it.workers[i].size)
+		work += it.workers[i].work
+	}
+	return change, size, work
+}
+
+// backUp backs up a run's pairs: after each belief that can follow, the best action is taken.
+func (it *fibIteration) backUp(w *fibWorker, run int) {
+	after := it.successorsOf(w, run)
+	values := slices.Grow(w.values[:0], len(after.beliefEnds))[:len(after.beliefEnds)]
+	for i := range values {
+		values[i] = noValue
+	}
+	for _, part := range it.q {
+		if len(values) > 0 {
+			kernel.Maxima(part, after.states, after.weights, after.beliefEnds, values)
 		}
 	}
-	return most
+	s, a := run*it.perRun/it.actions, run*it.perRun%it.actions
+	belief := int32(0)
+	for _, end := range after.pairEnds {
+		future := 0.0
+		for ; belief < end; belief++ {
+			future += values[belief]
+		}
+		value := it.Reward(s, a) + it.Discount()*future
+		*it.next.at(s, a) = value
+		w.change.add(value - *it.q.at(s, a))
+		w.size.add(value)
+		if a++; a == it.actions {
+			s++
+			a = 0
+		}
+	}
+	w.values = values
+	w.work += int64(workPerFIBEntry*len(it.q)*(len(after.states)+len(values)) + workPerPair*len(after.pairEnds))
+}
+
+// successorsOf returns a run's successors, and keeps them for later sweeps if there is room.
+func (it *fibIteration) successorsOf(w *fibWorker, run int) *successors {
+	if it.kept[run] != nil {
+		return it.kept[run]
+	}
+	all := &w.scratch
+	*all = successors{all.states[:0], all.weights[:0], all.beliefEnds[:0], all.pairEnds[:0]}
+	certain := sparse.Row{Index: []int32{0}, P: []float64{1}}
+	for pair := run * it.perRun; pair < min((run+1)*it.perRun, it.states*it.actions); pair++ {
+		certain.Index[0] = int32(pair / it.actions)
+		_, branches := w.brancher.Branches(certain, pair%it.actions)
+		w.work += workPerBranch * int64(len(branches))
+		all.add(branches)
+	}
+	w.work += workPerBranchState * int64(len(all.states))
+	if bytes := 12*len(all.states) + 4*len(all.beliefEnds) + 4*len(all.pairEnds); it.room.Add(-int64(bytes)) >= 0 {
+		it.kept[run] = &successors{
+			slices.Clone(all.states), slices.Clone(all.weights), slices.Clone(all.beliefEnds), slices.Clone(all.pairEnds),
+		}
+	}
+	return all
+}
+
+// add appends a pair's branches. Those in a row with the same belief are stored as one.
+func (s *successors) add(branches []sparse.Branch) {
+	chance := 0.0
+	for i, b := range branches {
+		chance += b.P
+		if i+1 < len(branches) && b.Belief.Equal(branches[i+1].Belief) {
+			continue
+		}
+		s.states = append(s.states, b.Belief.Index...)
+		for _, p := range b.Belief.P {
+			s.weights = append(s.weights, chance*p)
+		}
+		s.beliefEnds = append(s.beliefEnds, int32(len(s.states)))
+		chance = 0
+	}
+	s.pairEnds = append(s.pairEnds, int32(len(s.beliefEnds)))
 }

@@ -64,17 +64,15 @@ type edge struct {
 func (e *edge) gap() float64 { return e.upper - e.lower }
 
 // pointBased is what SARSOP and PBVI take to start. For each pair of state and
-// action there are both first bounds, the corners, and a lane of a tile, of which
-// the last two come in whole lines.
-func pointBased(name string, m *tabular.Model) method {
-	const lines = 2 * 64
-	actions := int64(len(m.Actions()))
-	return method{name: name, bytesPerPair: 8 + 8 + 8 + 4 + lines/actions, bytesPerStateAndThread: 64}
+// action there are both initial bounds and a lane of a tile, of which the last two
+// come in whole lines.
+func pointBased(name string) method {
+	return method{name: name, bytesPerPair: 8 + 8 + 4, bytesPerState: 2 * lineBytes, bytesPerStateAndThread: 64}
 }
 
 func newGraph(ctx context.Context, p *problem) *graph {
 	p.rough = p.hidden > 1 // trials make up for it
-	blind, q := p.firstBounds(ctx, fibWork)
+	blind, q := p.initialBounds(ctx, fibWork)
 	g := &graph{
 		problem: p, lower: newLowerBound(p, blind), upper: newUpperBound(p, q), byHash: map[uint64]*node{},
 		mostVectors: pruningVectors, mostPoints: pruningPoints,

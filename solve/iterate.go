@@ -98,7 +98,7 @@ func (it *iteration) settle(ctx context.Context) span {
 	for {
 		it.sweep()
 		rest := it.remainder(it.change)
-		if it.settled(rest, it.values, it.work()) || ctx.Err() != nil {
+		if it.settled(rest, spanOf(it.values), it.work()) || ctx.Err() != nil {
 			return rest
 		}
 	}
@@ -116,10 +116,10 @@ func (p *problem) remainder(change span) span {
 	return span{change.least * p.tail, change.most * p.tail}
 }
 
-// settled reports whether values with this remainder, after so much work, are good enough for a first bound.
-func (p *problem) settled(rest span, values []float64, work int64) bool {
+// settled reports whether values with this span and remainder, after so much work, are good enough for a first bound.
+func (p *problem) settled(rest span, values span, work int64) bool {
 	enough := firstShare * min(p.Precision, coarsestFirst*p.defaultPrecision())
-	size := spanOf(values).size()
+	size := values.size()
 	if p.rough && work > quickWork {
 		enough = max(enough, roughShare*size)
 	}

@@ -49,8 +49,8 @@ func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 	parallel.For(p.Threads, p.visible, func(_, x int) {
 		l.stores[x].rows = p.hidden
 		best := math.Inf(-1)
-		for a, values := range blind {
-			v := &alpha{Vector: tabular.Vector{Action: a, Visible: x, Values: values[p.first(x):][:p.hidden]}}
+		for i, values := range blind {
+			v := &alpha{Vector: tabular.Vector{Action: p.distinct[i], Visible: x, Values: values[p.first(x):][:p.hidden]}}
 			l.add(v)
 			sum := 0.0
 			for _, value := range v.Values {

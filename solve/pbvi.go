@@ -17,7 +17,7 @@ import (
 // values settle, and then adds each one's successor that is farthest from the
 // set. It backs up the upper bound too, but is not guided by it.
 func PBVI(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
-	return pointBased("pbvi", m).run(ctx, m, o, func(ctx context.Context, p *problem) Result {
+	return pointBased("pbvi").run(ctx, m, o, func(ctx context.Context, p *problem) Result {
 		g := newGraph(ctx, p)
 		for grown := true; grown && g.open(ctx); {
 			g.passes(ctx, roughPasses)

@@ -22,6 +22,8 @@ type problem struct {
 	roots                            []sparse.Branch
 	// idle lists the states that no action leaves or is paid in, whose value is 0.
 	idle []int32
+	// distinct lists the actions that do not repeat the transitions and rewards of the one before.
+	distinct []int
 	// tail is at least the expected discounted number of steps after the first.
 	tail float64
 
@@ -37,13 +39,19 @@ type problem struct {
 // method is what sets one solver apart before it runs.
 type method struct {
 	name string
-	// The memory that it takes to get to a first result, beside bytesPerState.
-	bytesPerPair, bytesPerStateAndThread int64
-	takesHorizon, takesEndless           bool
+	// The memory that it takes to get to a first result, beside commonBytesPerState.
+	bytesPerPair, bytesPerState, bytesPerStateAndThread int64
+	takesHorizon, takesEndless                          bool
 }
 
-// bytesPerState is for two copies of the states' values, and the start belief.
-const bytesPerState = 32
+// commonBytesPerState is for two copies of the states' values, and the start belief.
+const commonBytesPerState = 32
+
+// lineBytes is the size of a cache line, and of one state's line in a kernel's table.
+const lineBytes = 64
+
+// cacheLine pads the scratch memory of one thread away from the next one's.
+type cacheLine [lineBytes]byte
 
 // run checks that a method can take a model, and solves it while memory lasts.
 func (how method) run(
@@ -83,7 +91,8 @@ func (how method) newProblem(ctx context.Context, m *tabular.Model, o Options) (
 		Model: m, Options: o, tables: t, tail: t.Discount / (1 - t.Discount),
 		states: t.States(), actions: len(t.Actions), visible: t.States() / t.Hidden, hidden: t.Hidden,
 	}
-	perState := bytesPerState + how.bytesPerPair*int64(p.actions) + how.bytesPerStateAndThread*int64(o.Threads)
+	perState := commonBytesPerState + how.bytesPerState
+	perState += how.bytesPerPair*int64(p.actions) + how.bytesPerStateAndThread*int64(o.Threads)
 	if err := memory.Check("the first bounds of "+how.name, perState*int64(p.states)); err != nil {
 		return nil, err
 	}
@@ -91,6 +100,11 @@ func (how method) newProblem(ctx context.Context, m *tabular.Model, o Options) (
 	for s := range p.states {
 		if t.Idle(s) {
 			p.idle = append(p.idle, int32(s))
+		}
+	}
+	for a := range p.actions {
+		if !t.Repeats(a) {
+			p.distinct = append(p.distinct, a)
 		}
 	}
 	p.measureRewards()
@@ -110,8 +124,8 @@ func (how method) newProblem(ctx context.Context, m *tabular.Model, o Options) (
 func (p *problem) measureRewards() {
 	p.rewards = emptySpan()
 	p.smallest = math.Inf(1)
-	for _, action := range p.tables.Actions {
-		for _, reward := range action.Reward {
+	for _, a := range p.distinct {
+		for _, reward := range p.tables.Actions[a].Reward {
 			p.rewards.add(reward)
 			if size := math.Abs(reward); size < p.smallest && size > 0 {
 				p.smallest = size

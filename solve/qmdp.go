@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/tabular"
@@ -26,7 +25,7 @@ func QMDP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
 }
 
 func qmdp(ctx context.Context, p *problem) Result {
-	it := p.newIteration(p.Actions())
+	it := p.newIteration(p.distinct)
 	defaultWork := qmdpSweeps * it.workPerSweep()
 	if !p.endless() {
 		defaultWork = max(defaultWork, qmdpWork)
@@ -61,53 +60,6 @@ func qmdp(ctx context.Context, p *problem) Result {
 		bounds.Upper = p.atStart(q)
 	}
 	return Result{Bounds: bounds, Policy: p.policyOf(q), Values: values}
-}
-
-// Blind returns a lower bound on each state's value: that of the blind policy,
-// which takes one action for ever, that is best from the start.
-func Blind(ctx context.Context, m *tabular.Model) ([]float64, error) {
-	byStart := func(a, b []float64) int { return cmp.Compare(m.Start().Dot(a), m.Start().Dot(b)) }
-	r, err := method{name: "the blind policy", bytesPerPair: 8}.run(ctx, m, Options{},
-		func(ctx context.Context, p *problem) Result {
-			return Result{Values: slices.MaxFunc(p.blind(ctx), byStart)}
-		})
-	return r.Values, err
-}
-
-// blind returns a lower bound for each action: its value if taken for ever.
-func (p *problem) blind(ctx context.Context) [][]float64 {
-	vectors := make([][]float64, p.actions)
-	parallel.For(p.Threads, p.actions, func(_, a int) {
-		it := p.newIteration([]int{a})
-		rest := it.settle(ctx)
-		vectors[a] = p.shift(it.values, 0, rest.least)
-	})
-	return vectors
-}
-
-// firstBounds returns both bounds on each action's value in each state. The fast
-// informed bound is the dearest and goes last, so that it cannot use up the others' time.
-func (p *problem) firstBounds(ctx context.Context, fibWork int64) (lower, upper [][]float64) {
-	mdp := p.newIteration(p.Actions())
-	var rest span
-	if p.hidden == 1 { // the model is an MDP, so its values bound it from both sides
-		rest = mdp.settle(ctx)
-		lower = p.actionValues(p.shift(slices.Clone(mdp.values), 0, rest.least))
-		return lower, p.actionValues(p.shift(mdp.values, 0, rest.most))
-	}
-	// The MDP takes about as long as all blind policies, so it gets a thread of its own.
-	var both sync.WaitGroup
-	if p.Threads > 1 {
-		both.Go(func() { rest = mdp.settle(ctx) })
-	}
-	lower = p.blind(ctx)
-	both.Wait()
-	if p.Threads == 1 {
-		rest = mdp.settle(ctx)
-	}
-	upper = p.actionValues(p.shift(mdp.values, 0, rest.most))
-	p.fib(ctx, upper, fibWork)
-	return lower, upper
 }
 
 // actionValues returns the value of each action in each state, given the next states' values.

@@ -20,7 +20,7 @@ import (
 //
 // It is weak where the discount is close to 1, since trials must then be long.
 func SARSOP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
-	return pointBased("sarsop", m).run(ctx, m, o, runTrials)
+	return pointBased("sarsop").run(ctx, m, o, runTrials)
 }
 
 // sarsop is what the threads of a search share.

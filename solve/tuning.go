@@ -30,6 +30,14 @@ const (
 // reads each action's table as a stream; a short one passes news on sooner.
 const sweepRun = 512
 
+// The fast informed bound.
+const (
+	// A run of pairs has about so many pairs of transition and observation, and a thread at least so many runs.
+	fibRunEntries, fibRunsPerThread = 1 << 13, 8
+	// The runs' successors are kept between sweeps in so many bytes, and so many more for each entry of the model.
+	fibBytes, fibBytesPerEntry = 4 << 20, 24
+)
+
 // SARSOP's trials.
 const (
 	// The share of the start's gap that each kind of trial aims for. The upper bound
@@ -103,5 +111,5 @@ const (
 	workPerVectorValue = 20
 	workPerPair        = 4 // of state and action, in a sweep
 	workPerWaypoint    = 50
-	workPerFIBEntry    = 8 // beside one for each action
+	workPerFIBEntry    = 2 // for each wide actions
 )

@@ -19,8 +19,8 @@ import (
 // than the usual sawtooth, which takes the best action in each state of r.
 type upperBound struct {
 	scale float64 // of the gains in the stores
-	// corners bounds Q(s, a), for wide actions in each table.
-	corners [][]kernel.Wide
+	// corners bounds each action's value at the beliefs that are certain.
+	corners qTable
 	// supports lists the supports that begin with each state.
 	supports []atomic.Pointer[support]
 	serial   atomic.Uint32
@@ -29,8 +29,6 @@ type upperBound struct {
 	all        []*support
 	size       atomic.Int64
 }
-
-const wide = len(kernel.Wide{})
 
 // support holds the points whose beliefs have the same states. A point's vector
 // is its belief divided by its gain, which is how far it lies below the corners.
@@ -65,23 +63,9 @@ const (
 
 var noUpperBound = upperCache{upper: math.Inf(1), peak: uselessPeak}
 
-func newUpperBound(p *problem, q [][]float64) *upperBound {
-	u := &upperBound{scale: p.singleScale(), supports: make([]atomic.Pointer[support], p.states)}
-	u.corners = make([][]kernel.Wide, (p.actions+wide-1)/wide)
-	parallel.For(p.Threads, len(u.corners), func(_, i int) {
-		table := make([]kernel.Wide, p.states)
-		group := q[i*wide : min((i+1)*wide, p.actions)]
-		for s := range table {
-			for a, values := range group {
-				table[s][a] = values[s]
-			}
-		}
-		u.corners[i] = table
-	})
-	return u
+func newUpperBound(p *problem, corners qTable) *upperBound {
+	return &upperBound{scale: p.singleScale(), corners: corners, supports: make([]atomic.Pointer[support], p.states)}
 }
-
-func (u *upperBound) corner(s int32, a int) *float64 { return &u.corners[a/wide][s][a%wide] }
 
 // signature is a Bloom filter of states: a subset's has no other bits.
 func signature(states []int32) (bits uint64) {
@@ -123,9 +107,7 @@ func (u *upperBound) add(p *point, gain float64) {
 
 // byCorners returns each action's bound at b from the corners alone, in w's scratch.
 func (w *worker) byCorners(b sparse.Row) []float64 {
-	for i, table := range w.upper.corners {
-		kernel.Mix(table, b.Index, b.P, (*kernel.Wide)(w.q[wide*i:]))
-	}
+	w.upper.corners.expect(b, w.q)
 	return w.q[:w.actions]
 }
 
@@ -221,7 +203,7 @@ func (u *upperBound) prune(threads int, nodes []*node) {
 			continue
 		}
 		for a := range n.arms {
-			corner := u.corner(n.belief.Index[0], a)
+			corner := u.corners.at(int(n.belief.Index[0]), a)
 			*corner = min(*corner, n.arms[a].upper)
 		}
 	}

@@ -75,6 +75,7 @@ func New(spec Spec) (*Model, error) {
 	if err := b.build(); err != nil {
 		return nil, err
 	}
+	m.tables.Share()
 	for a := range m.actions.Len {
 		m.all = append(m.all, a)
 	}

@@ -51,6 +51,19 @@ func Mix(table []Wide, rows []int32, weights []float64, out *Wide) {
 	}
 }
 
+// Maxima mixes groups of rows, as Mix does, and raises each out[i] to the largest lane of
+// the group that ends at ends[i]. There is at least one group, and none is empty.
+func Maxima(table []Wide, rows []int32, weights []float64, ends []int32, out []float64) {
+	switch chosen {
+	case avx512:
+		maximaAVX512(&table[0], &rows[0], &weights[0], &ends[0], len(ends), &out[0])
+	case avx2:
+		maximaAVX2(&table[0], &rows[0], &weights[0], &ends[0], len(ends), &out[0])
+	default:
+		maximaGo(table, rows, weights, ends, out)
+	}
+}
+
 // Combine sets dst to scale times the sum of the rows, each times its weight,
 // and returns the sum of dst. Its rows are too short to gain from AVX-512.
 func Combine(dst, weights, rows []float32, scale float32) float32 {

@@ -6,9 +6,10 @@ var chosen = portable
 
 // The kernels, which the files for amd64 describe.
 var (
-	Dots  = dotsGo
-	Peaks = peaksGo
-	Mix   = mixGo
+	Dots   = dotsGo
+	Peaks  = peaksGo
+	Mix    = mixGo
+	Maxima = maximaGo
 
 	Combine    = combineGo
 	Accumulate = accumulateGo

@@ -65,3 +65,17 @@ func mixGo(table []Wide, rows []int32, weights []float64, out *Wide) {
 		}
 	}
 }
+
+func maximaGo(table []Wide, rows []int32, weights []float64, ends []int32, out []float64) {
+	var sum Wide
+	first := int32(0)
+	for i, end := range ends {
+		mixGo(table, rows[first:end], weights[first:end], &sum)
+		for _, v := range &sum {
+			if v > out[i] {
+				out[i] = v
+			}
+		}
+		first = end
+	}
+}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -28,6 +29,13 @@ func TestEveryKernelAgreesWithItsPortableTwin(t *testing.T) {
 		}
 		Mix(table, rows, exact, &mix)
 		mixGo(table, rows, exact, &plainMix)
+		ends := []int32{1, 2 + r.Int32N(int32(n-2)), int32(n)}
+		maxima, plainMaxima := []float64{0.5, 0, -1}, []float64{0.5, 0, -1}
+		Maxima(table, rows, exact, ends, maxima)
+		maximaGo(table, rows, exact, ends, plainMaxima)
+		if !slices.EqualFunc(maxima, plainMaxima, func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {
+			t.Fatalf("instructions %d give the maxima %v, not %v", chosen, maxima, plainMaxima)
+		}
 		below := Peaks(tile, rows, weights, lanes, 0.7, &peaks)
 		if below != peaksGo(tile, rows, weights, lanes, 0.7, &plainPeaks) {
 			t.Fatalf("instructions %d: other lanes are below the limit", chosen)

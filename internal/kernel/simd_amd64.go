@@ -14,6 +14,9 @@ func peaksAVX2(tile *[16]float32, states *int32, weights *float32, n int, limit 
 func mixAVX2(table *[8]float64, rows *int32, weights *float64, n int, out *[8]float64)
 
 //go:noescape
+func maximaAVX2(table *[8]float64, rows *int32, weights *float64, ends *int32, n int, out *float64)
+
+//go:noescape
 func blockAVX2(out *float32, add *float32, left *float32, right *float32, outRow int, addRow int, leftRow int, leftColumn int, rightRow int, depth int, floor float32)
 
 //go:noescape
@@ -27,6 +30,9 @@ func peaksAVX512(tile *[16]float32, states *int32, weights *float32, n int, limi
 
 //go:noescape
 func mixAVX512(table *[8]float64, rows *int32, weights *float64, n int, out *[8]float64)
+
+//go:noescape
+func maximaAVX512(table *[8]float64, rows *int32, weights *float64, ends *int32, n int, out *float64)
 
 //go:noescape
 func blockAVX512(out *float32, add *float32, left *float32, right *float32, outRow int, addRow int, leftRow int, leftColumn int, rightRow int, depth int, floor float32)

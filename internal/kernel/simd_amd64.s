@@ -152,6 +152,48 @@ one:
 	VZEROUPPER
 	RET
 
+// func maximaAVX2(table *[8]float64, rows *int32, weights *float64, ends *int32, n int, out *float64)
+// Requires: AVX
+TEXT ·maximaAVX2(SB), NOSPLIT, $0-48
+	MOVQ table+0(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ weights+16(FP), DX
+	MOVQ ends+24(FP), BX
+	MOVQ n+32(FP), SI
+	MOVQ out+40(FP), DI
+	XORL R8, R8
+
+group:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+
+one:
+	MOVL         (CX), R9
+	SHLQ         $0x06, R9
+	VBROADCASTSD (DX), Y2
+	VMULPD       (AX)(R9*1), Y2, Y3
+	VADDPD       Y3, Y0, Y0
+	VMULPD       32(AX)(R9*1), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, DX
+	INCL         R8
+	CMPL         R8, (BX)
+	JL           one
+	VMAXPD       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VMAXSD       X1, X0, X0
+	VMAXSD       (DI), X0, X0
+	VMOVSD       X0, (DI)
+	ADDQ         $0x04, BX
+	ADDQ         $0x08, DI
+	DECQ         SI
+	JG           group
+	VZEROUPPER
+	RET
+
 // func blockAVX2(out *float32, add *float32, left *float32, right *float32, outRow int, addRow int, leftRow int, leftColumn int, rightRow int, depth int, floor float32)
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·blockAVX2(SB), NOSPLIT, $0-84
@@ -369,6 +411,46 @@ one:
 	JG           one
 	MOVQ         out+32(FP), AX
 	VMOVUPS      Z0, (AX)
+	VZEROUPPER
+	RET
+
+// func maximaAVX512(table *[8]float64, rows *int32, weights *float64, ends *int32, n int, out *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·maximaAVX512(SB), NOSPLIT, $0-48
+	MOVQ table+0(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ weights+16(FP), DX
+	MOVQ ends+24(FP), BX
+	MOVQ n+32(FP), SI
+	MOVQ out+40(FP), DI
+	XORL R8, R8
+
+group:
+	VXORPS Z0, Z0, Z0
+
+one:
+	MOVL          (CX), R9
+	SHLQ          $0x06, R9
+	VBROADCASTSD  (DX), Z1
+	VMULPD        (AX)(R9*1), Z1, Z1
+	VADDPD        Z1, Z0, Z0
+	ADDQ          $0x04, CX
+	ADDQ          $0x08, DX
+	INCL          R8
+	CMPL          R8, (BX)
+	JL            one
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VMAXSD        X0, X1, X1
+	VMAXSD        (DI), X1, X1
+	VMOVSD        X1, (DI)
+	ADDQ          $0x04, BX
+	ADDQ          $0x08, DI
+	DECQ          SI
+	JG            group
 	VZEROUPPER
 	RET
 

@@ -27,6 +27,11 @@ func (row Row) At(i int) float64 {
 	return 0
 }
 
+// Equal reports whether two rows are the same.
+func (row Row) Equal(other Row) bool {
+	return slices.Equal(row.P, other.P) && slices.Equal(row.Index, other.Index)
+}
+
 // Dot returns the expectation of values.
 func (row Row) Dot(values []float64) (sum float64) {
 	p := row.P[:len(row.Index)]
@@ -70,6 +75,13 @@ type Matrix struct {
 // NewMatrix returns a matrix with no rows, and room for so many rows and entries.
 func NewMatrix(rows, entries int) Matrix {
 	return Matrix{make([]int32, 1, rows+1), make([]int32, 0, entries), make([]float64, 0, entries)}
+}
+
+// Certain reports whether every row has one entry, so that row i has entry i.
+func (m *Matrix) Certain() bool { return len(m.Index) == len(m.Starts)-1 }
+
+func (m *Matrix) equal(other *Matrix) bool {
+	return Row{m.Index, m.P}.Equal(Row{other.Index, other.P}) && slices.Equal(m.Starts, other.Starts)
 }
 
 // Row returns the i'th row.

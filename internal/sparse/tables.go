@@ -33,6 +33,33 @@ type Action struct {
 // States returns the number of states.
 func (t *Tables) States() int { return len(t.Terminal) }
 
+// Share makes each action use the tables of the one before it, where they are the same.
+// Actions that only sense come in such runs.
+func (t *Tables) Share() {
+	for a := 1; a < len(t.Actions); a++ {
+		before, action := &t.Actions[a-1], &t.Actions[a]
+		if action.Transition.equal(&before.Transition) {
+			action.Transition = before.Transition
+		}
+		if action.Observation.equal(&before.Observation) {
+			action.Observation = before.Observation
+		}
+		if slices.Equal(action.Reward, before.Reward) {
+			action.Reward = before.Reward
+		}
+	}
+}
+
+// Repeats reports whether a shares its transitions and rewards with the action before
+// it, so that the two are one in the MDP.
+func (t *Tables) Repeats(a int) bool {
+	if a == 0 {
+		return false
+	}
+	before, action := &t.Actions[a-1], &t.Actions[a]
+	return &action.Transition.P[0] == &before.Transition.P[0] && &action.Reward[0] == &before.Reward[0]
+}
+
 // Outcome is a next state and an observation. Missing stands for any.
 type Outcome struct{ Next, Observation int }
 
@@ -116,6 +143,13 @@ func (t *Tables) Backups(first, a int, values, dst []float64) {
 	ends := action.Transition.Starts[first+1:][:len(dst)]
 	rewards := action.Reward[first:][:len(dst)]
 	index, chances := action.Transition.Index, action.Transition.P
+	if action.Transition.Certain() {
+		chances = chances[first:][:len(dst)]
+		for i, next := range index[first:][:len(dst)] {
+			dst[i] = rewards[i] + t.Discount*(chances[i]*values[next])
+		}
+		return
+	}
 	k := action.Transition.Starts[first]
 	for i, end := range ends {
 		sum := 0.0

@@ -22,6 +22,7 @@ func main() {
 		is.dots()
 		is.peaks()
 		is.mix()
+		is.maxima()
 		is.block()
 		is.scatter()
 	}
@@ -141,25 +142,64 @@ func (is isa) peaks() {
 	RET()
 }
 
-func (is isa) mix() {
-	text("mix"+is.name, "func(table *[8]float64, rows *int32, weights *float64, n int, out *[8]float64)")
-	table, rows, weights, n := load("table"), load("rows"), load("weights"), load("n")
-	sum := is.zeros(1)
-	Label("one")
+// addLine adds the first of the rows of a table, times the first of the weights, to sum, and moves on to the next.
+func (is isa) addLine(sum []reg.VecVirtual, table, rows, weights reg.Register) {
 	row, w := GP64(), is.new()
 	MOVL(Mem{Base: rows}, row.As32())
 	SHLQ(Imm(6), row)
 	VBROADCASTSD(Mem{Base: weights}, w)
-	for j, v := range sum[0] {
+	for j, v := range sum {
 		product := is.new()
 		VMULPD(Mem{Base: table, Index: row, Scale: 1, Disp: j * is.bytes}, w, product)
 		VADDPD(product, v, v)
 	}
 	ADDQ(Imm(4), rows)
 	ADDQ(Imm(8), weights)
+}
+
+func (is isa) mix() {
+	text("mix"+is.name, "func(table *[8]float64, rows *int32, weights *float64, n int, out *[8]float64)")
+	table, rows, weights, n := load("table"), load("rows"), load("weights"), load("n")
+	sum := is.zeros(1)
+	Label("one")
+	is.addLine(sum[0], table, rows, weights)
 	DECQ(n)
 	JG(LabelRef("one"))
 	is.fold(sum, VADDPD, load("out"))
+	VZEROUPPER()
+	RET()
+}
+
+func (is isa) maxima() {
+	text("maxima"+is.name, "func(table *[8]float64, rows *int32, weights *float64, ends *int32, n int, out *float64)")
+	table, rows, weights, ends, n, out := load("table"), load("rows"), load("weights"), load("ends"), load("n"), load("out")
+	done := GP32()
+	XORL(done, done)
+	Label("group")
+	sum := is.zeros(1)[0]
+	Label("one")
+	is.addLine(sum, table, rows, weights)
+	INCL(done)
+	CMPL(done, Mem{Base: ends})
+	JL(LabelRef("one"))
+
+	four, two, one := YMM(), XMM(), XMM()
+	if is.bytes == rowBytes {
+		VEXTRACTF64X4(Imm(1), sum[0], four)
+		VMAXPD(sum[0].AsY(), four, four)
+	} else {
+		VMAXPD(sum[0], sum[1], four)
+	}
+	VEXTRACTF128(Imm(1), four, two)
+	VMAXPD(four.AsX(), two, two)
+	VUNPCKHPD(two, two, one)
+	VMAXSD(two, one, one)
+	VMAXSD(Mem{Base: out}, one, one)
+	VMOVSD(one, Mem{Base: out})
+	ADDQ(Imm(4), ends)
+	ADDQ(Imm(8), out)
+	DECQ(n)
+	JG(LabelRef("group"))
 	VZEROUPPER()
 	RET()
 }
