@@ -47,8 +47,8 @@ type node struct {
 
 // arm is an action at a node. Its edges are made when it first looks best.
 type arm struct {
-	reward, lower, upper float64
-	edges                []edge
+	lower, upper float64
+	edges        []edge
 }
 
 // edge is what may be seen after an action. Its belief is not stored, since
@@ -62,6 +62,16 @@ type edge struct {
 }
 
 func (e *edge) gap() float64 { return e.upper - e.lower }
+
+// merge takes the bounds of an updated copy of e, unless another thread has found better ones.
+func (e *edge) merge(updated *edge) {
+	if e.vector == nil || updated.lower >= e.lower {
+		e.lowerCache = updated.lowerCache
+	}
+	if updated.upper <= e.upper {
+		e.upperCache = updated.upperCache
+	}
+}
 
 // pointBased is what SARSOP and PBVI take to start. For each pair of state and
 // action there are both initial bounds and a lane of a tile, of which the last two
@@ -123,19 +133,28 @@ func hashBelief(b sparse.Row) (hash uint64) {
 // find returns the node for a belief with this hash, or nil. Sharing one node
 // among close beliefs is safe: an edge evaluates its child's bounds at its own belief.
 func (g *graph) find(b sparse.Row, hash uint64) *node {
-	g.Lock()
+	acquire(&g.Mutex)
 	defer g.Unlock()
+	return g.lookUp(b, hash)
+}
+
+func (g *graph) lookUp(b sparse.Row, hash uint64) *node {
 	if n := g.byHash[hash]; n != nil && slices.Equal(n.belief.Index, b.Index) {
 		return n
 	}
 	return nil
 }
 
-func (g *graph) insert(n *node, hash uint64) {
-	g.Lock()
+// insert adds n and returns it, or else the node that another thread has added for its belief.
+func (g *graph) insert(n *node, hash uint64) *node {
+	acquire(&g.Mutex)
 	defer g.Unlock()
+	if other := g.lookUp(n.belief, hash); other != nil {
+		return other
+	}
 	g.byHash[hash] = n
 	g.nodes = append(g.nodes, n)
+	return n
 }
 
 func (n *node) bounds() Bounds {
@@ -166,24 +185,37 @@ func (g *graph) needsPruning() bool {
 	return g.lower.size.Load() > g.mostVectors || g.upper.size.Load() > g.mostPoints
 }
 
+// forNodes shares out all nodes among the workers.
+func (g *graph) forNodes(do func(*worker, *node)) {
+	const run = 64
+	parallel.For(g.Threads, (len(g.nodes)-1)/run+1, func(worker, i int) {
+		for _, n := range g.nodes[i*run : min((i+1)*run, len(g.nodes))] {
+			do(g.workers[worker], n)
+		}
+	})
+}
+
 // prune prunes both bounds. A vector stays if it is the best at some node, or
-// after the action that such a vector takes.
+// after the action that such a vector takes, unless another that stays dominates it.
 func (g *graph) prune(ctx context.Context) {
-	parallel.For(g.Threads, len(g.nodes), func(worker, i int) {
-		n := g.nodes[i]
+	g.forNodes(func(w *worker, n *node) {
 		if ctx.Err() == nil {
-			g.workers[worker].raise(&n.lowerCache, n.visible, n.belief)
+			w.raise(&n.lowerCache, n.visible, n.belief)
 		}
 		n.best.Store(n.vector)
-		n.vector.used.Store(true)
+		n.vector.use()
+	})
+	g.lower.findReplacements(g.Threads)
+	g.forNodes(func(_ *worker, n *node) {
 		for _, e := range n.arms[n.vector.Action].edges {
-			if e.vector != nil {
-				e.vector.used.Store(true)
+			if e.vector != nil && e.child == nil {
+				e.vector.replacement.use()
 			}
 		}
 	})
-	parallel.For(g.Threads, len(g.nodes), func(_, i int) {
-		for _, arm := range g.nodes[i].arms {
+	g.forNodes(func(_ *worker, n *node) {
+		g.upper.lowerCorner(n)
+		for _, arm := range n.arms {
 			for j := range arm.edges {
 				if e := &arm.edges[j]; e.vector != nil && !e.vector.used.Load() {
 					e.lowerCache = lowerCache{lower: e.lower}
@@ -192,7 +224,7 @@ func (g *graph) prune(ctx context.Context) {
 		}
 	})
 	g.lower.prune(g.Threads)
-	g.upper.prune(g.Threads, g.nodes)
-	g.mostVectors = int64(pruningGrowth*float64(g.lower.size.Load())) + pruningVectors
+	g.upper.prune(g.Threads)
+	g.mostVectors = int64(pruningGrowth*float64(g.lower.size.Load())) + pruningVectors + int64(len(g.nodes)/nodesPerVector)
 	g.mostPoints = int64(pruningGrowth*float64(g.upper.size.Load())) + pruningPoints
 }

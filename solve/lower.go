@@ -16,7 +16,28 @@ import (
 // alpha is a vector of the lower bound.
 type alpha struct {
 	tabular.Vector
-	used atomic.Bool // whether it survives the next pruning
+	witness *node // where it was made; nil for an initial vector
+
+	// For pruning.
+	used        atomic.Bool // whether it survives
+	replacement *alpha      // itself, or a vector that dominates it
+}
+
+// use marks v. Threads that only read the mark do not contend for its cache line.
+func (v *alpha) use() {
+	if !v.used.Load() {
+		v.used.Store(true)
+	}
+}
+
+// dominates reports whether v is at least as good as other in every state.
+func (v *alpha) dominates(other *alpha) bool {
+	for s, value := range v.Values {
+		if value < other.Values[s] {
+			return false
+		}
+	}
+	return true
 }
 
 // lowerBound is the best of a set of alpha vectors for each visible value.
@@ -66,7 +87,7 @@ func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 
 // blank returns a vector of n stale values.
 func (l *lowerBound) blank(n int) *alpha {
-	l.Lock()
+	acquire(&l.Mutex)
 	defer l.Unlock()
 	last := len(l.free) - 1
 	if last < 0 {
@@ -240,6 +261,20 @@ func (l *lowerBound) vectors() (vectors []tabular.Vector) {
 	return vectors
 }
 
+// findReplacements tests each vector that is not yet used against the best at its witness.
+func (l *lowerBound) findReplacements(threads int) {
+	parallel.For(threads, len(l.stores), func(_, x int) {
+		for page, lanes := range l.stores[x].since(0) {
+			for _, v := range page.items[:lanes] {
+				v.replacement = v
+				if !v.used.Load() && v.witness != nil && v.witness.vector.dominates(v) {
+					v.replacement = v.witness.vector
+				}
+			}
+		}
+	})
+}
+
 // prune drops the vectors that are not marked as used, and clears the marks.
 func (l *lowerBound) prune(threads int) {
 	parallel.For(threads, len(l.stores), func(_, x int) {
@@ -256,7 +291,7 @@ func (l *lowerBound) prune(threads int) {
 // release keeps a vector's memory for a later one.
 func (l *lowerBound) release(v *alpha) {
 	l.size.Add(-1)
-	l.Lock()
+	acquire(&l.Mutex)
 	defer l.Unlock()
 	l.free = append(l.free, v)
 }

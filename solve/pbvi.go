@@ -69,6 +69,8 @@ func (g *graph) expand(ctx context.Context, most int) (grown bool) {
 
 // addFarthest adds the successor of n that is farthest from all nodes.
 func (w *worker) addFarthest(n *node) {
+	n.Lock()
+	defer n.Unlock()
 	action, edge, farthest := -1, 0, sameBelief
 	for a := range n.arms {
 		for i, b := range w.evaluate(n, a) {

@@ -46,10 +46,7 @@ type sampler struct {
 	// enough is the gap that needs no closing, at the depth reached.
 	enough float64
 
-	// What the trials that are not detours have closed of the gap, and their work, of late.
-	closed, closingWork float64
-	// wasted is the work of the detours that did less well than those.
-	wasted int64
+	schedule schedule
 }
 
 // visit is a step of a trial, with an action that its backup is to try.
@@ -91,32 +88,39 @@ func runTrials(ctx context.Context, p *problem) Result {
 	return s.result(ctx)
 }
 
-// trial runs a trial of some kind. Detours go on for as long as they close the
-// gap faster than the others do, and else get a small share of the work.
+// trial runs a trial of the kind whose turn it is.
 func (t *sampler) trial(ctx context.Context) {
 	t.shared.pause.RLock()
 	defer t.shared.pause.RUnlock()
-	gap, began := t.bounds().Gap(), t.work
-	isDetour := float64(t.wasted) < detourShare*float64(t.work)
-	switch {
-	case isDetour:
-		t.begin(detourAim * gap)
-		t.detour(ctx)
-	case t.rand.Float64() < greedyShare:
-		t.begin(greedyAim * gap)
-		t.descend(ctx, t.greedyAction)
-	default:
-		t.begin(optimisticAim * gap)
+	before, began, kind := t.bounds(), t.work, t.schedule.next(t.work)
+	switch kind {
+	case optimistic:
+		t.begin(optimisticAim * before.Gap())
 		t.descend(ctx, t.optimisticAction)
+	case greedy:
+		t.begin(greedyAim * before.Gap())
+		t.descend(ctx, t.greedyAction)
+	case detour:
+		t.begin(detourAim * before.Gap())
+		t.detour(ctx)
 	}
-	t.ascend(ctx)
+	if kind == replay {
+		t.replay(ctx)
+	} else {
+		t.ascend(ctx)
+	}
+	after := t.bounds()
+	t.schedule.record(outcome{
+		kind: kind, work: t.work - began, cutShort: len(t.path) >= t.limit,
+		raised: after.Lower - before.Lower, lowered: before.Upper - after.Upper,
+	})
+}
 
-	closed, work := gap-t.bounds().Gap(), t.work-began
-	if !isDetour {
-		t.closed = recency*t.closed + closed
-		t.closingWork = recency*t.closingWork + float64(work)
-	} else if closed*t.closingWork <= t.closed*float64(work) {
-		t.wasted += max(work, 1)
+// replay backs up the best policy along the last path again. As in modified policy
+// iteration, that carries its values further ahead, and it takes no new nodes.
+func (t *sampler) replay(ctx context.Context) {
+	for i := len(t.path) - 1; i >= 0 && ctx.Err() == nil; i-- {
+		t.backUpPolicy(t.path[i].node)
 	}
 }
 
@@ -137,11 +141,14 @@ func (t *sampler) ascend(ctx context.Context) {
 	if len(t.path) >= t.limit {
 		t.shared.depth.Add(1)
 	}
-	t.shared.idleTrials.Add(1)
+	moved := false
 	for i := len(t.path) - 1; i >= 0 && ctx.Err() == nil; i-- {
-		if t.backUp(t.path[i].node, t.path[i].try) {
-			t.shared.idleTrials.Store(0)
-		}
+		moved = t.backUp(t.path[i].node, t.path[i].try) || moved
+	}
+	if moved {
+		t.shared.idleTrials.Store(0)
+	} else {
+		t.shared.idleTrials.Add(1)
 	}
 }
 
@@ -165,16 +172,17 @@ func (t *sampler) optimisticAction(n *node) int {
 	return n.leader
 }
 
-// greedyAction returns the action of the best policy so far.
-func (t *sampler) greedyAction(n *node) int {
-	t.raise(&n.lowerCache, n.visible, n.belief)
-	t.evaluate(n, n.vector.Action)
-	return n.vector.Action
-}
-
 // mostUncertainChild returns the child after a whose bounds most need tightening, or nil if none do.
+// They need only bring a's upper bound within the target of n's lower bound, which is
+// far less than closing their own gaps where a is a poor action.
 func (t *sampler) mostUncertainChild(n *node, a int) *node {
-	edges := n.arms[a].edges
+	arm := &n.arms[a]
+	edges := arm.edges
+	t.enough += max(0, n.lower-arm.lower)
+	excess := arm.upper - arm.lower - t.enough
+	if excess <= 0 {
+		return nil
+	}
 	goesOn := 0.0 // the probability that the episode does
 	for i := range edges {
 		goesOn += edges[i].p
@@ -188,6 +196,9 @@ func (t *sampler) mostUncertainChild(n *node, a int) *node {
 	if pick.best == 0 {
 		return nil
 	}
+	// Nor need the child close more than the whole excess.
+	e := &edges[pick.index]
+	t.enough = max(t.enough, e.gap()-excess/(t.Discount()*e.p))
 	return t.child(n, a, pick.index)
 }
 

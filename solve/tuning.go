@@ -42,20 +42,20 @@ const (
 const (
 	// The share of the start's gap that each kind of trial aims for. The upper bound
 	// falls fastest by short trials, and the lower one rises by long ones.
-	optimisticAim, greedyAim, detourAim = 0.9, 0.25, 0.125
-	// greedyShare of the trials that are not detours follow the best policy so far.
-	greedyShare = 0.3
+	optimisticAim, greedyAim, detourAim = 0.6, 0.25, 0.125
+	// These shares of the work may go to trials that do less well than optimistic ones.
+	greedyShare, detourShare = 0.2, 0.1
+	// recency is the weight of one trial's progress against the next one's.
+	recency = 0.9
 	// firstDepth is the first limit on a trial, which grows each time that it is met.
 	firstDepth = 40
+	// A path that met the limit is backed up again while the lower bound rises at
+	// this share of the rate at which trials close the gap.
+	replayRate = 0.5
 )
 
 // SARSOP's detours.
 const (
-	// detourShare of the work may go to detours that do less well than other trials.
-	// At a tenth they cost nothing on the public models, since they help there too.
-	detourShare = 0.1
-	// recency is the weight of one trial's progress against the next one's.
-	recency = 0.9
 	// lateShare of them first follow the best policy so far, going on at each step
 	// with the discount's chance, or mostLate if that is less.
 	lateShare, mostLate = 0.3, 0.95
@@ -73,6 +73,10 @@ const (
 	// The bounds are pruned when they have grown by this factor, and these counts more.
 	pruningGrowth                 = 1.5
 	pruningVectors, pruningPoints = 64, 256
+	// A pruning visits every node, so it waits for one more vector for each so many nodes.
+	nodesPerVector = 32
+	// A point is offered to other beliefs only if it lies below the corners by this share of its gap.
+	pointShare = 0.003
 	// singleError is more than the relative error of a dot product in single precision.
 	singleError = 1e-5
 	// lockSpins is how often to try a lock before sleeping on it: the locks are held

@@ -190,21 +190,22 @@ func (w *worker) lowestPeak(c *upperCache, s *support) (best *point) {
 	return best
 }
 
-// prune drops each point that a newer one of its node replaces, and moves the
-// bounds of beliefs that are certain into the corners.
-func (u *upperBound) prune(threads int, nodes []*node) {
+// prune drops each point that a newer one of its node replaces.
+func (u *upperBound) prune(threads int) {
 	u.size.Store(0)
 	parallel.For(threads, len(u.all), func(_, i int) {
 		kept := u.all[i].points.keep(func(p *point) bool { return p.node.point.Load() == p })
 		u.size.Add(int64(kept))
 	})
-	for _, n := range nodes {
-		if len(n.belief.Index) > 1 {
-			continue
-		}
-		for a := range n.arms {
-			corner := u.corners.at(int(n.belief.Index[0]), a)
-			*corner = min(*corner, n.arms[a].upper)
-		}
+}
+
+// lowerCorner moves the bounds of a node into the corners, if its belief is certain.
+func (u *upperBound) lowerCorner(n *node) {
+	if len(n.belief.Index) > 1 {
+		return
+	}
+	for a := range n.arms {
+		corner := u.corners.at(int(n.belief.Index[0]), a)
+		*corner = min(*corner, n.arms[a].upper)
 	}
 }

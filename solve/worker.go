@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -24,6 +25,7 @@ type worker struct {
 	inverses []float32 // by state: of a belief's probabilities; all absent between calls
 	q        []float64 // by action
 	queries  []query
+	edges    []edge // a copy of one action's
 	lanes    kernel.Row
 
 	// For backUpVector.
@@ -64,8 +66,7 @@ func (w *worker) node(x int, b sparse.Row) *node {
 	}
 	n.upper = slices.Max(q)
 	n.best.Store(n.vector)
-	w.insert(n, hash)
-	return n
+	return w.insert(n, hash)
 }
 
 // branching is what follows an action at a node.
@@ -90,33 +91,43 @@ func (w *worker) branches(n *node, a int) (reward float64, branches []sparse.Bra
 func (w *worker) child(n *node, a, i int) *node {
 	e := &n.arms[a].edges[i]
 	if e.child == nil {
+		n.Unlock()
 		_, branches := w.branches(n, a)
-		e.child = w.node(branches[i].Visible, branches[i].Belief)
+		child := w.node(branches[i].Visible, branches[i].Belief)
+		acquire(&n.Mutex)
+		e.child = cmp.Or(e.child, child)
 	}
 	return e.child
 }
 
-// evaluate brings an action's bounds at n up to date, and returns its branches.
+// evaluate brings an action's bounds at n up to date, and returns its branches. n must be locked.
+// Every trial passes the nodes near the start, so evaluate works on a copy of the edges, and
+// leaves n unlocked meanwhile.
 func (w *worker) evaluate(n *node, a int) []sparse.Branch {
 	arm := &n.arms[a]
+	w.edges = append(w.edges[:0], arm.edges...)
+	n.Unlock()
 	reward, branches := w.branches(n, a)
-	if arm.edges == nil {
-		arm.reward = reward
-		arm.edges = make([]edge, len(branches))
-		for i, b := range branches {
-			arm.edges[i] = edge{upperCache: noUpperBound, p: b.P, visible: int32(b.Visible), observation: int32(b.Observation)}
-		}
+	for _, b := range branches[len(w.edges):] {
+		w.edges = append(w.edges, edge{upperCache: noUpperBound, p: b.P, visible: int32(b.Visible), observation: int32(b.Observation)})
 	}
 	for i, b := range branches {
-		w.ask(&arm.edges[i].lowerCache, b.Visible, b.Belief)
+		w.ask(&w.edges[i].lowerCache, b.Visible, b.Belief)
 		if i+1 == len(branches) || branches[i+1].Visible != b.Visible {
 			w.answer(b.Visible)
 		}
 	}
-	var lower, upper float64
 	for i, b := range branches {
+		w.tighten(&w.edges[i], b.Belief)
+	}
+	acquire(&n.Mutex)
+	if arm.edges == nil {
+		arm.edges = append(make([]edge, 0, len(w.edges)), w.edges...)
+	}
+	var lower, upper float64
+	for i := range arm.edges {
 		e := &arm.edges[i]
-		w.tighten(e, b.Belief)
+		e.merge(&w.edges[i])
 		lower += e.p * e.lower
 		upper += e.p * e.upper
 	}
@@ -172,12 +183,32 @@ func (w *worker) backUp(n *node, try int) (moved bool) {
 	defer n.Unlock()
 	w.findLeader(n)
 	w.raise(&n.lowerCache, n.visible, n.belief)
-	// Gains below slack are not worth storing.
-	b := Bounds{n.lower, n.upper}
-	slack := max(10*rounding*math.Abs(n.upper), slackShare*min(w.precision(b), b.Gap())/(1+w.tail))
+	slack := w.slack(n)
 	raised := w.backUpLower(n, try, slack)
 	lowered := w.backUpUpper(n, slack)
 	return raised || lowered
+}
+
+// slack returns the least gain at n that is worth storing.
+func (w *worker) slack(n *node) float64 {
+	b := Bounds{n.lower, n.upper}
+	return max(10*rounding*math.Abs(n.upper), slackShare*min(w.precision(b), b.Gap())/(1+w.tail))
+}
+
+// backUpPolicy backs up the lower bound at n by the action of its best vector alone.
+func (w *worker) backUpPolicy(n *node) {
+	acquire(&n.Mutex)
+	defer n.Unlock()
+	a := w.greedyAction(n)
+	w.storeVector(n, a, w.slack(n))
+}
+
+// greedyAction evaluates the action of the best policy so far, and returns it. n must be locked.
+func (w *worker) greedyAction(n *node) int {
+	w.raise(&n.lowerCache, n.visible, n.belief)
+	a := n.vector.Action
+	w.evaluate(n, a)
+	return a
 }
 
 func (w *worker) backUpLower(n *node, try int, slack float64) (raised bool) {
@@ -192,10 +223,19 @@ func (w *worker) backUpLower(n *node, try int, slack float64) (raised bool) {
 			best = a
 		}
 	}
-	raised = n.arms[best].lower > n.lower+slack
+	return w.storeVector(n, best, slack)
+}
+
+// storeVector adds the vector of an action that has just been evaluated, if it gains more than slack.
+func (w *worker) storeVector(n *node, a int, slack float64) (raised bool) {
+	raised = n.arms[a].lower > n.lower+slack
 	if raised {
-		v := w.backUpVector(n.visible, best, n.arms[best].edges)
+		w.edges = append(w.edges[:0], n.arms[a].edges...)
+		n.Unlock()
+		v := w.backUpVector(n.visible, a, w.edges)
+		v.witness = n
 		w.lower.add(v)
+		acquire(&n.Mutex)
 		n.offer(v, n.belief, w.first(n.visible))
 	}
 	n.best.Store(n.vector)
@@ -211,7 +251,7 @@ func (w *worker) backUpUpper(n *node, slack float64) (lowered bool) {
 		p.q[a] = n.arms[a].upper
 	}
 	n.point.Store(p)
-	if gain := slices.Max(w.byCorners(n.belief)) - n.upper; gain > slack {
+	if gain := slices.Max(w.byCorners(n.belief)) - n.upper; gain > max(slack, pointShare*(n.upper-n.lower)) {
 		w.upper.add(p, gain)
 	}
 	return true

@@ -81,13 +81,18 @@ func (b *Brancher) Branches(belief Row, a int) (reward float64, branches []Branc
 	b.branches = b.branches[:0]
 	b.beliefs = Row{b.beliefs.Index[:0], b.beliefs.P[:0]}
 	for x, states := range b.tables.ByVisible(b.predicted) {
-		b.observe(x, states, &action.Observation)
+		if !b.observeAlike(x, states, &action.Observation) {
+			b.observe(x, states, &action.Observation)
+		}
 	}
 	return belief.Dot(action.Reward), b.branches
 }
 
 // predict makes b.predicted the distribution of next states that are not terminal.
 func (b *Brancher) predict(belief Row, transition *Matrix) {
+	if transition.Certain() && b.predictInOrder(belief, transition) {
+		return
+	}
 	b.bayes.Predict(belief, transition)
 	b.bayes.sort()
 	states, masses := b.predicted.Index[:0], b.predicted.P[:0]
@@ -102,13 +107,68 @@ func (b *Brancher) predict(belief Row, transition *Matrix) {
 	b.predicted = Row{states, masses}
 }
 
+// predictInOrder is predict for certain transitions. It gives up if they reorder or merge the states.
+func (b *Brancher) predictInOrder(belief Row, transition *Matrix) (done bool) {
+	b.predicted = b.predicted.resized(len(belief.Index))
+	states, masses, terminal := b.predicted.Index, b.predicted.P, b.tables.Terminal
+	n, last := 0, int32(-1)
+	for k, s := range belief.Index {
+		next, mass := transition.Index[s], belief.P[k]*transition.P[s]
+		if terminal[next] {
+			continue
+		}
+		if next <= last || mass <= negligible {
+			return false
+		}
+		states[n] = next
+		masses[n] = mass
+		last = next
+		n++
+	}
+	b.predicted = Row{states[:n], masses[:n]}
+	return true
+}
+
+// observeAlike is observe for states that all allow the same observations, whose
+// beliefs then have the same states. It gives up if they do not.
+func (b *Brancher) observeAlike(x int, predicted Row, observation *Matrix) (done bool) {
+	starts, index, chances := observation.Starts, observation.Index, observation.P
+	observed := observation.Row(int(predicted.Index[0])).Index
+	for _, s := range predicted.Index[1:] {
+		if !slices.Equal(index[starts[s]:starts[s+1]], observed) {
+			return false
+		}
+	}
+	n, next, branches := len(predicted.Index), len(b.beliefs.P), b.branches
+	beliefs := b.beliefs.resized(next + n*len(observed))
+	for j, o := range observed {
+		belief, total := beliefs.P[next+j*n:][:n], 0.0
+		for k, s := range predicted.Index {
+			p := predicted.P[k] * chances[int(starts[s])+j]
+			if p <= negligible {
+				return false
+			}
+			belief[k] = p
+			total += p
+		}
+		scale := 1 / total
+		for k := range belief {
+			belief[k] *= scale
+		}
+		branches = append(branches, Branch{x, int(o), total, Row{predicted.Index, belief}})
+	}
+	b.branches = branches
+	b.beliefs = beliefs
+	return true
+}
+
 // observe shares out the predicted states of one visible value by observation,
 // as a counting sort does.
 func (b *Brancher) observe(x int, predicted Row, observation *Matrix) {
 	entries := b.count(predicted, observation)
 	next := len(b.beliefs.Index)
-	states := slices.Grow(b.beliefs.Index, entries)[:next+entries]
-	beliefs := slices.Grow(b.beliefs.P, entries)[:next+entries]
+	b.beliefs = b.beliefs.resized(next + entries)
+	states, beliefs := b.beliefs.Index, b.beliefs.P
 	buckets := b.buckets
 	for _, o := range b.observed {
 		to := &buckets[o]
@@ -132,7 +192,6 @@ func (b *Brancher) observe(x int, predicted Row, observation *Matrix) {
 	for _, o := range b.observed {
 		buckets[o] = bucket{}
 	}
-	b.beliefs = Row{states, beliefs}
 }
 
 // count fills the buckets' masses and sizes, lists those in use in b.observed,

@@ -27,6 +27,12 @@ func (row Row) At(i int) float64 {
 	return 0
 }
 
+// resized returns the row cut or extended to n entries, in its own memory if that has room.
+func (row Row) resized(n int) Row {
+	more := max(0, n-len(row.Index))
+	return Row{slices.Grow(row.Index, more)[:n], slices.Grow(row.P, more)[:n]}
+}
+
 // Equal reports whether two rows are the same.
 func (row Row) Equal(other Row) bool {
 	return slices.Equal(row.P, other.P) && slices.Equal(row.Index, other.Index)
