@@ -38,11 +38,16 @@ func (g *graph) open(ctx context.Context) bool {
 }
 
 // passes backs up all nodes, newest first, until no bound moves or it has done so most times.
+// The best actions change far more slowly than the values, so most passes try no others.
 func (g *graph) passes(ctx context.Context, most int) {
+	var moved atomic.Bool
 	for pass := 0; pass < most && g.open(ctx); pass++ {
-		var moved atomic.Bool
+		try := noAction
+		if !moved.Swap(false) || pass%fullPassInterval == 0 {
+			try = everyAction
+		}
 		parallel.For(g.Threads, len(g.nodes), func(worker, i int) {
-			if ctx.Err() == nil && g.workers[worker].backUp(g.nodes[len(g.nodes)-1-i], everyAction) {
+			if ctx.Err() == nil && g.workers[worker].backUp(g.nodes[len(g.nodes)-1-i], try) {
 				moved.Store(true)
 			}
 		})
@@ -50,7 +55,7 @@ func (g *graph) passes(ctx context.Context, most int) {
 			g.prune(ctx)
 		}
 		g.report(g.bounds(), g.snapshot)
-		if !moved.Load() {
+		if try == everyAction && !moved.Load() {
 			return
 		}
 	}

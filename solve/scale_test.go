@@ -59,3 +59,21 @@ func TestTheDefaultPrecisionOutlastsOddRewards(t *testing.T) {
 		t.Errorf("with a tiny reward it is %s at %+v", r.Stopped, r.Bounds)
 	}
 }
+
+// Opening a door ends the game in two states that lead to each other and pay nothing.
+// Their bounds shrink towards 0 for ever, while a few beliefs leave the start's gap open.
+func TestPBVIFinishesWhereAValueTendsToZero(t *testing.T) {
+	over := [][]float64{{0, 0, 1, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}, {0, 0, 1, 0}}
+	blank := [][]float64{{1, 0}, {1, 0}, {1, 0}, {1, 0}}
+	m := testkit.Dense{
+		Discount: 0.95, Start: []float64{0.5, 0.5, 0, 0},
+		T: [][][]float64{{{1, 0, 0, 0}, {0, 1, 0, 0}, over[2], over[3]}, over, over},
+		O: [][][]float64{{{0.6, 0.4}, {0.4, 0.6}, {1, 0}, {1, 0}}, blank, blank},
+		R: [][]float64{{-1, -1, 0, 0}, {-100, 10, 0, 0}, {10, -100, 0, 0}},
+	}.Model()
+	passes := 0
+	testkit.Must(solve.PBVI(t.Context(), m, solve.Options{Points: 20, Threads: 1, Progress: func(solve.Bounds, func() *tabular.Policy) { passes++ }}))
+	if passes > 1000 {
+		t.Errorf("it took %d passes", passes)
+	}
+}

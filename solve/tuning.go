@@ -51,7 +51,7 @@ const (
 	firstDepth = 40
 	// A path that met the limit is backed up again while the lower bound rises at
 	// this share of the rate at which trials close the gap.
-	replayRate = 0.5
+	replayRate = 0.1
 )
 
 // SARSOP's detours.
@@ -89,6 +89,8 @@ const (
 	defaultPoints = 1000
 	// While the set of beliefs still grows, so many passes over it will do.
 	roughPasses = 20
+	// One pass in so many tries every action.
+	fullPassInterval = 5
 	// Beliefs that are closer than this are the same.
 	sameBelief = 1e-9
 )

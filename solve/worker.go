@@ -192,7 +192,9 @@ func (w *worker) backUp(n *node, try int) (moved bool) {
 // slack returns the least gain at n that is worth storing.
 func (w *worker) slack(n *node) float64 {
 	b := Bounds{n.lower, n.upper}
-	return max(10*rounding*math.Abs(n.upper), slackShare*min(w.precision(b), b.Gap())/(1+w.tail))
+	// The smallest reward sets a scale for a value that only tends to 0.
+	noise := 10 * rounding * max(math.Abs(n.upper), w.smallest)
+	return max(noise, slackShare*min(w.precision(b), b.Gap())/(1+w.tail))
 }
 
 // backUpPolicy backs up the lower bound at n by the action of its best vector alone.

@@ -98,7 +98,7 @@ func (p *parser) rowRule(t *rows, what string, r origin, at []int32, columns int
 		s = at[1]
 	}
 	set := func(s, column int32, value float64) {
-		t.rules = append(t.rules, rowRule{a, s, cell{r, column, 0, value}})
+		t.add(rowRule{a, s, cell{r, column, 0, value}})
 	}
 	switch {
 	case given == 3:
@@ -124,7 +124,7 @@ func (p *parser) listRows(t *rows, what string, r origin, a, s int32, n, columns
 	row := 0
 	list := &p.list
 	keep := func() {
-		t.rules = append(t.rules, rowRule{a, s + int32(row), cell{r, listed, int32(len(t.lists)), 0}})
+		t.add(rowRule{a, s + int32(row), cell{r, listed, int32(len(t.lists)), 0}})
 		t.lists = append(t.lists, tabular.Row{Index: slices.Clone(list.Index), P: slices.Clone(list.P)})
 		list.Index, list.P = list.Index[:0], list.P[:0]
 	}

@@ -41,6 +41,14 @@ type rows struct {
 	lists []tabular.Row
 }
 
+// add appends a rule. Doubling leaves less than half the garbage that append's own growth does.
+func (t *rows) add(r rowRule) {
+	if len(t.rules) == cap(t.rules) {
+		t.rules = slices.Grow(t.rules, len(t.rules)+1)
+	}
+	t.rules = append(t.rules, r)
+}
+
 func (r rowRule) compare(action, state int32) int {
 	return cmp.Or(cmp.Compare(r.action, action), cmp.Compare(r.state, state))
 }
