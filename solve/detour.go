@@ -24,26 +24,16 @@ func (t *sampler) detour(ctx context.Context) {
 		}
 	}
 	for goesOn(rivalChance) {
-		for _, w := range t.routeToTell(t.at.belief.Draw(&t.rand)) {
+		for _, w := range t.informativeRoute(t.at.belief.Draw(&t.rand)) {
 			if goesOn(1) {
 				t.move(w.action, w.state)
 			}
 		}
 	}
 	for goesOn(1) {
-		best, _ := t.mdpAction(t.state)
+		best, _ := t.upper.corners.best(t.state, t.actions)
 		t.take(best)
 	}
-}
-
-// mdpAction returns the action with the best upper bound in a state that is known, and that bound.
-func (w *worker) mdpAction(s int) (best int, value float64) {
-	for a := range w.actions {
-		if q := *w.upper.corners.at(s, a); a == 0 || q > value {
-			best, value = a, q
-		}
-	}
-	return best, value
 }
 
 func (t *sampler) take(a int) { t.move(a, t.Transition(t.state, a).Draw(&t.rand)) }
@@ -54,18 +44,18 @@ func (t *sampler) move(a, next int) {
 	t.path = append(t.path, visit{n, a})
 	t.at = nil
 	t.state = next
-	t.enough /= t.Discount()
+	t.targetGap /= t.Discount()
 	if t.Terminal(next) || len(t.path) >= t.limit {
 		return
 	}
 	x, o := int32(next/t.hidden), int32(t.Observation(a, next).Draw(&t.rand))
-	acquire(&n.Mutex)
+	spinLock(&n.Mutex)
 	defer n.Unlock()
-	if n.arms[a].edges == nil {
+	if n.qNodes[a].edges == nil {
 		t.evaluate(n, a)
 	}
-	i := slices.IndexFunc(n.arms[a].edges, func(e edge) bool { return e.visible == x && e.observation == o })
-	if i >= 0 && n.arms[a].edges[i].gap() > t.enough {
+	i := slices.IndexFunc(n.qNodes[a].edges, func(e edge) bool { return e.visible == x && e.observation == o })
+	if i >= 0 && n.qNodes[a].edges[i].gap() > t.targetGap {
 		t.at = t.child(n, a, i)
 	}
 }
@@ -93,10 +83,10 @@ func (f *frontier) Pop() any {
 	return last
 }
 
-// routeToTell returns the route that best tells the true state from a rival, for its
+// informativeRoute returns the route that best tells the true state from a rival, for its
 // regret, or nil if none is worth that. Telling them apart is taken to be worth once or
 // twice the node's gap, at random. This is Dijkstra's algorithm on drawn transitions.
-func (t *sampler) routeToTell(rival int) (route []*waypoint) {
+func (t *sampler) informativeRoute(rival int) (route []*waypoint) {
 	if rival == t.state {
 		return nil
 	}
@@ -113,7 +103,7 @@ func (t *sampler) routeToTell(rival int) (route []*waypoint) {
 			continue
 		}
 		closed[from.state] = true
-		_, value := t.mdpAction(from.state)
+		_, value := t.upper.corners.best(from.state, t.actions)
 		for a := range t.actions {
 			to := t.extend(from, a, value)
 			if t.Terminal(to.state) {

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/tabular"
 )
@@ -24,9 +23,12 @@ type graph struct {
 
 	sync.Mutex // for these
 	nodes      []*node
+	certain    []*node // those with one state
 	byHash     map[uint64]*node
 	// The sizes of the bounds at which to prune them next.
 	mostVectors, mostPoints int64
+	// cornerFall is how far the corners have fallen, in all, since the points' gains were last worked out.
+	cornerFall float64
 }
 
 // node is a belief.
@@ -39,14 +41,14 @@ type node struct {
 
 	sync.Mutex
 	lowerCache
-	upper float64
-	arms  []arm // by action
-	// leader is the action with the best upper bound.
-	leader int
+	upper  float64
+	qNodes []qNode // by action
+	// optimistic is the action with the best upper bound.
+	optimistic int
 }
 
-// arm is an action at a node. Its edges are made when it first looks best.
-type arm struct {
+// qNode is an action at a node, with bounds on its value. Its edges are made when it first looks best.
+type qNode struct {
 	lower, upper float64
 	edges        []edge
 }
@@ -59,6 +61,10 @@ type edge struct {
 	p                    float64
 	child                *node // nil until it is visited
 	visible, observation int32
+}
+
+func newEdge(b sparse.Branch) edge {
+	return edge{upperCache: noUpperBound, p: b.P, visible: int32(b.Visible), observation: int32(b.Observation)}
 }
 
 func (e *edge) gap() float64 { return e.upper - e.lower }
@@ -104,8 +110,8 @@ func (p *problem) singleScale() float64 {
 	return min(math.Ldexp(1, -exponent), math.MaxFloat64)
 }
 
-// acquire locks m, spinning first.
-func acquire(m *sync.Mutex) {
+// spinLock locks m, spinning first.
+func spinLock(m *sync.Mutex) {
 	for range lockSpins {
 		if m.TryLock() {
 			return
@@ -133,7 +139,7 @@ func hashBelief(b sparse.Row) (hash uint64) {
 // find returns the node for a belief with this hash, or nil. Sharing one node
 // among close beliefs is safe: an edge evaluates its child's bounds at its own belief.
 func (g *graph) find(b sparse.Row, hash uint64) *node {
-	acquire(&g.Mutex)
+	spinLock(&g.Mutex)
 	defer g.Unlock()
 	return g.lookUp(b, hash)
 }
@@ -147,18 +153,21 @@ func (g *graph) lookUp(b sparse.Row, hash uint64) *node {
 
 // insert adds n and returns it, or else the node that another thread has added for its belief.
 func (g *graph) insert(n *node, hash uint64) *node {
-	acquire(&g.Mutex)
+	spinLock(&g.Mutex)
 	defer g.Unlock()
 	if other := g.lookUp(n.belief, hash); other != nil {
 		return other
 	}
 	g.byHash[hash] = n
 	g.nodes = append(g.nodes, n)
+	if len(n.belief.Index) == 1 {
+		g.certain = append(g.certain, n)
+	}
 	return n
 }
 
 func (n *node) bounds() Bounds {
-	acquire(&n.Mutex)
+	spinLock(&n.Mutex)
 	defer n.Unlock()
 	return Bounds{n.lower, n.upper}
 }
@@ -178,53 +187,4 @@ func (g *graph) snapshot() *tabular.Policy { return g.policy(g.lower.vectors()) 
 func (g *graph) result(ctx context.Context) Result {
 	g.prune(ctx)
 	return Result{Bounds: g.bounds(), Policy: g.snapshot()}
-}
-
-// needsPruning reports whether the bounds have grown enough to be worth pruning.
-func (g *graph) needsPruning() bool {
-	return g.lower.size.Load() > g.mostVectors || g.upper.size.Load() > g.mostPoints
-}
-
-// forNodes shares out all nodes among the workers.
-func (g *graph) forNodes(do func(*worker, *node)) {
-	const run = 64
-	parallel.For(g.Threads, (len(g.nodes)-1)/run+1, func(worker, i int) {
-		for _, n := range g.nodes[i*run : min((i+1)*run, len(g.nodes))] {
-			do(g.workers[worker], n)
-		}
-	})
-}
-
-// prune prunes both bounds. A vector stays if it is the best at some node, or
-// after the action that such a vector takes, unless another that stays dominates it.
-func (g *graph) prune(ctx context.Context) {
-	g.forNodes(func(w *worker, n *node) {
-		if ctx.Err() == nil {
-			w.raise(&n.lowerCache, n.visible, n.belief)
-		}
-		n.best.Store(n.vector)
-		n.vector.use()
-	})
-	g.lower.findReplacements(g.Threads)
-	g.forNodes(func(_ *worker, n *node) {
-		for _, e := range n.arms[n.vector.Action].edges {
-			if e.vector != nil && e.child == nil {
-				e.vector.replacement.use()
-			}
-		}
-	})
-	g.forNodes(func(_ *worker, n *node) {
-		g.upper.lowerCorner(n)
-		for _, arm := range n.arms {
-			for j := range arm.edges {
-				if e := &arm.edges[j]; e.vector != nil && !e.vector.used.Load() {
-					e.lowerCache = lowerCache{lower: e.lower}
-				}
-			}
-		}
-	})
-	g.lower.prune(g.Threads)
-	g.upper.prune(g.Threads)
-	g.mostVectors = int64(pruningGrowth*float64(g.lower.size.Load())) + pruningVectors + int64(len(g.nodes)/nodesPerVector)
-	g.mostPoints = int64(pruningGrowth*float64(g.upper.size.Load())) + pruningPoints
 }

@@ -93,7 +93,7 @@ func (it *iteration) workPerSweep() int64 { return workPerPair * int64(it.states
 // work returns the work of all sweeps so far.
 func (it *iteration) work() int64 { return int64(it.sweeps) * it.workPerSweep() }
 
-// settle sweeps until the values are good enough for a first bound, and returns their remainder.
+// settle sweeps until the values are good enough for an initial bound, and returns their remainder.
 func (it *iteration) settle(ctx context.Context) span {
 	for {
 		it.sweep()
@@ -116,9 +116,9 @@ func (p *problem) remainder(change span) span {
 	return span{change.least * p.tail, change.most * p.tail}
 }
 
-// settled reports whether values with this span and remainder, after so much work, are good enough for a first bound.
+// settled reports whether values with this span and remainder, after so much work, are good enough for an initial bound.
 func (p *problem) settled(rest span, values span, work int64) bool {
-	enough := firstShare * min(p.Precision, coarsestFirst*p.defaultPrecision())
+	enough := initialShare * min(p.Precision, coarsestInitial*p.defaultPrecision())
 	size := values.size()
 	if p.rough && work > quickWork {
 		enough = max(enough, roughShare*size)

@@ -77,9 +77,9 @@ func (w *worker) addFarthest(n *node) {
 	n.Lock()
 	defer n.Unlock()
 	action, edge, farthest := -1, 0, sameBelief
-	for a := range n.arms {
+	for a := range n.qNodes {
 		for i, b := range w.evaluate(n, a) {
-			if e := &n.arms[a].edges[i]; e.child == nil {
+			if e := &n.qNodes[a].edges[i]; e.child == nil {
 				e.child = w.find(b.Belief, hashBelief(b.Belief))
 			}
 			nearest := math.Inf(1)

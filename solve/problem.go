@@ -32,7 +32,7 @@ type problem struct {
 	smallest float64
 	// valueShare is the share of the value that is precise enough; 0 if Precision was given.
 	valueShare float64
-	// rough lets the first bounds be rough, if they would else take long.
+	// rough lets the initial bounds be rough, if they would else take long.
 	rough bool
 }
 

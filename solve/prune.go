@@ -2,206 +2,153 @@ package solve
 
 import (
 	"context"
-	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/reckon/reckon/internal/parallel"
 )
 
-// candidate is an alpha vector of the exact solver.
-type candidate struct {
-	action  int
-	values  []float64
-	witness []float64 // a belief at which it is best
+// needsPruning reports whether the bounds have grown enough to be worth pruning.
+func (g *graph) needsPruning() bool {
+	return g.lower.size.Load() > g.mostVectors || g.upper.size.Load() > g.mostPoints
 }
 
-// pruner removes the vectors that are best nowhere, by Lark's filter.
-type pruner struct {
-	tolerance float64
-	simplex
+// prune prunes both bounds. No other thread may be using the graph.
+func (g *graph) prune(ctx context.Context) {
+	g.pruneLower(ctx)
+	g.pruneUpper(ctx)
+	g.mostVectors = int64(pruningGrowth*float64(g.lower.size.Load())) + pruningVectors + int64(len(g.nodes)/nodesPerVector)
+	g.mostPoints = int64(pruningGrowth*float64(g.upper.size.Load())) + pruningPoints
 }
 
-// prune returns the candidates that are needed, and the most value that is lost at
-// any belief without the rest. It reorders them. If ctx ends, the result is void.
-func (p *pruner) prune(ctx context.Context, open []candidate) (kept []candidate, lost float64) {
-	for len(open) > 0 && ctx.Err() == nil {
-		last := len(open) - 1
-		v := open[last].values
-		if slices.ContainsFunc(kept, func(k candidate) bool { return dominates(k.values, v) }) {
-			open = open[:last]
-			continue
+// forNodes shares out all nodes among the workers.
+func (g *graph) forNodes(do func(*worker, *node)) {
+	const run = 64
+	parallel.For(g.Threads, (len(g.nodes)-1)/run+1, func(worker, i int) {
+		for _, n := range g.nodes[i*run : min((i+1)*run, len(g.nodes))] {
+			do(g.workers[worker], n)
 		}
-		margin, witness := p.margin(v, kept)
-		if margin <= p.tolerance {
-			lost = max(lost, margin)
-			open = open[:last]
-			continue
-		}
-		best := bestAt(witness, open)
-		open[best].witness = slices.Clone(witness)
-		kept = append(kept, open[best])
-		open[best] = open[last]
-		open = open[:last]
-	}
-	return kept, lost
+	})
 }
 
-// bestAt returns the best candidate at a belief. Of equals it takes the
-// lexicographically greatest, which is sure to be needed.
-func bestAt(belief []float64, candidates []candidate) int {
-	best, top := len(candidates)-1, math.Inf(-1)
-	for i, c := range candidates {
-		value := floats.Dot(c.values, belief)
-		if value > top || value == top && slices.Compare(c.values, candidates[best].values) > 0 {
-			best, top = i, value
-		}
-	}
-	return best
-}
-
-func dominates(a, b []float64) bool {
-	for s, v := range a {
-		if v < b[s] {
-			return false
-		}
-	}
-	return true
-}
-
-// simplex solves the matrix game between a state and a rival vector, by the
-// simplex method on a condensed tableau. Unlike gonum's, it reuses its memory
-// over millions of small games, and its rounding errs on one side only.
-//
-// The tableau has a row for each state and then the costs, and a column for each
-// rival and then the right-hand side. The variables are the rivals, and then the
-// states' slacks.
-type simplex struct {
-	rows, columns   int
-	tableau         []float64
-	basis           []int // the variable of each column, and then that of each row
-	belief, mixture []float64
-	work            int64
-}
-
-// The simplex method's tolerances, in a game whose payoffs lie from 1 to 3.
-const (
-	leastPivot        = 1e-13
-	leastGain         = 1e-15
-	pivotsPerVariable = 20 // more would mean that it cycles
-)
-
-func (x *simplex) row(i int) []float64 { return x.tableau[i*(x.columns+1):][:x.columns+1] }
-
-// margin returns the most by which v beats all rivals at one belief, and that
-// belief, which lasts until the next call. The margin is read from the rivals'
-// mixture, so rounding in the tableau can only make it too large.
-func (x *simplex) margin(v []float64, rivals []candidate) (margin float64, witness []float64) {
-	x.belief = append(x.belief[:0], make([]float64, len(v))...)
-	if len(rivals) == 0 {
-		floats.AddConst(1/float64(len(v)), x.belief)
-		return math.Inf(1), x.belief
-	}
-	scale := x.fill(v, rivals)
-	for range pivotsPerVariable * (x.rows + x.columns) {
-		if !x.pivot() {
-			break
-		}
-	}
-	total := x.readStrategies(rivals)
-	if !(total > 0) {
-		return scale, x.belief
-	}
-	margin = math.Inf(-1)
-	for s, value := range v {
-		margin = max(margin, value-x.mixture[s]/total)
-	}
-	return margin, x.belief
-}
-
-// fill sets up the game, and returns the largest difference between v and a rival.
-func (x *simplex) fill(v []float64, rivals []candidate) (scale float64) {
-	x.rows, x.columns = len(v), len(rivals)
-	width := x.columns + 1
-	size := (x.rows + 1) * width
-	x.tableau = slices.Grow(x.tableau[:0], size)[:size]
-	scale = math.SmallestNonzeroFloat64
-	tableau := x.tableau
-	for j := range rivals {
-		for s, value := range rivals[j].values {
-			lead := v[s] - value
-			tableau[s*width+j] = lead
-			if size := math.Abs(lead); size > scale {
-				scale = size
+// forEdges shares out all edges among the workers.
+func (g *graph) forEdges(do func(*edge)) {
+	g.forNodes(func(_ *worker, n *node) {
+		for _, q := range n.qNodes {
+			for i := range q.edges {
+				do(&q.edges[i])
 			}
 		}
-	}
-	for s := range x.rows {
-		row := x.row(s)
-		for j, lead := range row[:x.columns] {
-			row[j] = lead/scale + 2
-		}
-		row[x.columns] = 1
-	}
-	costs := x.row(x.rows)
-	for j := range costs {
-		costs[j] = -1
-	}
-	variables := x.columns + x.rows
-	basis := slices.Grow(x.basis[:0], variables)[:variables]
-	for variable := range basis {
-		basis[variable] = variable
-	}
-	x.basis = basis
-	return scale
+	})
 }
 
-// pivot takes one step, and reports whether there was one to take.
-func (x *simplex) pivot() bool {
-	costs, side := x.row(x.rows), x.columns
-	in, out := floats.MinIdx(costs[:side]), -1
-	for s := range x.rows {
-		row := x.row(s)
-		if row[in] > leastPivot && (out < 0 || row[side]*x.row(out)[in] < x.row(out)[side]*row[in]) {
-			out = s
+// pruneLower keeps each vector that is the best at some node. It also keeps those that
+// follow such a vector's action, unless another that is kept dominates them.
+func (g *graph) pruneLower(ctx context.Context) {
+	g.forNodes(func(w *worker, n *node) {
+		if ctx.Err() == nil {
+			w.updateLower(&n.lowerCache, n.visible, n.belief)
 		}
+		n.best.Store(n.vector)
+		n.vector.use()
+	})
+	g.lower.findReplacements(g.Threads)
+	g.forNodes(func(_ *worker, n *node) {
+		for _, e := range n.qNodes[n.vector.Action].edges {
+			if e.vector != nil && e.child == nil {
+				e.vector.replacement.use()
+			}
+		}
+	})
+	g.forEdges(func(e *edge) {
+		if e.vector != nil && !e.vector.used.Load() {
+			e.lowerCache = lowerCache{lower: e.lower}
+		}
+	})
+	g.lower.prune(g.Threads)
+}
+
+// findReplacements tests each vector that is not yet used against the best at its witness.
+func (l *lowerBound) findReplacements(threads int) {
+	parallel.For(threads, len(l.stores), func(_, x int) {
+		for page, lanes := range l.stores[x].since(0) {
+			for _, v := range page.items[:lanes] {
+				v.replacement = v
+				if !v.used.Load() && v.witness != nil && dominates(v.witness.vector.Values, v.Values) {
+					v.replacement = v.witness.vector
+				}
+			}
+		}
+	})
+}
+
+// prune drops the vectors that are not marked as used, and clears the marks.
+func (l *lowerBound) prune(threads int) {
+	parallel.For(threads, len(l.stores), func(_, x int) {
+		l.stores[x].keep(func(v *alpha) bool {
+			keep := v.used.Swap(false) || v == l.fallback[x]
+			if !keep {
+				l.release(v)
+			}
+			return keep
+		})
+	})
+}
+
+// release keeps a vector's memory for a later one.
+func (l *lowerBound) release(v *alpha) {
+	l.size.Add(-1)
+	spinLock(&l.Mutex)
+	defer l.Unlock()
+	l.free = append(l.free, v)
+}
+
+// pruneUpper drops each point that a newer one of its node replaces, and lowers the corners.
+// A point's gain is measured from the corners. So once those have fallen far, the old gains
+// would hide the new points, and all are measured and searched again.
+func (g *graph) pruneUpper(ctx context.Context) {
+	g.cornerFall += g.lowerCorners()
+	rebuild := g.cornerFall > rebuildShare*g.bounds().Gap() && ctx.Err() == nil
+	g.upper.size.Store(0)
+	parallel.For(g.Threads, len(g.upper.all), func(worker, i int) {
+		points := &g.upper.all[i].points
+		if rebuild {
+			g.workers[worker].storeAgain(points)
+		} else {
+			g.upper.size.Add(int64(points.keep((*point).isLatest)))
+		}
+	})
+	if rebuild {
+		g.cornerFall = 0
+		g.forEdges(func(e *edge) { e.upperCache = upperCache{upper: e.upper, peak: uselessPeak} })
 	}
-	x.work += int64(len(x.tableau))
-	if costs[in] > -leastGain || out < 0 {
+}
+
+func (p *point) isLatest() bool { return p.node.point.Load() == p }
+
+// storeAgain empties a store, and adds its latest points with their present gains.
+func (w *worker) storeAgain(points *tileStore[point]) {
+	var latest []*point
+	points.keep(func(p *point) bool {
+		if p.isLatest() {
+			latest = append(latest, p)
+		}
 		return false
+	})
+	for _, p := range latest {
+		w.storePoint(p, w.slack(p.node))
 	}
-	pivotRow := x.row(out)
-	inverse := 1 / pivotRow[in]
-	pivotRow[in] = 1
-	floats.Scale(inverse, pivotRow)
-	for s := range x.rows + 1 {
-		if s == out {
-			continue
-		}
-		row := x.row(s)
-		factor := row[in]
-		row[in] = 0
-		floats.AddScaled(row, -factor, pivotRow)
-	}
-	x.basis[in], x.basis[x.columns+out] = x.basis[x.columns+out], x.basis[in]
-	return true
 }
 
-// readStrategies sets the belief, and the weighted sum of the rivals, and returns their total weight.
-func (x *simplex) readStrategies(rivals []candidate) (total float64) {
-	const trace = 1e-300 // keeps the belief's sum from being 0
-	x.mixture = append(x.mixture[:0], make([]float64, x.rows)...)
-	costs := x.row(x.rows)
-	for i, variable := range x.basis {
-		isColumn, isRival := i < x.columns, variable < x.columns
-		if isColumn && !isRival {
-			x.belief[variable-x.columns] = max(costs[i], 0)
-		} else if !isColumn && isRival {
-			weight := max(x.row(i - x.columns)[x.columns], 0)
-			floats.AddScaled(x.mixture, weight, rivals[variable].values)
-			total += weight
+// lowerCorners moves the bounds of the beliefs that are certain into the corners, and
+// returns the sum of the falls in those states' values.
+func (g *graph) lowerCorners() (fall float64) {
+	for _, n := range g.certain {
+		s := int(n.belief.Index[0])
+		_, before := g.upper.corners.best(s, g.actions)
+		fall += max(0, before-n.upper)
+		for a := range n.qNodes {
+			corner := g.upper.corners.at(s, a)
+			*corner = min(*corner, n.qNodes[a].upper)
 		}
 	}
-	floats.AddConst(trace, x.belief)
-	floats.Scale(1/floats.Sum(x.belief), x.belief)
-	return total
+	return fall
 }

@@ -50,6 +50,16 @@ func (p *problem) newQTable(values []float64) qTable {
 
 func (q qTable) at(s, a int) *float64 { return &q[a/wide][s][a%wide] }
 
+// best returns the best of so many actions in s, and its value.
+func (q qTable) best(s, actions int) (best int, value float64) {
+	for a := range actions {
+		if v := *q.at(s, a); a == 0 || v > value {
+			best, value = a, v
+		}
+	}
+	return best, value
+}
+
 // expect sets out to each action's value at a belief. It needs room for every lane.
 func (q qTable) expect(b sparse.Row, out []float64) {
 	for i, part := range q {

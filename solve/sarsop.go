@@ -15,8 +15,9 @@ import (
 // A trial descends from the start belief by the action with the best upper
 // bound and the observation with the most excess uncertainty, and backs up both
 // bounds on its way back. In place of the paper's learned predictions of where
-// to sample deeper, some trials follow the best policy so far, and some make a
-// detour for information. Each thread runs trials of its own on the shared bounds.
+// to sample deeper, some trials follow the best policy so far, some make a detour
+// for information, and some only back up the last path again. Each thread runs trials
+// of its own on the shared bounds.
 //
 // It is weak where the discount is close to 1, since trials must then be long.
 func SARSOP(ctx context.Context, m *tabular.Model, o Options) (Result, error) {
@@ -28,8 +29,8 @@ type sarsop struct {
 	*graph
 	pause sync.RWMutex // trials hold it for reading
 	// depth limits a trial, and grows each time that it does.
-	depth      atomic.Int64
-	idleTrials atomic.Int64 // since a bound last moved
+	depth         atomic.Int64
+	stalledTrials atomic.Int64 // since a bound last moved
 }
 
 // sampler runs one thread's trials.
@@ -43,8 +44,8 @@ type sampler struct {
 	limit int   // of the path's length
 	at    *node // nil once the descent is over
 	state int   // the true one, in a detour
-	// enough is the gap that needs no closing, at the depth reached.
-	enough float64
+	// targetGap is the gap that needs no closing, at the depth reached.
+	targetGap float64
 
 	schedule schedule
 }
@@ -57,7 +58,7 @@ type visit struct {
 
 func runTrials(ctx context.Context, p *problem) Result {
 	s := &sarsop{graph: newGraph(ctx, p)}
-	s.depth.Store(firstDepth)
+	s.depth.Store(initialDepth)
 	newSampler := func(i int) *sampler {
 		return &sampler{worker: s.workers[i], shared: s, rand: reckon.NewRand(uint64(i))}
 	}
@@ -70,7 +71,7 @@ func runTrials(ctx context.Context, p *problem) Result {
 			}
 		})
 	}
-	for t := newSampler(0); ctx.Err() == nil && s.idleTrials.Load() < mostIdleTrials; {
+	for t := newSampler(0); ctx.Err() == nil && s.stalledTrials.Load() < mostStalledTrials; {
 		b := s.bounds()
 		p.report(b, s.snapshot)
 		if p.converged(b) || p.spent(t.work) {
@@ -92,7 +93,7 @@ func runTrials(ctx context.Context, p *problem) Result {
 func (t *sampler) trial(ctx context.Context) {
 	t.shared.pause.RLock()
 	defer t.shared.pause.RUnlock()
-	before, began, kind := t.bounds(), t.work, t.schedule.next(t.work)
+	before, began, kind := t.bounds(), t.work, t.schedule.next()
 	switch kind {
 	case optimistic:
 		t.begin(optimisticAim * before.Gap())
@@ -131,7 +132,7 @@ func (t *sampler) begin(aim float64) {
 		pick.offer(i, t.roots[i].P*(n.bounds().Gap()-aim), &t.rand)
 	}
 	t.at = t.starts[pick.index]
-	t.enough = aim
+	t.targetGap = aim
 	t.path = t.path[:0]
 	t.limit = int(t.shared.depth.Load())
 }
@@ -146,9 +147,9 @@ func (t *sampler) ascend(ctx context.Context) {
 		moved = t.backUp(t.path[i].node, t.path[i].try) || moved
 	}
 	if moved {
-		t.shared.idleTrials.Store(0)
+		t.shared.stalledTrials.Store(0)
 	} else {
-		t.shared.idleTrials.Add(1)
+		t.shared.stalledTrials.Add(1)
 	}
 }
 
@@ -160,7 +161,7 @@ func (t *sampler) descend(ctx context.Context, choose func(*node) int) {
 		if len(t.path) >= t.limit {
 			return
 		}
-		acquire(&n.Mutex)
+		spinLock(&n.Mutex)
 		t.at = t.mostUncertainChild(n, choose(n))
 		n.Unlock()
 	}
@@ -168,18 +169,18 @@ func (t *sampler) descend(ctx context.Context, choose func(*node) int) {
 
 // optimisticAction returns the action with the best upper bound.
 func (t *sampler) optimisticAction(n *node) int {
-	t.findLeader(n)
-	return n.leader
+	t.findOptimistic(n)
+	return n.optimistic
 }
 
 // mostUncertainChild returns the child after a whose bounds most need tightening, or nil if none do.
 // They need only bring a's upper bound within the target of n's lower bound, which is
 // far less than closing their own gaps where a is a poor action.
 func (t *sampler) mostUncertainChild(n *node, a int) *node {
-	arm := &n.arms[a]
-	edges := arm.edges
-	t.enough += max(0, n.lower-arm.lower)
-	excess := arm.upper - arm.lower - t.enough
+	q := &n.qNodes[a]
+	edges := q.edges
+	t.targetGap += max(0, n.lower-q.lower)
+	excess := q.upper - q.lower - t.targetGap
 	if excess <= 0 {
 		return nil
 	}
@@ -187,18 +188,18 @@ func (t *sampler) mostUncertainChild(n *node, a int) *node {
 	for i := range edges {
 		goesOn += edges[i].p
 	}
-	t.enough /= t.Discount() * goesOn
+	t.targetGap /= t.Discount() * goesOn
 	var pick picker
 	for i := range edges {
 		e := &edges[i]
-		pick.offer(i, e.p*(e.gap()-t.enough), &t.rand)
+		pick.offer(i, e.p*(e.gap()-t.targetGap), &t.rand)
 	}
 	if pick.best == 0 {
 		return nil
 	}
 	// Nor need the child close more than the whole excess.
 	e := &edges[pick.index]
-	t.enough = max(t.enough, e.gap()-excess/(t.Discount()*e.p))
+	t.targetGap = max(t.targetGap, e.gap()-excess/(t.Discount()*e.p))
 	return t.child(n, a, pick.index)
 }
 

@@ -60,19 +60,20 @@ func TestTheDefaultPrecisionOutlastsOddRewards(t *testing.T) {
 	}
 }
 
-// Opening a door ends the game in two states that lead to each other and pay nothing.
-// Their bounds shrink towards 0 for ever, while a few beliefs leave the start's gap open.
+// Opening a door may lead to a state whose value is 0, though it is not idle. Its bounds
+// shrink towards 0 for ever, while a few beliefs leave the start's gap open.
 func TestPBVIFinishesWhereAValueTendsToZero(t *testing.T) {
-	over := [][]float64{{0, 0, 1, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}, {0, 0, 1, 0}}
-	blank := [][]float64{{1, 0}, {1, 0}, {1, 0}, {1, 0}}
+	over := [][]float64{{0.5, 0, 0.5}, {0, 0.5, 0.5}, {0, 0, 1}}
+	blank := [][]float64{{1, 0}, {1, 0}, {0, 1}}
 	m := testkit.Dense{
-		Discount: 0.95, Start: []float64{0.5, 0.5, 0, 0},
-		T: [][][]float64{{{1, 0, 0, 0}, {0, 1, 0, 0}, over[2], over[3]}, over, over},
-		O: [][][]float64{{{0.6, 0.4}, {0.4, 0.6}, {1, 0}, {1, 0}}, blank, blank},
-		R: [][]float64{{-1, -1, 0, 0}, {-100, 10, 0, 0}, {10, -100, 0, 0}},
+		Discount: 0.95, Start: []float64{0.5, 0.5, 0},
+		T: [][][]float64{{{0.9, 0.1, 0}, {0.1, 0.9, 0}, {0, 0, 1}}, over, over},
+		O: [][][]float64{{{0.8, 0.2}, {0.2, 0.8}, {1, 0}}, blank, blank},
+		R: [][]float64{{-0.1, -0.1, -0.1}, {-100, 10, 0}, {10, -100, 0}},
 	}.Model()
 	passes := 0
-	testkit.Must(solve.PBVI(t.Context(), m, solve.Options{Points: 20, Threads: 1, Progress: func(solve.Bounds, func() *tabular.Policy) { passes++ }}))
+	count := func(solve.Bounds, func() *tabular.Policy) { passes++ }
+	testkit.Must(solve.PBVI(t.Context(), m, solve.Options{Points: 8, Threads: 1, Progress: count}))
 	if passes > 1000 {
 		t.Errorf("it took %d passes", passes)
 	}

@@ -18,7 +18,9 @@ type schedule struct {
 	closed, work float64
 	// The work of the trials that did less well than those.
 	wastedByGreedy, wastedByDetours float64
-	replays                         bool // whether a replay is next
+	// The work of all trials but replays, and of the optimistic ones.
+	total, optimistic float64
+	replays           bool // whether a replay is next
 }
 
 // outcome is what a trial cost, and how far it moved the bounds at the start.
@@ -29,14 +31,16 @@ type outcome struct {
 	cutShort        bool // by the limit of depth
 }
 
-// next returns the kind of the next trial, after so much work in all.
-func (s *schedule) next(work int64) trialKind {
+// next returns the kind of the next trial.
+func (s *schedule) next() trialKind {
 	switch {
 	case s.replays:
 		return replay
-	case s.wastedByDetours < detourShare*float64(work):
+	case s.optimistic < optimisticShare*s.total:
+		return optimistic
+	case s.wastedByDetours <= detourShare*s.total:
 		return detour
-	case s.wastedByGreedy < greedyShare*float64(work):
+	case s.wastedByGreedy < greedyShare*s.total:
 		return greedy
 	}
 	return optimistic
@@ -45,8 +49,12 @@ func (s *schedule) next(work int64) trialKind {
 func (s *schedule) record(o outcome) {
 	closed, work := o.raised+o.lowered, float64(max(o.work, 1))
 	s.replays = o.cutShort && s.beats(o.raised/replayRate, work)
+	if o.kind != replay {
+		s.total += work
+	}
 	switch {
 	case o.kind == optimistic:
+		s.optimistic += work
 		s.closed = recency*s.closed + closed
 		s.work = recency*s.work + work
 	case s.beats(closed, work):

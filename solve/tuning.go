@@ -7,23 +7,23 @@ const (
 	// tiny reward, nor the second where the value is 0.
 	rewardShare = 1e-3
 	valueShare  = 1e-5
-	// A first bound comes within this share of the precision of its fixed point,
-	// or of coarsestFirst default precisions if that is less: later work rests on it.
-	firstShare    = 1.0 / 16
-	coarsestFirst = 10
+	// An initial bound comes within this share of the precision of its fixed point,
+	// or of coarsestInitial default precisions if that is less: later work rests on it.
+	initialShare    = 1.0 / 16
+	coarsestInitial = 10
 	// rounding is about the relative error of one sum in double precision.
 	rounding = 1e-15
 	// QMDP's default Work is so many sweeps or, if it is sure to converge, qmdpWork if that is more.
 	qmdpSweeps = 10_000
 	qmdpWork   = 400_000_000
-	// A first bound of a search that has taken quickWork need only come within
+	// An initial bound of a search that has taken quickWork need only come within
 	// roughShare of the values, and its fast informed bound gets fibWork at most.
 	quickWork  = 10_000_000
 	roughShare = 1e-2
 	fibWork    = 400_000_000
 	// After so many trials, or steps of Exact, that change nothing, rounding stands in the way.
-	mostIdleTrials   = 10_000
-	mostStalledSteps = 100
+	mostStalledTrials = 10_000
+	mostStalledSteps  = 100
 )
 
 // sweepRun is how many states value iteration backs up together. A long run
@@ -45,10 +45,12 @@ const (
 	optimisticAim, greedyAim, detourAim = 0.6, 0.25, 0.125
 	// These shares of the work may go to trials that do less well than optimistic ones.
 	greedyShare, detourShare = 0.2, 0.1
+	// Optimistic trials get at least this share, since only they are sure to close the gap.
+	optimisticShare = 0.2
 	// recency is the weight of one trial's progress against the next one's.
 	recency = 0.9
-	// firstDepth is the first limit on a trial, which grows each time that it is met.
-	firstDepth = 40
+	// initialDepth is the first limit on a trial, which grows each time that it is met.
+	initialDepth = 40
 	// A path that met the limit is backed up again while the lower bound rises at
 	// this share of the rate at which trials close the gap.
 	replayRate = 0.1
@@ -77,6 +79,8 @@ const (
 	nodesPerVector = 32
 	// A point is offered to other beliefs only if it lies below the corners by this share of its gap.
 	pointShare = 0.003
+	// The sawtooth is rebuilt when its corners have fallen, in all, by this share of the start's gap.
+	rebuildShare = 0.1
 	// singleError is more than the relative error of a dot product in single precision.
 	singleError = 1e-5
 	// lockSpins is how often to try a lock before sleeping on it: the locks are held

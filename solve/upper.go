@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/reckon/reckon/internal/kernel"
-	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/internal/sparse"
 	"github.com/reckon/reckon/internal/tile"
 )
@@ -64,7 +63,9 @@ const (
 var noUpperBound = upperCache{upper: math.Inf(1), peak: uselessPeak}
 
 func newUpperBound(p *problem, corners qTable) *upperBound {
-	return &upperBound{scale: p.singleScale(), corners: corners, supports: make([]atomic.Pointer[support], p.states)}
+	u := &upperBound{scale: p.singleScale(), corners: corners, supports: make([]atomic.Pointer[support], p.states)}
+	u.serial.Store(1) // so that only a cache that was never updated has seen 0
+	return u
 }
 
 // signature is a Bloom filter of states: a subset's has no other bits.
@@ -87,7 +88,7 @@ func (u *upperBound) support(states []int32) *support {
 	s := &support{signature: bits, states: make([]int32, len(states), tile.Padded(len(states)))}
 	copy(s.states, states)
 	s.points.rows = cap(s.states)
-	acquire(&u.Mutex)
+	spinLock(&u.Mutex)
 	defer u.Unlock()
 	s.next = head.Load()
 	head.Store(s)
@@ -99,7 +100,7 @@ func (u *upperBound) support(states []int32) *support {
 // brought up to date meanwhile may miss it for good, which leaves its bound true.
 func (u *upperBound) add(p *point, gain float64) {
 	s := p.node.support
-	acquire(&s.writing)
+	spinLock(&s.writing)
 	defer s.writing.Unlock()
 	s.points.add(p, u.serial.Add(1), p.node.belief.P, 1/(gain*u.scale))
 	u.size.Add(1)
@@ -188,24 +189,4 @@ func (w *worker) lowestPeak(c *upperCache, s *support) (best *point) {
 		}
 	}
 	return best
-}
-
-// prune drops each point that a newer one of its node replaces.
-func (u *upperBound) prune(threads int) {
-	u.size.Store(0)
-	parallel.For(threads, len(u.all), func(_, i int) {
-		kept := u.all[i].points.keep(func(p *point) bool { return p.node.point.Load() == p })
-		u.size.Add(int64(kept))
-	})
-}
-
-// lowerCorner moves the bounds of a node into the corners, if its belief is certain.
-func (u *upperBound) lowerCorner(n *node) {
-	if len(n.belief.Index) > 1 {
-		return
-	}
-	for a := range n.arms {
-		corner := u.corners.at(int(n.belief.Index[0]), a)
-		*corner = min(*corner, n.arms[a].upper)
-	}
 }

@@ -13,10 +13,10 @@ import (
 // worker backs up a graph's nodes, with one thread's scratch memory.
 type worker struct {
 	*graph
-	brancher *sparse.Brancher
-	latest   branching
-	work     int64  // in the units of Options.Work
-	fresh    []bool // by action: whether it has been evaluated in this visit to a node
+	brancher  *sparse.Brancher
+	latest    branching
+	work      int64  // in the units of Options.Work
+	evaluated []bool // by action: whether it has been evaluated in this visit to a node
 
 	// For a belief's states.
 	rows []int32
@@ -39,15 +39,15 @@ type worker struct {
 func newWorker(g *graph) *worker {
 	n := tile.Padded(g.hidden)
 	return &worker{
-		graph:    g,
-		brancher: sparse.NewBrancher(g.tables),
-		fresh:    make([]bool, g.actions, g.actions+len(cacheLine{})),
-		rows:     make([]int32, n),
-		rest:     make([]float64, n),
-		inverses: slices.Repeat([]float32{absent}, g.states),
-		q:        make([]float64, wide*len(g.upper.corners)),
-		follow:   make([][]float64, g.tables.Observations),
-		futures:  make([]future, g.states),
+		graph:     g,
+		brancher:  sparse.NewBrancher(g.tables),
+		evaluated: make([]bool, g.actions, g.actions+len(cacheLine{})),
+		rows:      make([]int32, n),
+		rest:      make([]float64, n),
+		inverses:  slices.Repeat([]float32{absent}, g.states),
+		q:         make([]float64, wide*len(g.upper.corners)),
+		follow:    make([][]float64, g.tables.Observations),
+		futures:   make([]future, g.states),
 	}
 }
 
@@ -57,12 +57,12 @@ func (w *worker) node(x int, b sparse.Row) *node {
 	if n := w.find(b, hash); n != nil {
 		return n
 	}
-	n := &node{visible: x, support: w.upper.support(b.Index), arms: make([]arm, w.actions)}
+	n := &node{visible: x, support: w.upper.support(b.Index), qNodes: make([]qNode, w.actions)}
 	n.belief = sparse.Row{Index: n.support.states, P: slices.Clone(b.P)}
-	w.raise(&n.lowerCache, x, b)
+	w.updateLower(&n.lowerCache, x, b)
 	q := w.byPoint(w.bestPoint(new(noUpperBound), b), b)
-	for a := range n.arms {
-		n.arms[a] = arm{lower: math.Inf(-1), upper: q[a]}
+	for a := range n.qNodes {
+		n.qNodes[a] = qNode{lower: math.Inf(-1), upper: q[a]}
 	}
 	n.upper = slices.Max(q)
 	n.best.Store(n.vector)
@@ -87,14 +87,15 @@ func (w *worker) branches(n *node, a int) (reward float64, branches []sparse.Bra
 	return w.latest.reward, w.latest.branches
 }
 
-// child returns the node at the end of an action's i'th edge. n must be locked.
+// child returns the node at the end of an action's i'th edge. n must be locked, and is
+// unlocked while the child is made.
 func (w *worker) child(n *node, a, i int) *node {
-	e := &n.arms[a].edges[i]
+	e := &n.qNodes[a].edges[i]
 	if e.child == nil {
 		n.Unlock()
 		_, branches := w.branches(n, a)
 		child := w.node(branches[i].Visible, branches[i].Belief)
-		acquire(&n.Mutex)
+		spinLock(&n.Mutex)
 		e.child = cmp.Or(e.child, child)
 	}
 	return e.child
@@ -104,45 +105,46 @@ func (w *worker) child(n *node, a, i int) *node {
 // Every trial passes the nodes near the start, so evaluate works on a copy of the edges, and
 // leaves n unlocked meanwhile.
 func (w *worker) evaluate(n *node, a int) []sparse.Branch {
-	arm := &n.arms[a]
-	w.edges = append(w.edges[:0], arm.edges...)
+	q := &n.qNodes[a]
+	w.edges = append(w.edges[:0], q.edges...)
 	n.Unlock()
 	reward, branches := w.branches(n, a)
 	for _, b := range branches[len(w.edges):] {
-		w.edges = append(w.edges, edge{upperCache: noUpperBound, p: b.P, visible: int32(b.Visible), observation: int32(b.Observation)})
+		w.edges = append(w.edges, newEdge(b))
 	}
 	for i, b := range branches {
-		w.ask(&w.edges[i].lowerCache, b.Visible, b.Belief)
+		w.addQuery(&w.edges[i].lowerCache, b.Visible, b.Belief)
 		if i+1 == len(branches) || branches[i+1].Visible != b.Visible {
-			w.answer(b.Visible)
+			w.runQueries(b.Visible)
 		}
 	}
 	for i, b := range branches {
-		w.tighten(&w.edges[i], b.Belief)
+		w.updateUpper(&w.edges[i], b.Belief)
 	}
-	acquire(&n.Mutex)
-	if arm.edges == nil {
-		arm.edges = append(make([]edge, 0, len(w.edges)), w.edges...)
+	spinLock(&n.Mutex)
+	if q.edges == nil {
+		q.edges = append(make([]edge, 0, len(w.edges)), w.edges...)
 	}
 	var lower, upper float64
-	for i := range arm.edges {
-		e := &arm.edges[i]
+	for i := range q.edges {
+		e := &q.edges[i]
 		e.merge(&w.edges[i])
 		lower += e.p * e.lower
 		upper += e.p * e.upper
 	}
-	arm.lower = reward + w.Discount()*lower
-	arm.upper = min(arm.upper, reward+w.Discount()*upper)
-	w.fresh[a] = true
+	q.lower = reward + w.Discount()*lower
+	q.upper = min(q.upper, reward+w.Discount()*upper)
+	w.evaluated[a] = true
 	return branches
 }
 
-// tighten brings the upper bound of an edge, whose belief is b, up to date, and
+// updateUpper brings the upper bound of an edge, whose belief is b, up to date, and
 // takes both bounds of its child if they are better.
-func (w *worker) tighten(e *edge, b sparse.Row) {
+func (w *worker) updateUpper(e *edge, b sparse.Row) {
 	w.work += workPerBranch + workPerBranchState*int64(len(b.Index))
+	isNew := e.upperCache.seen == 0
 	found := w.bestPoint(&e.upperCache, b)
-	if found != nil || math.IsInf(e.upper, 1) {
+	if found != nil || isNew {
 		e.upper = min(e.upper, slices.Max(w.byPoint(found, b)))
 	}
 	if e.child == nil {
@@ -155,106 +157,20 @@ func (w *worker) tighten(e *edge, b sparse.Row) {
 	}
 }
 
-// findLeader evaluates actions until the one with the best upper bound is up to
+// findOptimistic evaluates actions until the one with the best upper bound is up to
 // date. The rest cannot matter to n's upper bound. n must be locked.
-func (w *worker) findLeader(n *node) {
-	clear(w.fresh)
+func (w *worker) findOptimistic(n *node) {
+	clear(w.evaluated)
 	for {
-		for a := range n.arms {
-			if n.arms[a].upper > n.arms[n.leader].upper {
-				n.leader = a
+		for a := range n.qNodes {
+			if n.qNodes[a].upper > n.qNodes[n.optimistic].upper {
+				n.optimistic = a
 			}
 		}
-		if w.fresh[n.leader] {
-			n.upper = n.arms[n.leader].upper
+		if w.evaluated[n.optimistic] {
+			n.upper = n.qNodes[n.optimistic].upper
 			return
 		}
-		w.evaluate(n, n.leader)
+		w.evaluate(n, n.optimistic)
 	}
-}
-
-// In place of one action to try.
-const everyAction, noAction = -1, -2
-
-// backUp backs up both bounds at n, and reports whether either moved. For the
-// lower bound it tries the leader, the best action so far, and one more or everyAction.
-func (w *worker) backUp(n *node, try int) (moved bool) {
-	acquire(&n.Mutex)
-	defer n.Unlock()
-	w.findLeader(n)
-	w.raise(&n.lowerCache, n.visible, n.belief)
-	slack := w.slack(n)
-	raised := w.backUpLower(n, try, slack)
-	lowered := w.backUpUpper(n, slack)
-	return raised || lowered
-}
-
-// slack returns the least gain at n that is worth storing.
-func (w *worker) slack(n *node) float64 {
-	b := Bounds{n.lower, n.upper}
-	// The smallest reward sets a scale for a value that only tends to 0.
-	noise := 10 * rounding * max(math.Abs(n.upper), w.smallest)
-	return max(noise, slackShare*min(w.precision(b), b.Gap())/(1+w.tail))
-}
-
-// backUpPolicy backs up the lower bound at n by the action of its best vector alone.
-func (w *worker) backUpPolicy(n *node) {
-	acquire(&n.Mutex)
-	defer n.Unlock()
-	a := w.greedyAction(n)
-	w.storeVector(n, a, w.slack(n))
-}
-
-// greedyAction evaluates the action of the best policy so far, and returns it. n must be locked.
-func (w *worker) greedyAction(n *node) int {
-	w.raise(&n.lowerCache, n.visible, n.belief)
-	a := n.vector.Action
-	w.evaluate(n, a)
-	return a
-}
-
-func (w *worker) backUpLower(n *node, try int, slack float64) (raised bool) {
-	best := n.leader
-	for a := range n.arms {
-		arm := &n.arms[a]
-		wanted := try == everyAction || a == try || a == n.vector.Action
-		if wanted && !w.fresh[a] && arm.upper > max(n.lower, n.arms[best].lower) {
-			w.evaluate(n, a)
-		}
-		if w.fresh[a] && arm.lower > n.arms[best].lower {
-			best = a
-		}
-	}
-	return w.storeVector(n, best, slack)
-}
-
-// storeVector adds the vector of an action that has just been evaluated, if it gains more than slack.
-func (w *worker) storeVector(n *node, a int, slack float64) (raised bool) {
-	raised = n.arms[a].lower > n.lower+slack
-	if raised {
-		w.edges = append(w.edges[:0], n.arms[a].edges...)
-		n.Unlock()
-		v := w.backUpVector(n.visible, a, w.edges)
-		v.witness = n
-		w.lower.add(v)
-		acquire(&n.Mutex)
-		n.offer(v, n.belief, w.first(n.visible))
-	}
-	n.best.Store(n.vector)
-	return raised
-}
-
-func (w *worker) backUpUpper(n *node, slack float64) (lowered bool) {
-	if old := n.point.Load(); old != nil && n.upper >= slices.Max(old.q)-slack {
-		return false
-	}
-	p := &point{n, make([]float64, len(n.arms))}
-	for a := range p.q {
-		p.q[a] = n.arms[a].upper
-	}
-	n.point.Store(p)
-	if gain := slices.Max(w.byCorners(n.belief)) - n.upper; gain > max(slack, pointShare*(n.upper-n.lower)) {
-		w.upper.add(p, gain)
-	}
-	return true
 }
