@@ -48,7 +48,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// outcome is what a process printed and used.
+// outcome is what a process printed and used. Linux counts in its megabytes the memory that
+// it shared with this program before exec, so this program must stay smaller than what it measures.
 type outcome struct {
 	text               string
 	seconds, megabytes float64

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -34,13 +35,31 @@ func sarsop(args []string) {
 			sooner = fmt.Sprintf("%.1f×", took/ours.Solve)
 		}
 		if *threads > 1 {
-			// The peer's gap comes too soon to time threads by, so aim for our own.
-			one := reckon("solve", model, "--timeout", *seconds/5, "--threads", 1, "-o", "")
-			many := reckon("solve", model, "-p", one.Upper-one.Lower, "--timeout", *seconds/2, "--threads", *threads, "-o", "")
-			added = fmt.Sprintf("%.1f×", one.Solve/many.Solve)
+			added = speedUp(model)
 		}
 		fmt.Printf("| %s | %.5g, %.5g | %.1f | %.0f | %.2f | %.5g, %.5g | %.3f | %.0f | %.2f | %s | %s |\n", filepath.Base(model),
 			lower, last[2], took, peer.megabytes, peer.numbers(`loading time : #`)[0], ours.Lower, ours.Upper, ours.Solve, ours.megabytes, ours.Load, sooner, added)
 	}
 	fmt.Printf("\ngeometric mean: %.1f× sooner\n", math.Pow(product, 1/float64(len(args)-1)))
+}
+
+// speedUp returns how much sooner many threads reach a gap than one does, as the median and range
+// of three runs. The peer's gap comes too soon to time them by, so the gap is that which one thread
+// has after a tenth of the peer's time. Both are asked for it, since the precision changes the search.
+func speedUp(model string) string {
+	first := reckon("solve", model, "--timeout", *seconds/10, "--threads", 1, "-o", "")
+	solve := func(threads int) report {
+		return reckon("solve", model, "-p", first.Upper-first.Lower, "--timeout", *seconds, "--threads", threads, "-o", "")
+	}
+	one := solve(1)
+	var ratios [3]float64
+	for i := range ratios {
+		many := solve(*threads)
+		if one.Stopped != "converged" || many.Stopped != "converged" {
+			return "not reached"
+		}
+		ratios[i] = one.Solve / many.Solve
+	}
+	slices.Sort(ratios[:])
+	return fmt.Sprintf("%.1f× (%.1f–%.1f)", ratios[1], ratios[0], ratios[2])
 }
