@@ -240,7 +240,11 @@ func (a *Agent) Predict(ctx context.Context, action string) (Observation, float6
 func (a *Agent) prepareTracker(ctx context.Context) (err error) {
 	m := a.model
 	if m == nil {
-		if m, err = a.Fit(ctx); err != nil {
+		if m, err = newModel(a.snapshot(), a.config); err != nil {
+			return err
+		}
+		m.learner.Train(ctx) // and not the hidden states, which are only for acting
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}

@@ -140,6 +140,17 @@ func (e *Evaluator) weigh(step int, d reckon.Distribution[int]) (vectors []int, 
 	return b.vectors, dots
 }
 
+// largest is [slices.Max] without its care for NaN, which makes that several times slower.
+func largest(values []float64) float64 {
+	most := values[0]
+	for _, v := range values {
+		if v > most {
+			most = v
+		}
+	}
+	return most
+}
+
 func likeliest(d reckon.Distribution[int]) int {
 	best := 0
 	for i, w := range d.Weights {
@@ -157,7 +168,7 @@ func (e *Evaluator) Best(d reckon.Distribution[int]) (vector int, value float64)
 	if len(dots) == 0 {
 		return Missing, 0
 	}
-	value = slices.Max(dots)
+	value = largest(dots)
 	return vectors[slices.Index(dots, value)], value
 }
 
@@ -168,7 +179,7 @@ func (e *Evaluator) Value(step int, d reckon.Distribution[int]) float64 {
 		return 0
 	}
 	if _, dots := e.weigh(step, d); len(dots) > 0 {
-		return slices.Max(dots)
+		return largest(dots)
 	}
 	return 0
 }

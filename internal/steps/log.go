@@ -98,7 +98,8 @@ func (l *Log) Reading(step int) []float64 {
 }
 
 // Values returns a column's finite readings, in order.
-func (l *Log) Values(column int) (values []float64) {
+func (l *Log) Values(column int) []float64 {
+	values := make([]float64, 0, l.Len())
 	for step := range l.Len() {
 		if x := l.Reading(step)[column]; !math.IsNaN(x) && !math.IsInf(x, 0) {
 			values = append(values, x)

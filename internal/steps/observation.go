@@ -189,7 +189,7 @@ func (l *Log) Widened(o Observation, addColumns bool) *Log {
 		if i < 0 || o[name] == nil {
 			continue
 		}
-		unread := func() bool { return i >= len(l.Columns) || l.Values(i) == nil }
+		unread := func() bool { return i >= len(l.Columns) || len(l.Values(i)) == 0 }
 		if c, changed := wide.Columns[i].widened(o[name], unread); changed {
 			copyOnce()
 			wide.Columns[i] = c

@@ -91,7 +91,7 @@ func (g *graph) next(i int32, direction int) int32 {
 
 // unroll builds a tree for each walk.
 func unroll(steps []Step, variance float64) *graph {
-	g := &graph{nodes: make([]node, 1), variance: variance}
+	g := &graph{nodes: make([]node, 1, len(steps)+1), path: make([]int32, 0, len(steps)), variance: variance}
 	parents := []int32{0}
 	add := func(parent int32) int32 {
 		i := int32(len(g.nodes))
