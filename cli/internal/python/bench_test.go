@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/sim"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/belieftree"
@@ -46,5 +47,25 @@ func BenchmarkPlan(b *testing.B) {
 				b.ReportMetric(speed/testkit.Must(strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)), "of-bare-loop")
 			}
 		})
+	}
+}
+
+// BenchmarkExchange takes small batches of steps and asks for their features, as auto does
+// while it trains a network.
+func BenchmarkExchange(b *testing.B) {
+	m := model(b, counter+`
+    def initial(self, rng): return 0.5, 0
+    def step(self, s, a, rng): return (s[0] + rng.random(), s[1] + a), 0, 1, False`)
+	s, r := sim.New(m, nil), reckon.NewRand(1)
+	states := make([]State, 32)
+	s.InitialBatch(states, &r)
+	var batch sim.Batch[State, Value, Value]
+	var features []float64
+	for b.Loop() {
+		batch.Load(states, m.Actions()[0], false)
+		s.StepBatchFrom(&batch, &r)
+		for _, next := range batch.Next {
+			features = m.Features(features[:0], next)
+		}
 	}
 }

@@ -229,6 +229,24 @@ class Listed(list): pass
 	}
 }
 
+func TestFeaturesAreTheNumbersInAState(t *testing.T) {
+	const classes = `
+import collections
+Pair = collections.namedtuple("Pair", "x y")
+class Plain:
+    def __init__(self, x, y): self.x, self.y = x, y
+`
+	for state, want := range map[string]string{
+		"1.5": "[1.5]", "True": "[1]", "(1.5, True)": "[1.5 1]", "[1.5, 2]": "[1.5 2]", "Pair(1.5, 2)": "[1.5 2]",
+		"Plain(1.5, 2)": "[1.5 2]", "Plain(1.5, None)": "[1.5 0]", "((1.5,), [2, 3])": "[1.5 2 3]", "{'b': 2, 'a': 1.5}": "[1.5 2]",
+	} {
+		m := model(t, classes+counter+"    def initial(self, rng): return "+state+"\n    def step(self, s, a, rng): return s, 0, 1, False")
+		if s, _ := walk(m, 1); fmt.Sprint(m.Features(nil, s)) != want || m.Err() != nil {
+			t.Errorf("%s has the features %v: %v", state, m.Features(nil, s), m.Err())
+		}
+	}
+}
+
 func TestStatesAreFreed(t *testing.T) {
 	m := model(t, counter+`
     def initial(self, rng): return State(0)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from reckon_canvas import Canvas
 from reckon_states import ArrayStore, ListStore
-from reckon_values import Mistake, encode, numbers, packed, plain, text
+from reckon_values import Mistake, encode, flat_numbers, numbers, packed, plain, text
 
 STEP = "step must return next, observation, reward, done"
 MOVE = "move must return next, reward, done"
@@ -175,8 +175,9 @@ class Calls:
             return [self.store.batch(request.slots).astype("d").tobytes()]
         else:
             described = self.store.each(request.slots)
-        if self.feature_count == 1 and set(map(type, described)) <= {float, int}:
-            return [array("d", described)]
+        flat = flat_numbers(described, self.feature_count)
+        if flat is not None:
+            return [flat]
         padding = [0.0] * self.feature_count
         return [array("d", chain.from_iterable((numbers(plain(x)) + padding)[: len(padding)] for x in described))]
 

@@ -62,6 +62,11 @@ def fields(value: object) -> dict[str, Any]:
     return found
 
 
+def has_only_attributes(value: object) -> bool:
+    """Reports whether vars gives all that is in a value."""
+    return hasattr(value, "__dict__") and type(value).__bases__ == (object,) and not hasattr(value, "__slots__")
+
+
 def plain(value: Any, depth: int = 0) -> Any:
     """Returns a value as JSON would hold it, with numbers that are equal spelled alike."""
     kind = type(value)
@@ -162,10 +167,8 @@ def keys(values: Sequence[Any]) -> bytes:
 def contents(values: Sequence[Any]) -> Sequence[Any]:
     """Returns something hashable for each value, which is the same only for equal values. It is far quicker than hashed."""
     kind, *others = set(map(type, values))
-    # Pickling a class takes longer than pickling the attributes of a small object.
-    only_attributes = hasattr(values[0], "__dict__") and kind.__bases__ == (object,) and not hasattr(kind, "__slots__")
     try:
-        if not others and only_attributes:
+        if not others and has_only_attributes(values[0]):  # pickling their class would take longer than pickling those
             return list(zip(repeat(kind), map(pickle.dumps, map(vars, values))))
         if not others and is_numpy(values[0]):
             return [pickle.dumps(value.tolist()) for value in values]
@@ -183,6 +186,22 @@ def numbers(data: Any) -> list[float]:
     if isinstance(data, str):
         return [zlib.crc32(data.encode(errors="replace"))]
     return [float(data or 0)]
+
+
+def flat_numbers(values: Sequence[Any], width: int) -> bytes | None:
+    """Returns the doubles in values that are all numbers, or all sequences or objects of width numbers, and otherwise None.
+
+    It agrees with numbers(plain(value)), and is several times quicker.
+    """
+    kind, *others = set(map(type, values))
+    if not others and has_only_attributes(values[0]):
+        values = list(map(dict.values, map(vars, values)))
+    elif others or not issubclass(kind, (tuple, list)):
+        values = list(zip(values))
+    items = list(chain.from_iterable(values))
+    if set(map(len, values)) == {width} and set(map(type, items)) <= {float, int, bool}:
+        return packed("d", items)
+    return None
 
 
 def float_form(values: Sequence[Any]) -> int:
