@@ -195,7 +195,7 @@ def flat_numbers(values: Sequence[Any], width: int) -> bytes | None:
     """
     kind, *others = set(map(type, values))
     if not others and has_only_attributes(values[0]):
-        values = list(map(dict.values, map(vars, values)))
+        values = [vars(value).values() for value in values]
     elif others or not issubclass(kind, (tuple, list)):
         values = list(zip(values))
     items = list(chain.from_iterable(values))
