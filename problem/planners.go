@@ -109,7 +109,8 @@ func pomcpFactory[S, A, O any](ctx context.Context, s *Setup[S, A, O], c pomcp.C
 func prepareBeliefTree[S, A, O any](
 	ctx context.Context, s *Setup[S, A, O], c belieftree.Config[S, A],
 ) (_ Factory[S, A, O], err error) {
-	c.Effort, c.Actions = s.Effort, s.actions
+	c.Effort = s.Effort
+	c.Actions = s.actions
 	c.Heuristics, err = s.Heuristics(ctx)
 	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.New(m, c) }, err
 }
@@ -117,7 +118,8 @@ func prepareBeliefTree[S, A, O any](
 func prepareAdaOPS[S, A, O any](
 	ctx context.Context, s *Setup[S, A, O], c belieftree.AdaOPSConfig[S, A],
 ) (_ Factory[S, A, O], err error) {
-	c.Effort, c.Actions = s.Effort, s.actions
+	c.Effort = s.Effort
+	c.Actions = s.actions
 	c.Heuristics, err = s.Heuristics(ctx)
 	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.NewAdaOPS(m, c) }, err
 }
@@ -125,7 +127,8 @@ func prepareAdaOPS[S, A, O any](
 func preparePFT[S, A, O any](
 	ctx context.Context, s *Setup[S, A, O], c belieftree.PFTConfig[S, A],
 ) (_ Factory[S, A, O], err error) {
-	c.Effort, c.Actions = s.Effort, s.actions
+	c.Effort = s.Effort
+	c.Actions = s.actions
 	c.Heuristics, err = s.Heuristics(ctx)
 	return func(m reckon.Model[S, A, O]) (reckon.Planner[S, A], error) { return belieftree.NewPFT(m, c) }, err
 }

@@ -64,7 +64,7 @@ func prepareAuto[S, A, O any](ctx context.Context, s *Setup[S, A, O], c autoSett
 	if err != nil {
 		return nil, err
 	}
-	s.Note("auto: " + prepared.Account())
+	s.Note("auto: " + prepared.Summary())
 	if warning := prepared.Warning(); warning != "" {
 		s.Note("warning: " + warning)
 	}

@@ -15,7 +15,7 @@
 // against the best blind policy.
 //
 // Effort is counted, so a seed decides the result whatever the threads. The result
-// is kept in the user's cache folder. docs/auto.md has the details and the figures.
+// is kept in the user's cache folder. docs/auto.md has the details.
 package auto
 
 import (
@@ -94,7 +94,7 @@ type Prepared[S, A, O any] struct {
 // as long as the result is used, and is not called again.
 func Prepare[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config) (_ *Prepared[S, A, O], err error) {
 	defer probe.Recover(&err)
-	w, err := newWorkshop(m, c)
+	w, err := newPreparation(m, c)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func Prepare[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config
 }
 
 // open makes an outcome ready for use.
-func (w *workshop[S, A, O]) open(o outcome) (*Prepared[S, A, O], error) {
+func (w *preparation[S, A, O]) open(o outcome) (*Prepared[S, A, O], error) {
 	p := &Prepared[S, A, O]{probe: w.probe, seed: w.rand.Fork(listingStream), outcome: o}
 	p.table = sync.OnceValues(p.export)
 	if o.Listing == nil {

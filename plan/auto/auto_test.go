@@ -68,8 +68,8 @@ func TestTigerHasItsKnownValues(t *testing.T) {
 	for a, want := range []float64{19.37, -45 + 0.95*19.37, -45 + 0.95*19.37} {
 		testkit.Near(t, "an action's value", choice.Values[a].Value, want, 0.1)
 	}
-	if p.Method() != auto.States || p.Warning() != "" || !strings.HasPrefix(p.Account(), "a table of 2 states") {
-		t.Errorf("it says %q and %q", p.Account(), p.Warning())
+	if p.Method() != auto.States || p.Warning() != "" || !strings.HasPrefix(p.Summary(), "a table of 2 states") {
+		t.Errorf("it says %q and %q", p.Summary(), p.Warning())
 	}
 	h := testkit.Must(auto.Derive(t.Context(), m, auto.Config{}))
 	testkit.Near(t, "the MDP's value", h.Upper(0), 200, 0.1)
@@ -144,7 +144,7 @@ func TestContinuousActionsStatesAndReadings(t *testing.T) {
 	for _, method := range []auto.Method{auto.Cells, auto.Network} {
 		p := prepare(t, dock{}, auto.Config{Effort: 0.01, Method: method})
 		if mean := meanReturn(t, dock{}, p, 25, 6); mean < -4.2 || p.Method() != method || p.Warning() != "" {
-			t.Errorf("%s earns %.3g, and says %q and %q", method, mean, p.Account(), p.Warning())
+			t.Errorf("%s earns %.3g, and says %q and %q", method, mean, p.Summary(), p.Warning())
 		}
 	}
 }

@@ -19,7 +19,7 @@ type Table[S, A, O any] struct {
 
 // Tabulate returns the table that [Prepare] would solve, or [ErrNoTable].
 func Tabulate[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config) (*Table[S, A, O], error) {
-	p, err := outline(ctx, m, c, false)
+	p, err := prepareStateValues(ctx, m, c, false)
 	if err != nil {
 		return nil, err
 	}

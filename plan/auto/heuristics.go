@@ -3,7 +3,6 @@ package auto
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/reckon/reckon"
@@ -16,23 +15,26 @@ import (
 // seconds. The model's own hints are kept where it has them.
 //
 // Leaves are valued as if states could be seen, unless acting on those values does no
-// better than the blind policy, whose values they then get. The values are bounds only if the states can be listed, and else estimates.
+// better than the blind policy, whose values they then get. The values are bounds
+// only if the states can be listed, and else estimates.
 func Derive[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config) (reckon.Heuristics[S, A], error) {
-	p, err := outline(ctx, m, c, true)
+	p, err := prepareStateValues(ctx, m, c, true)
 	if err != nil {
 		return reckon.Heuristics[S, A]{}, err
 	}
 	return p.Heuristics(), nil
 }
 
-// outline prepares only the values of states. Where there is no table, it learns them if asked to.
-func outline[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config, learn bool) (_ *Prepared[S, A, O], err error) {
+// prepareStateValues finds only the MDP's values. Where there is no table, it learns them if asked to.
+func prepareStateValues[S, A, O any](
+	ctx context.Context, m reckon.Model[S, A, O], c Config, learn bool,
+) (_ *Prepared[S, A, O], err error) {
 	defer probe.Recover(&err)
-	w, err := newWorkshop(m, c)
+	w, err := newPreparation(m, c)
 	if err != nil {
 		return nil, err
 	}
-	o, err := w.cached(ctx, fmt.Sprint("auto outline ", learn), func(ctx context.Context) (outcome, error) {
+	o, err := w.cached(ctx, fmt.Sprint("auto state values ", learn), func(ctx context.Context) (outcome, error) {
 		o, err := w.tabulate(ctx, false)
 		if err == nil && o.Chosen == "" && !learn {
 			err = ErrNoTable
@@ -50,57 +52,6 @@ func outline[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config
 		return nil, err
 	}
 	return w.open(o)
-}
-
-// misleads races QMDP against the blind policy. Where QMDP fails, as in RockSample,
-// the values of states promise what no agent can get, and as leaf values would make a
-// search put off every real reward.
-func (w *workshop[S, A, O]) misleads(ctx context.Context, o outcome) (bool, error) {
-	p, err := w.open(o)
-	if err != nil || w.probe.EndlessReadings && !w.probe.HasLikelihood {
-		return false, err
-	}
-	value := p.Heuristics().Upper
-	if value == nil {
-		return false, nil
-	}
-	returns, err := w.simulate(ctx, p, qmdpWork, func() planner[S, A] {
-		return &qmdp[S, A, O]{Stepper: w.probe.NewStepper(w.probe.Model), value: value}
-	})
-	return err == nil && scoreOf(returns).Mean <= o.Blind.Mean, err
-}
-
-// qmdp acts as if the state would be seen from the next step on.
-type qmdp[S, A, O any] struct {
-	*probe.Stepper[S, A, O]
-	value     func(S) float64
-	particles [24]S
-}
-
-func (q *qmdp[S, A, O]) LastWork() probe.Work { return q.Work }
-
-func (q *qmdp[S, A, O]) Plan(_ context.Context, d reckon.Decision[S, A]) (choice reckon.Choice[A]) {
-	const valueCost = 500
-	q.Work = 0
-	d.Belief.Draw(q.particles[:], &d.Rand)
-	if len(d.Open) == 0 {
-		d.Open = q.Few(fewActions)
-	}
-	best := math.Inf(-1)
-	for _, a := range d.Open {
-		b, sum := q.Step(q.particles[:], a, q.Streams(d.Rand, len(q.particles)), false), 0.0
-		for i, reward := range b.Rewards {
-			sum += reward
-			if !b.Done[i] {
-				sum += q.Discount * q.value(b.Next[i])
-			}
-		}
-		q.Work += valueCost * probe.Work(len(q.particles))
-		if sum > best {
-			choice.Action, best = a, sum
-		}
-	}
-	return choice
 }
 
 // Heuristics returns what [Derive] does, and the value of a belief too.

@@ -68,26 +68,26 @@ type outcome struct {
 	StateValue, BeliefValue *fitted.Learned
 }
 
-// workshop is a preparation under way.
-type workshop[S, A, O any] struct {
+// preparation is a preparation under way.
+type preparation[S, A, O any] struct {
 	Config
 	probe *probe.Probe[S, A, O]
 	rand  reckon.Rand
 }
 
-func newWorkshop[S, A, O any](m reckon.Model[S, A, O], c Config) (*workshop[S, A, O], error) {
+func newPreparation[S, A, O any](m reckon.Model[S, A, O], c Config) (*preparation[S, A, O], error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
 	c.Effort = cmp.Or(c.Effort, 1)
-	w := &workshop[S, A, O]{Config: c, rand: reckon.NewRand(c.Seed)}
+	w := &preparation[S, A, O]{Config: c, rand: reckon.NewRand(c.Seed)}
 	var err error
 	w.probe, err = probe.New(m, w.rand.Fork(surveyStream), c.Threads)
 	return w, err
 }
 
 // stage returns the function by which a stage reports progress.
-func (w *workshop[S, A, O]) stage(name string) func() {
+func (w *preparation[S, A, O]) stage(name string) func() {
 	if w.Progress == nil {
 		return func() {}
 	}
@@ -97,7 +97,7 @@ func (w *workshop[S, A, O]) stage(name string) func() {
 // cached goes by the model's behaviour in the survey and by its contents, which hold
 // the parameters that a survey might not meet. A model in another process may give
 // a Digest of its source in their place.
-func (w *workshop[S, A, O]) cached(ctx context.Context, kind string, prepare func(context.Context) (outcome, error)) (outcome, error) {
+func (w *preparation[S, A, O]) cached(ctx context.Context, kind string, prepare func(context.Context) (outcome, error)) (outcome, error) {
 	p := w.probe
 	var contents any
 	if source, ok := p.Model.(interface{ Digest() string }); ok {
@@ -113,10 +113,10 @@ func (w *workshop[S, A, O]) cached(ctx context.Context, kind string, prepare fun
 	})
 }
 
-func (w *workshop[S, A, O]) tries(m Method) bool { return w.Method == "" || w.Method == m }
+func (w *preparation[S, A, O]) tries(m Method) bool { return w.Method == "" || w.Method == m }
 
 // choose tries the methods from the most exact on, until one is good enough.
-func (w *workshop[S, A, O]) choose(ctx context.Context) (outcome, error) {
+func (w *preparation[S, A, O]) choose(ctx context.Context) (outcome, error) {
 	if !w.probe.HasLikelihood && w.probe.EndlessReadings {
 		return outcome{}, fmt.Errorf("the readings of %T seldom repeat, so it needs the method Likelihood(a, next, o) float64", w.probe.Model)
 	}
@@ -154,7 +154,7 @@ func (w *workshop[S, A, O]) choose(ctx context.Context) (outcome, error) {
 	return race.winner(), nil
 }
 
-func (w *workshop[S, A, O]) noMethod() error {
+func (w *preparation[S, A, O]) noMethod() error {
 	if len(w.probe.StateSpace.Axes) > 0 || w.Method == States {
 		return fmt.Errorf("the method %s does not suit %T: %w", w.Method, w.probe.Model, listing.ErrTooMany)
 	}
@@ -164,7 +164,7 @@ func (w *workshop[S, A, O]) noMethod() error {
 
 // tabulate lists the states or else, where they have few axes, their cells. If it
 // can do neither, nothing is Chosen.
-func (w *workshop[S, A, O]) tabulate(ctx context.Context, solve bool) (o outcome, err error) {
+func (w *preparation[S, A, O]) tabulate(ctx context.Context, solve bool) (o outcome, err error) {
 	c := listing.Config{Effort: w.Effort, Rand: w.rand.Fork(listingStream), Progress: w.stage("listing the states")}
 	err = listing.ErrTooMany
 	if w.tries(States) {
@@ -206,20 +206,20 @@ func (w *workshop[S, A, O]) tabulate(ctx context.Context, solve bool) (o outcome
 }
 
 // suitsCells reports whether states have no flags, and few enough axes.
-func (w *workshop[S, A, O]) suitsCells() bool {
+func (w *preparation[S, A, O]) suitsCells() bool {
 	space := w.probe.StateSpace
 	n := len(space.Axes)
 	return n > 0 && n == space.Dimension() && (w.Method == Cells || w.Method == "" && n <= mostCellAxes)
 }
 
-func (w *workshop[S, A, O]) learning(work probe.Work, stage string) fitted.Config {
+func (w *preparation[S, A, O]) learning(work probe.Work, stage string) fitted.Config {
 	if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](w.probe.Model); exclusive {
 		work /= 2 // since it has one thread
 	}
 	return fitted.Config{Work: w.Effort * work, Rand: w.rand.Fork(learningStream), Progress: w.stage(stage)}
 }
 
-func (w *workshop[S, A, O]) learnStateValue(ctx context.Context) outcome {
+func (w *preparation[S, A, O]) learnStateValue(ctx context.Context) outcome {
 	learned := fitted.LearnStates(ctx, w.probe, w.learning(stateValueWork, "learning the values of states"))
 	return outcome{Chosen: Network, StateValue: learned}
 }

@@ -4,20 +4,17 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
 
 const (
-	// heat is how many episodes are played between looks at the work spent.
-	heat         = 16
-	mostEpisodes = 1024
+	// roundEpisodes is how many episodes are played between looks at the work spent.
+	roundEpisodes = 16
+	mostEpisodes  = 1024
 	// fewActions is how many of a pool of actions the simplest policies choose from.
 	fewActions = 16
-	// blindWork is for each of the blind policies' two rounds.
-	blindWork = 300 * probe.Millisecond
 )
 
 // score is a mean discounted return, and its standard error.
@@ -38,63 +35,16 @@ func scoreOf(returns []float64) (s score) {
 	return s
 }
 
-// blindPolicy repeats an action, or takes the next legal one in the model's order.
-type blindPolicy struct {
-	Action      int
-	Mean, Error float64
-}
-
 // race compares methods on common random numbers.
 type race[S, A, O any] struct {
-	*workshop[S, A, O]
+	*preparation[S, A, O]
 	blind   blindPolicy
 	entries []outcome
 	returns [][]float64
 }
 
-func (w *workshop[S, A, O]) newRace() *race[S, A, O] {
-	return &race[S, A, O]{workshop: w, blind: w.bestBlind()}
-}
-
-// bestBlind picks an action on one set of episodes, and values it on another.
-func (w *workshop[S, A, O]) bestBlind() blindPolicy {
-	s, actions := w.probe.NewStepper(w.probe.Model), len(w.probe.Few(fewActions))
-	r := w.rand.Fork(racingStream)
-	means := make([]float64, actions)
-	for a := range means {
-		means[a] = scoreOf(repeat(s, a, blindWork/probe.Work(actions), r.Fork(0))).Mean
-	}
-	best := slices.Index(means, slices.Max(means))
-	value := scoreOf(repeat(s, best, blindWork, r.Fork(1)))
-	return blindPolicy{best, value.Mean, value.Error}
-}
-
-// repeat returns the returns of a blind policy.
-func repeat[S, A, O any](s *probe.Stepper[S, A, O], action int, work probe.Work, r reckon.Rand) []float64 {
-	episodes := int(min(max(work/(s.StepCost*probe.Work(s.Horizon)), heat), mostEpisodes))
-	returns, states, playing := make([]float64, episodes), make([]S, episodes), make([]int, episodes)
-	s.Initial(states, r.Fork(0))
-	for i := range playing {
-		playing[i] = i
-	}
-	var actions []A
-	for step := 0; step < s.Horizon && len(states) > 0; step++ {
-		actions = actions[:0]
-		for _, state := range states {
-			actions = append(actions, s.Actions[s.FirstLegal(state, action)])
-		}
-		b := s.StepEach(states, actions, s.Streams(r.Fork(uint64(1+step)), len(states)), false)
-		weight, all := math.Pow(s.Discount, float64(step)), playing
-		states, playing = states[:0], playing[:0]
-		for i, episode := range all {
-			returns[episode] += weight * b.Rewards[i]
-			if !b.Done[i] {
-				states = append(states, b.Next[i])
-				playing = append(playing, episode)
-			}
-		}
-	}
-	return returns
+func (w *preparation[S, A, O]) newRace() *race[S, A, O] {
+	return &race[S, A, O]{preparation: w, blind: w.bestBlind()}
 }
 
 // enter plays a method's episodes, with a lighter filter and search than it will have.
@@ -110,18 +60,18 @@ func (r *race[S, A, O]) enter(ctx context.Context, o outcome) error {
 }
 
 // simulate returns the returns of a planner, in as many episodes as the work allows.
-func (w *workshop[S, A, O]) simulate(
+func (w *preparation[S, A, O]) simulate(
 	ctx context.Context, p *Prepared[S, A, O], work probe.Work, newPlanner func() planner[S, A],
 ) (returns []float64, err error) {
-	players := make([]player[S, A, O], min(heat, w.probe.Threads))
+	players := make([]player[S, A, O], min(roundEpisodes, w.probe.Threads))
 	for i := range players {
 		planner := newPlanner()
 		players[i] = player[S, A, O]{w.probe, planner, reckon.NewAgent(p.newBelief(w.probe.Model, racing), planner)}
 	}
 	progress := w.stage("racing the methods")
 	for left := w.Effort * work; left > 0 && len(returns) < mostEpisodes; progress() {
-		var results [heat]result
-		w.probe.For(heat, func(worker, i int) {
+		var results [roundEpisodes]result
+		w.probe.For(roundEpisodes, func(worker, i int) {
 			results[i] = players[worker].play(ctx, w.rand.Fork(racingStream).Fork(uint64(2+len(returns)+i)))
 		})
 		for _, result := range results {
@@ -138,7 +88,7 @@ func (w *workshop[S, A, O]) simulate(
 func (r *race[S, A, O]) last() score { return scoreOf(r.returns[len(r.returns)-1]) }
 
 // winner compares the methods on the episodes that all have played. The blind policy
-// wins only by a clear margin, since the others played at less than full strength.
+// wins only by a clear margin, since the others played with less work a step.
 func (r *race[S, A, O]) winner() outcome {
 	common := mostEpisodes
 	for _, returns := range r.returns {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Account says in one line what was chosen, and what it is expected to earn.
-func (p *Prepared[S, A, O]) Account() string {
+// Summary says in one line what was chosen, and what it is expected to earn.
+func (p *Prepared[S, A, O]) Summary() string {
 	var text strings.Builder
 	switch p.Chosen {
 	case States:
