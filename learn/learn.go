@@ -1,6 +1,6 @@
 // Package learn learns a robot's world from a log of its actions and observations,
 // to predict and to act in it. It builds on Alexandrov, "Ratbert: Nearest Sequence
-// Memory Based Prediction Model Applied to Robot Navigation".
+// Memory Based Prediction Model Applied to Robot Navigation" (2003).
 //
 // [Fit] turns each row of readings into a symbol, and trains one of the
 // [Learners] on those. The resulting [Model] is immutable. A [Tracker] follows

@@ -5,7 +5,7 @@
 // tuning. With scans it localises by package localise. Without, it finds itself by
 // bumping into the walls.
 //
-// docs/robot.md has the method, its limits and its measurements.
+// docs/robot.md has the method and its limits.
 package robot
 
 import (

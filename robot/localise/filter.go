@@ -9,7 +9,24 @@
 // likelihood. When scans fit worse than they usually do, the share of the other
 // poses grows, until a search of the whole floor turns it into new Gaussians.
 //
-// docs/localisation.md has the method and its measurements.
+// # The method
+//
+//  1. Odometry moves each of up to 600 Gaussians. The wheels' noise, scale and drift
+//     are estimated from the scans' corrections. When the fit drops, a Gaussian for
+//     wheel slip is added.
+//  2. A scan is thinned to 60 evenly spaced end points. Robust Gauss-Newton steps fit
+//     each Gaussian to a table of the nearest wall and its normal, so a corridor
+//     fixes all but the distance along it.
+//  3. Weights follow the marginal likelihood, by Laplace's approximation. A beam that
+//     ends short costs little, and one that passes through a wall costs much. The
+//     edge of unmapped space counts as 0.8 of a wall. Neighbouring beams and scans
+//     share the map's errors, so a scan counts as at most 12 readings, once in 0.4 m.
+//     Small differences are dropped, so a symmetric room keeps all its hypotheses.
+//  4. The global search scores every 0.2 m and heading (Olson, "Real-Time Correlative
+//     Scan Matching", 2009), and refines the best 2,000 poses. Its work is counted,
+//     and spread over calls. With few beams it uses the last 48, joined by odometry.
+//
+// docs/benchmarks.md has the measurements.
 package localise
 
 import (

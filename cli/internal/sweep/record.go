@@ -9,7 +9,17 @@ import (
 	"github.com/reckon/reckon/eval"
 )
 
-// record is an episode as it is sent and stored. docs/sweeps.md gives the layout.
+// record is an episode as it is sent and stored. episodes.bin has one for each episode
+// of the shard, in the order of episodes.csv. Its bytes are little-endian:
+//
+//	 0 to 15  float64: reward, discounted return
+//	16 to 39  uint64: iterations, nodes, model steps
+//	40 to 59  uint32: cell, episode, steps, recoveries, flags
+//	60 to 63  the CRC-32 of the rest, which does not match if the episode is unplayed
+//
+// The flags are 1 if the world has a goal, 2 for a success, 4 if the episode was cut,
+// and 8 if it ended. Format 1 lacks the last two, so there an episode that took all
+// its steps without success counts as cut.
 type record struct {
 	eval.Episode
 	cell    int

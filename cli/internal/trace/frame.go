@@ -39,7 +39,7 @@ type Frame struct {
 	// Shapes are a Drawing, back to front.
 	Shapes []Shape `json:"shapes,omitempty"`
 
-	// Choice is the planner's next action, and Values are its reasons.
+	// Choice is the planner's next action, and Values are its best 64.
 	Choice json.RawMessage `json:"choice,omitempty"`
 	Values []Value         `json:"values,omitempty"`
 	// Graph is the part of a policy graph round its present node, which comes first.
@@ -67,7 +67,8 @@ type Belief struct {
 	Size int `json:"size"`
 	// Sampled is whether Names and Variables come from a sample of Size particles.
 	Sampled bool `json:"sampled,omitempty"`
-	// Poses are packed by [Scene.AppendPose]. A Model and a Drawing have Names instead.
+	// Poses are packed by [Scene.AppendPose], and are base64 in JSON. A Model and a
+	// Drawing have Names instead.
 	Poses []byte   `json:"poses,omitempty"`
 	Names []string `json:"names,omitempty"`
 	// P has the probability of each, unless they are a sample of poses.

@@ -1,6 +1,9 @@
 // Package trace describes episodes for those who watch them, and keeps them in
 // files. A trace has all that is needed to draw it, so it opens without its
-// world. docs/viewer.md describes the format.
+// world.
+//
+// A file is JSON lines: a [Header], a [Frame] for each episode's start and for each
+// step, and {"complete":true}.
 package trace
 
 import (
