@@ -12,6 +12,9 @@ import (
 // blindWork is for each of the two sets of episodes that find the best blind policy.
 const blindWork = 300 * probe.Millisecond
 
+// ruin is the reward at which a simulated episode is given up, before an unstable system overflows.
+const ruin = -1e18
+
 // blindPolicy repeats an action, or takes the next legal one in the model's order.
 type blindPolicy struct {
 	Action      int
@@ -50,7 +53,7 @@ func repeat[S, A, O any](s *probe.Stepper[S, A, O], action int, work probe.Work,
 		states, playing = states[:0], playing[:0]
 		for i, episode := range all {
 			returns[episode] += weight * b.Rewards[i]
-			if !b.Done[i] {
+			if !b.Done[i] && b.Rewards[i] > ruin {
 				states = append(states, b.Next[i])
 				playing = append(playing, episode)
 			}

@@ -145,7 +145,7 @@ func (p *player[S, A, O]) play(ctx context.Context, seed reckon.Rand) (r result)
 		r.work += p.planner.LastWork() + racing.filter
 		next, o, reward, done := m.Step(state, a, &world)
 		r.total += math.Pow(p.probe.Discount, float64(step)) * reward
-		if done || p.agent.Observe(a, o, reward) != nil {
+		if done || reward <= ruin || p.agent.Observe(a, o, reward) != nil {
 			break
 		}
 		state = next

@@ -104,6 +104,9 @@ func (a *actor[S, A, O]) play(progress float64) {
 		// An exploring action that would end the episode teaches nothing, and is taken back.
 		advanced := a.advance(a.Actions[action])
 		goesOn = advanced || explores
+		if a.Diverges && a.tried.options[a.tried.best].reward < a.WorstReward {
+			goesOn = false // since it has left the states of the survey
+		}
 		if !advanced || step >= wander || r.Float64() > keeping {
 			random = r.IntN(len(a.Actions))
 		}
@@ -158,6 +161,9 @@ func (a *actor[S, A, O]) addTargets() {
 	later := 0.0
 	for step, v := range slices.Backward(a.path) {
 		target := v.lookahead + lambda*v.onward*later
+		if a.Diverges {
+			target = max(target, a.WorstReward/(1-a.Discount))
+		}
 		later = target - v.value
 		a.targets[first+step] = float32(target)
 		a.misses += math.Abs(v.lookahead - v.value)

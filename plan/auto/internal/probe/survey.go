@@ -21,6 +21,9 @@ type Survey[S, O any] struct {
 	Deterministic bool
 	// WorstReward and BestReward are the extremes that were seen.
 	WorstReward, BestReward float64
+	// Diverges is whether costs grow without bound on a random walk, as in an unstable
+	// system. The survey then keeps to cheaper states, and so should all learning.
+	Diverges bool
 	// Behaviour is a hash of all that the model returned.
 	Behaviour uint64
 
@@ -37,8 +40,11 @@ const (
 )
 
 // survey walks at random. Walkers keep an action for runs of different lengths, so
-// that they get far, and step back from the end of an episode.
-func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
+// that they get far, and step back from the end of an episode. If the walks diverge it
+// begins again, and restarts the costliest walkers at every step.
+func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], seed reckon.Rand) error {
+	r := seed
+	var growth divergence
 	length := int(min(max(surveyWork/(walkers*p.StepCost), 16), longestSurvey))
 	starts := make([]S, 2*walkers)
 	s.Initial(starts, r.Fork(0))
@@ -90,11 +96,20 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], r reckon.Rand) error {
 			p.Behaviour = hash(outcome)
 		}
 		late += len(seen)
+		if p.Diverges {
+			for _, i := range costliest(b.Rewards) {
+				states[i] = starts[r.IntN(len(starts))]
+				ended[i] = true
+			}
+		} else if growth.shownBy(b.Rewards) {
+			p.Survey = Survey[S, O]{Diverges: true}
+			return p.survey(s, seed)
+		}
 		for i := range keptReadings / length {
-			if !ended[i] {
+			if !b.Done[i] {
 				p.Readings = append(p.Readings, b.Observations[i])
 			}
-			if !ended[i] && i < weighedReadings/length {
+			if !b.Done[i] && i < weighedReadings/length {
 				p.Behaviour = hash([5]uint64{p.Behaviour, p.likelihoodKey(s, taken[i], b.Next[i], b.Observations[i])})
 			}
 			p.draws += float64(countDraws(streams.Fork(uint64(i)), b.Rands[i])) / keptReadings
