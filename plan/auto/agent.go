@@ -35,7 +35,7 @@ type planner[S, A any] interface {
 }
 
 func (p *Prepared[S, A, O]) newBelief(m reckon.Model[S, A, O], s stepWork) reckon.Belief[S, A, O] {
-	if p.Chosen == States {
+	if p.Chosen == States && p.Listing.Complete {
 		return newExactBelief(p.tables, m, p.seed)
 	}
 	affordable := int(s.filter / (p.probe.StepCost + p.probe.WeighCost))

@@ -126,8 +126,8 @@ func (p *Prepared[S, A, O]) NewAgent(m reckon.Model[S, A, O]) *reckon.BeliefAgen
 	return reckon.NewAgent(p.NewBelief(m), p.NewPlanner(m, reckon.Effort{}))
 }
 
-// NewBelief returns the belief of such an agent: exact if the states are listed, and
-// else a particle filter as large as the model's speed allows.
+// NewBelief returns the belief of such an agent: exact if the states are listed and their
+// steps well sampled, and else a particle filter as large as the model's speed allows.
 func (p *Prepared[S, A, O]) NewBelief(m reckon.Model[S, A, O]) reckon.Belief[S, A, O] {
 	return p.newBelief(m, acting)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -224,3 +225,29 @@ func TestWhatCannotBePreparedSaysWhy(t *testing.T) {
 }
 
 var _ tabular.Abstraction[int, int] = (*auto.Table[int, int, int])(nil)
+
+// counter adds one of 40 amounts to a total, which wraps, and shows the amount.
+type counter struct{}
+
+func (counter) Initial(*reckon.Rand) int { return 0 }
+func (counter) Actions() []int           { return []int{0} }
+func (counter) Discount() float64        { return 0.5 }
+
+func (counter) Step(total, _ int, r *reckon.Rand) (next, amount int, reward float64, done bool) {
+	amount = r.IntN(40)
+	return (total + amount) % 1000, amount, 0, false
+}
+
+func TestASparselySampledTableDoesNotLoseTheState(t *testing.T) {
+	p := prepare(t, counter{}, auto.Config{Effort: 0.0003, Method: auto.States})
+	belief, r, total := p.NewBelief(counter{}), reckon.NewRand(1), 0
+	belief.Reset(r.Fork(0))
+	for step := range 20 {
+		var amount int
+		total, amount, _, _ = counter{}.Step(total, 0, &r)
+		testkit.Must(belief.Update(0, amount))
+		if d := belief.Distribution(); slices.Min(d.States) != total || slices.Max(d.States) != total {
+			t.Fatalf("after step %d the total is %d, and the belief has %d states", step, total, len(d.States))
+		}
+	}
+}

@@ -22,6 +22,9 @@ const (
 	mostSamples = 1 << 16
 	mostStarts  = 1 << 20
 
+	// rareOutcome is the chance of what was never sampled, below which a sample is complete.
+	rareOutcome = 1e-3
+
 	// fewActions is how many of a pool of actions a table has.
 	fewActions = 16
 	// sensedStarts is how many beliefs stand for those after a first reading.
@@ -41,6 +44,9 @@ type Listing struct {
 	Keys []uint64
 	// Origins says how each of those was found.
 	Origins []Origin
+	// Complete is whether the states are listed, and a step that the table lacks is rare.
+	// Only then can a filter go by the table, which rules such a step out.
+	Complete bool
 	// Cells divides the states, if they are not listed.
 	Cells Tree
 }
@@ -114,7 +120,7 @@ func States[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Config)
 	if err != nil {
 		return nil, err
 	}
-	listing := &Listing{Table: t, Keys: l.keys, Origins: l.origins}
+	listing := &Listing{Table: t, Keys: l.keys, Origins: l.origins, Complete: l.missingMass() <= rareOutcome}
 	if len(l.keys) == len(l.index) {
 		listing.arrange()
 	}

@@ -35,14 +35,13 @@ type readingSample[S, O any] struct {
 
 // complete reports whether a new reading would be rare, by Good and Turing's estimate.
 func (s *readingSample[S, O]) complete() bool {
-	const rare = 1e-3
 	singles := 0
 	for _, count := range s.counts {
 		if count == 1 {
 			singles++
 		}
 	}
-	return float64(singles) <= rare*float64(len(s.sources))
+	return float64(singles) <= rareOutcome*float64(len(s.sources))
 }
 
 // drawReadings takes the actions from all over the table, until it has so many

@@ -141,6 +141,22 @@ func (l *lister[S, A, O]) record(b *reckon.Batch[S, A, O], i int, origin Origin)
 	r.samples++
 }
 
+// missingMass estimates the chance that a step has an outcome which its row lacks, by
+// the share of outcomes that were sampled once (Good and Turing's estimate).
+func (l *lister[S, A, O]) missingMass() float64 {
+	mass := 0.0
+	for _, rows := range l.rows {
+		for _, r := range rows {
+			for _, o := range r.outcomes {
+				if o.count == 1 && !r.certain {
+					mass += 1 / float64(r.samples)
+				}
+			}
+		}
+	}
+	return mass / float64(len(l.rows)*len(l.keys))
+}
+
 // fillTransitions makes an illegal action end the episode, at a cost beyond any other.
 func (l *lister[S, A, O]) fillTransitions(t *table.Table) {
 	worst := min(0, l.WorstReward)
