@@ -16,4 +16,9 @@ var (
 
 	Multiply = multiplyGo
 	Scatter  = scatterGo
+
+	Best     = bestGo
+	Sweep    = sweepGo
+	Perturb  = perturbGo
+	Classify = classifyGo
 )

@@ -23,6 +23,9 @@ func blockAVX2(out *float32, add *float32, left *float32, right *float32, outRow
 func scatterAVX2(tile *[16]float32, rows *int32, weights *float32, n int, row *[16]float32)
 
 //go:noescape
+func bestAVX2(table *[256]float32, rows *int32, weights *float32, n int, out *[256]float32) float32
+
+//go:noescape
 func dotsAVX512(tile *[16]float32, rows *int32, weights *float32, n int, limit float32, out *[16]float32) uint32
 
 //go:noescape
@@ -39,6 +42,9 @@ func blockAVX512(out *float32, add *float32, left *float32, right *float32, outR
 
 //go:noescape
 func scatterAVX512(tile *[16]float32, rows *int32, weights *float32, n int, row *[16]float32)
+
+//go:noescape
+func bestAVX512(table *[256]float32, rows *int32, weights *float32, n int, out *[256]float32) float32
 
 //go:noescape
 func combineAVX2(dst *float32, weights *float32, rows *float32, n int, width int, scale float32) float32

@@ -300,6 +300,192 @@ one:
 	VZEROUPPER
 	RET
 
+// func bestAVX2(table *[256]float32, rows *int32, weights *float32, n int, out *[256]float32) float32
+// Requires: AVX, FMA3, SSE
+TEXT ·bestAVX2(SB), NOSPLIT, $0-44
+	MOVQ   table+0(FP), AX
+	MOVQ   rows+8(FP), CX
+	MOVQ   weights+16(FP), DX
+	MOVQ   n+24(FP), BX
+	MOVQ   out+32(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   DI, DI
+
+from0:
+	MOVL         (CX)(DI*4), R8
+	SHLQ         $0x0a, R8
+	ADDQ         AX, R8
+	VBROADCASTSS (DX)(DI*4), Y8
+	VFMADD231PS  (R8), Y8, Y0
+	VFMADD231PS  32(R8), Y8, Y1
+	VFMADD231PS  64(R8), Y8, Y2
+	VFMADD231PS  96(R8), Y8, Y3
+	VFMADD231PS  128(R8), Y8, Y4
+	VFMADD231PS  160(R8), Y8, Y5
+	VFMADD231PS  192(R8), Y8, Y6
+	VFMADD231PS  224(R8), Y8, Y7
+	INCQ         DI
+	CMPQ         DI, BX
+	JL           from0
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	VMAXPS       Y4, Y0, Y0
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y2, Y2
+	VMAXPS       Y7, Y3, Y3
+	VMAXPS       Y2, Y0, Y0
+	VMAXPS       Y3, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	XORQ         DI, DI
+
+from256:
+	MOVL         (CX)(DI*4), R8
+	SHLQ         $0x0a, R8
+	ADDQ         AX, R8
+	VBROADCASTSS (DX)(DI*4), Y9
+	VFMADD231PS  256(R8), Y9, Y1
+	VFMADD231PS  288(R8), Y9, Y2
+	VFMADD231PS  320(R8), Y9, Y3
+	VFMADD231PS  352(R8), Y9, Y4
+	VFMADD231PS  384(R8), Y9, Y5
+	VFMADD231PS  416(R8), Y9, Y6
+	VFMADD231PS  448(R8), Y9, Y7
+	VFMADD231PS  480(R8), Y9, Y8
+	INCQ         DI
+	CMPQ         DI, BX
+	JL           from256
+	VMOVUPS      Y1, 256(SI)
+	VMOVUPS      Y2, 288(SI)
+	VMOVUPS      Y3, 320(SI)
+	VMOVUPS      Y4, 352(SI)
+	VMOVUPS      Y5, 384(SI)
+	VMOVUPS      Y6, 416(SI)
+	VMOVUPS      Y7, 448(SI)
+	VMOVUPS      Y8, 480(SI)
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y2, Y2
+	VMAXPS       Y7, Y3, Y3
+	VMAXPS       Y8, Y4, Y4
+	VMAXPS       Y3, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y2, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	XORQ         DI, DI
+
+from512:
+	MOVL         (CX)(DI*4), R8
+	SHLQ         $0x0a, R8
+	ADDQ         AX, R8
+	VBROADCASTSS (DX)(DI*4), Y9
+	VFMADD231PS  512(R8), Y9, Y1
+	VFMADD231PS  544(R8), Y9, Y2
+	VFMADD231PS  576(R8), Y9, Y3
+	VFMADD231PS  608(R8), Y9, Y4
+	VFMADD231PS  640(R8), Y9, Y5
+	VFMADD231PS  672(R8), Y9, Y6
+	VFMADD231PS  704(R8), Y9, Y7
+	VFMADD231PS  736(R8), Y9, Y8
+	INCQ         DI
+	CMPQ         DI, BX
+	JL           from512
+	VMOVUPS      Y1, 512(SI)
+	VMOVUPS      Y2, 544(SI)
+	VMOVUPS      Y3, 576(SI)
+	VMOVUPS      Y4, 608(SI)
+	VMOVUPS      Y5, 640(SI)
+	VMOVUPS      Y6, 672(SI)
+	VMOVUPS      Y7, 704(SI)
+	VMOVUPS      Y8, 736(SI)
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y2, Y2
+	VMAXPS       Y7, Y3, Y3
+	VMAXPS       Y8, Y4, Y4
+	VMAXPS       Y3, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y2, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	XORQ         DI, DI
+
+from768:
+	MOVL         (CX)(DI*4), R8
+	SHLQ         $0x0a, R8
+	ADDQ         AX, R8
+	VBROADCASTSS (DX)(DI*4), Y9
+	VFMADD231PS  768(R8), Y9, Y1
+	VFMADD231PS  800(R8), Y9, Y2
+	VFMADD231PS  832(R8), Y9, Y3
+	VFMADD231PS  864(R8), Y9, Y4
+	VFMADD231PS  896(R8), Y9, Y5
+	VFMADD231PS  928(R8), Y9, Y6
+	VFMADD231PS  960(R8), Y9, Y7
+	VFMADD231PS  992(R8), Y9, Y8
+	INCQ         DI
+	CMPQ         DI, BX
+	JL           from768
+	VMOVUPS      Y1, 768(SI)
+	VMOVUPS      Y2, 800(SI)
+	VMOVUPS      Y3, 832(SI)
+	VMOVUPS      Y4, 864(SI)
+	VMOVUPS      Y5, 896(SI)
+	VMOVUPS      Y6, 928(SI)
+	VMOVUPS      Y7, 960(SI)
+	VMOVUPS      Y8, 992(SI)
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y2, Y2
+	VMAXPS       Y7, Y3, Y3
+	VMAXPS       Y8, Y4, Y4
+	VMAXPS       Y3, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y2, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VMAXPS       X1, X0, X0
+	MOVSS        X0, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func dotsAVX512(tile *[16]float32, rows *int32, weights *float32, n int, limit float32, out *[16]float32) uint32
 // Requires: AVX, AVX512DQ, AVX512F, SSE
 TEXT ·dotsAVX512(SB), NOSPLIT, $0-52
@@ -552,6 +738,100 @@ one:
 	ADDQ         $0x04, DX
 	DECQ         BX
 	JG           one
+	VZEROUPPER
+	RET
+
+// func bestAVX512(table *[256]float32, rows *int32, weights *float32, n int, out *[256]float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·bestAVX512(SB), NOSPLIT, $0-44
+	MOVQ   table+0(FP), AX
+	MOVQ   rows+8(FP), CX
+	MOVQ   weights+16(FP), DX
+	MOVQ   n+24(FP), BX
+	MOVQ   out+32(FP), SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	XORQ   DI, DI
+
+from0:
+	MOVL          (CX)(DI*4), R8
+	SHLQ          $0x0a, R8
+	ADDQ          AX, R8
+	VBROADCASTSS  (DX)(DI*4), Z16
+	VFMADD231PS   (R8), Z16, Z0
+	VFMADD231PS   64(R8), Z16, Z1
+	VFMADD231PS   128(R8), Z16, Z2
+	VFMADD231PS   192(R8), Z16, Z3
+	VFMADD231PS   256(R8), Z16, Z4
+	VFMADD231PS   320(R8), Z16, Z5
+	VFMADD231PS   384(R8), Z16, Z6
+	VFMADD231PS   448(R8), Z16, Z7
+	VFMADD231PS   512(R8), Z16, Z8
+	VFMADD231PS   576(R8), Z16, Z9
+	VFMADD231PS   640(R8), Z16, Z10
+	VFMADD231PS   704(R8), Z16, Z11
+	VFMADD231PS   768(R8), Z16, Z12
+	VFMADD231PS   832(R8), Z16, Z13
+	VFMADD231PS   896(R8), Z16, Z14
+	VFMADD231PS   960(R8), Z16, Z15
+	INCQ          DI
+	CMPQ          DI, BX
+	JL            from0
+	VMOVUPS       Z0, (SI)
+	VMOVUPS       Z1, 64(SI)
+	VMOVUPS       Z2, 128(SI)
+	VMOVUPS       Z3, 192(SI)
+	VMOVUPS       Z4, 256(SI)
+	VMOVUPS       Z5, 320(SI)
+	VMOVUPS       Z6, 384(SI)
+	VMOVUPS       Z7, 448(SI)
+	VMOVUPS       Z8, 512(SI)
+	VMOVUPS       Z9, 576(SI)
+	VMOVUPS       Z10, 640(SI)
+	VMOVUPS       Z11, 704(SI)
+	VMOVUPS       Z12, 768(SI)
+	VMOVUPS       Z13, 832(SI)
+	VMOVUPS       Z14, 896(SI)
+	VMOVUPS       Z15, 960(SI)
+	VMAXPS        Z8, Z0, Z0
+	VMAXPS        Z9, Z1, Z1
+	VMAXPS        Z10, Z2, Z2
+	VMAXPS        Z11, Z3, Z3
+	VMAXPS        Z12, Z4, Z4
+	VMAXPS        Z13, Z5, Z5
+	VMAXPS        Z14, Z6, Z6
+	VMAXPS        Z15, Z7, Z7
+	VMAXPS        Z4, Z0, Z0
+	VMAXPS        Z5, Z1, Z1
+	VMAXPS        Z6, Z2, Z2
+	VMAXPS        Z7, Z3, Z3
+	VMAXPS        Z2, Z0, Z0
+	VMAXPS        Z3, Z1, Z1
+	VMAXPS        Z1, Z0, Z0
+	VMOVUPS       Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VMAXPS        X1, X0, X0
+	MOVSS         X0, ret+40(FP)
 	VZEROUPPER
 	RET
 

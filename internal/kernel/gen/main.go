@@ -25,6 +25,7 @@ func main() {
 		is.maxima()
 		is.block()
 		is.scatter()
+		is.best()
 	}
 	combine()
 	accumulate()
