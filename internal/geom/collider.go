@@ -14,26 +14,35 @@ type Collider struct {
 	floor  *Floor
 	radius float64
 	cells  []colliderCell // those of the floor, or none
+	// These are the floor's, one pointer nearer. Without cells, perMetre is 0.
+	origin          Point
+	perMetre, touch float64
+	columns         int
 }
 
 type colliderCell struct {
 	lines [3]line
 	// others is how far the robot can go before any other wall matters.
 	others float64
-	walls  [4]int32 // of the lines; a fourth spares a check of the bounds
+	walls  [3]int32 // of the lines
 }
 
 // line is where the robot's centre is when it touches a wall's line.
 type line struct {
 	normal Point
 	offset float64
+	// A robot at p on the line touches the wall, and no goal or stairs, if p×normal lies between these.
+	low, high float64
 }
 
 func newCollider(f *Floor, radius float64) Collider {
-	co := Collider{floor: f, radius: radius}
+	co := Collider{floor: f, radius: radius, touch: f.Touch}
 	if len(f.Walls) > fewWalls {
 		return co
 	}
+	co.origin = f.Box.Min
+	co.perMetre = f.perMetre
+	co.columns = f.columns
 	co.cells = make([]colliderCell, len(f.cells))
 	for i := range co.cells {
 		co.cells[i] = co.newCell(f.centre(i%f.columns, i/f.columns))
@@ -57,7 +66,9 @@ func (co *Collider) newCell(centre Point) colliderCell {
 			c.others = distance
 			break
 		}
-		c.lines[k] = line{w.Left(), w.Left().Dot(w.From) + co.radius}
+		from, to := w.plainPart()
+		start := w.From.Cross(w.Left())
+		c.lines[k] = line{w.Left(), w.Left().Dot(w.From) + co.radius, start + from, start + to}
 		c.walls[k] = n.wall
 	}
 	return c
@@ -69,49 +80,40 @@ func (l *line) gaps(p, move Point) (before, after float64) {
 	return before, before + l.normal.Dot(move)
 }
 
-// blocks returns 0 if the robot starts on the floor's side of l and ends well
-// clear of it, and otherwise 1.
-func (l *line) blocks(p, move Point, touch float64) uint64 {
-	normal := l.normal
-	before := normal.Dot(p) - l.offset
-	return (negative(before+touch) | negative(before+normal.Dot(move)-touch)).bit()
+// blocks is false if the robot starts on the floor's side of l and ends well clear of it.
+func (l *line) blocks(p, move Point, touch float64) signs {
+	before := l.normal.Dot(p) - l.offset
+	return negative(before+touch) | negative(before-touch+l.normal.Dot(move))
 }
 
 // index returns the number of p's cell, which the collider may lack.
 func (co *Collider) index(p Point) int {
-	f := co.floor
-	return int((p.Y-f.Box.Min.Y)*f.perMetre)*f.columns + int((p.X-f.Box.Min.X)*f.perMetre)
+	return int((p.Y-co.origin.Y)*co.perMetre)*co.columns + int((p.X-co.origin.X)*co.perMetre)
 }
 
 // Drive moves the robot from p along the unit vector d, until it touches a wall
 // or has gone the given distance.
 func (co *Collider) Drive(p, d Point, distance float64) (Point, Contact) {
-	i := 0
-	if len(co.cells) > 0 { // a map has none
-		i = co.index(p)
-	}
+	i := co.index(p)
 	if !inRange(i, len(co.cells)) {
 		return co.sweep(p, d, distance)
 	}
 	c := &co.cells[i]
 	move := d.Scale(distance)
-	touch := co.floor.Touch
-	// Bit k is set if line k blocks the move.
-	blocked := c.lines[0].blocks(p, move, touch) |
-		c.lines[1].blocks(p, move, touch)<<1 |
-		c.lines[2].blocks(p, move, touch)<<2
-	tooFar := negative(c.others - distance).bit()
-	if blocked|tooFar == 0 {
+	touch := co.touch
+	first, second, third := c.lines[0].blocks(p, move, touch), c.lines[1].blocks(p, move, touch), c.lines[2].blocks(p, move, touch)
+	tooFar := negative(c.others - distance)
+	if (first | second | third | tooFar).bit() == 0 {
 		return p.Add(move), Clear
 	}
-	return co.hit(c, blocked, p, d, distance)
+	return co.hit(c, first.bit()|second.bit()<<1|third.bit()<<2, p, d, distance)
 }
 
-// hit is Drive for a move that some of its cell's lines may block. It settles the
-// plain case, in which the robot meets the face of one wall before all else.
+// hit is Drive for a move that line k of its cell may block if bit k is set. It settles
+// the plain case, in which the robot meets the face of one wall before all else.
 func (co *Collider) hit(c *colliderCell, blocked uint64, p, d Point, distance float64) (Point, Contact) {
 	move := d.Scale(distance)
-	touch := co.floor.Touch
+	touch := co.touch
 	first, share := 0, math.Inf(1) // the line that is met first, and after what share of the move
 	for blocked != 0 {
 		k := bits.TrailingZeros64(blocked)
@@ -133,8 +135,11 @@ func (co *Collider) hit(c *colliderCell, blocked uint64, p, d Point, distance fl
 		}
 	}
 	if share*distance < c.others {
-		w := &co.floor.Walls[c.walls[uint(first)%4]]
-		q := p.Add(move.Scale(share))
+		l, q := &c.lines[first], p.Add(move.Scale(share))
+		if along := q.Cross(l.normal); along > l.low && along < l.high {
+			return q, Wall
+		}
+		w := &co.floor.Walls[c.walls[first]]
 		if foot := w.Foot(q); foot > 0 && foot < w.Length {
 			return q, w.contactAt(foot)
 		}

@@ -37,6 +37,22 @@ func (w *Side) contactAt(distance float64) Contact {
 	return kind
 }
 
+// plainPart returns the wall's longest part that is well clear of its stretches.
+func (w *Side) plainPart() (from, to float64) {
+	for _, before := range append([]stretch{{}}, w.stretches...) {
+		end := w.Length
+		for _, s := range w.stretches {
+			if s.to > before.to {
+				end = min(end, s.from)
+			}
+		}
+		if end-before.to > to-from {
+			from, to = before.to, end
+		}
+	}
+	return from + samePoint, to - samePoint
+}
+
 // contactNear returns what touching the wall at its closest to p means.
 func (w *Side) contactNear(p Point) Contact { return w.contactAt(Clamp(w.Foot(p), 0, w.Length)) }
 
