@@ -62,8 +62,8 @@ type Filter[S, A, O any] struct {
 	scatterer  reckon.Scatterer[S]
 	jitterer   reckon.Jitterer[S]
 	calibrated reckon.Calibrated[O]
-	// vigilant is whether the filter watches for a kidnapping.
-	vigilant bool
+
+	detectsKidnapping bool
 
 	rand       reckon.Rand
 	particles  []S
@@ -110,7 +110,7 @@ func New[S, A, O any](m reckon.Model[S, A, O], c Config) *Filter[S, A, O] {
 	f.calibrated, _ = reckon.Optional[reckon.Calibrated[O]](m)
 	if !c.NoJitter {
 		f.jitterer, _ = reckon.Optional[reckon.Jitterer[S]](m)
-		f.vigilant = f.jitterer != nil || f.calibrated != nil
+		f.detectsKidnapping = f.jitterer != nil || f.calibrated != nil
 	}
 	return f
 }
@@ -186,7 +186,7 @@ func (f *Filter[S, A, O]) absorb(e event[A, O]) (recovered bool, err error) {
 	f.remember(e)
 	if lost {
 		f.surprise = surprise{}
-	} else if f.vigilant && f.detectKidnapping(float64(ended)/float64(len(f.particles))) {
+	} else if f.detectsKidnapping && f.detectKidnapping(float64(ended)/float64(len(f.particles))) {
 		recovered = true
 	}
 	if recovered {
@@ -231,20 +231,26 @@ func (f *Filter[S, A, O]) weigh(particles []S, e event[A, O], keepTerminal bool)
 // resample fills particles from the survivors, and jitters the copies.
 func (f *Filter[S, A, O]) resample(particles []S) {
 	survivors := f.survivors.Distribution()
+	if allEqual(survivors.Weights) {
+		survivors.Weights = nil // which is quicker to draw from
+	}
+	if f.jitterer == nil {
+		survivors.Draw(particles, &f.rand)
+		return
+	}
 	for len(f.indices) < len(survivors.States) {
 		f.indices = append(f.indices, int32(len(f.indices)))
 	}
-	byIndex := reckon.Distribution[int32]{States: f.indices[:len(survivors.States)]}
-	if first := survivors.Weights[0]; slices.ContainsFunc(survivors.Weights, func(w float64) bool { return w != first }) {
-		byIndex.Weights, byIndex.Total = survivors.Weights, survivors.Total
-	}
+	byIndex := reckon.Distribution[int32]{States: f.indices[:len(survivors.States)], Weights: survivors.Weights, Total: survivors.Total}
 	byIndex.Draw(f.drawn, &f.rand)
 	for k, i := range f.drawn {
 		particles[k] = survivors.States[i]
-	}
-	for k := 1; f.jitterer != nil && k < len(f.drawn); k++ {
-		if f.drawn[k] == f.drawn[k-1] {
+		if k > 0 && i == f.drawn[k-1] {
 			particles[k] = f.jitterer.Jitter(particles[k], &f.rand)
 		}
 	}
+}
+
+func allEqual(weights []float64) bool {
+	return !slices.ContainsFunc(weights, func(w float64) bool { return w != weights[0] })
 }

@@ -2,6 +2,7 @@ package particle
 
 import (
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/search"
@@ -61,6 +62,24 @@ func (s *Set[S]) add(state S, weight float64) {
 		s.weights = append(s.weights, weight)
 		s.total += weight
 	}
+}
+
+// reserve returns room for n more particles, of which extend then adds the first.
+func (s *Set[S]) reserve(n int) (states []S, weights []float64) {
+	s.states = slices.Grow(s.states, n)
+	s.weights = slices.Grow(s.weights, n)
+	return s.states[s.Len():][:n], s.weights[s.Len():][:n]
+}
+
+// extend adds n reserved particles, whose weights are positive and at the set's scale.
+func (s *Set[S]) extend(n int) {
+	total := s.total
+	for _, weight := range s.weights[s.Len():][:n] {
+		total += weight
+	}
+	s.total = total
+	s.weights = s.weights[:s.Len()+n]
+	s.states = s.states[:s.Len()+n]
 }
 
 // AddLog adds a particle of the weight exp(logWeight), if logWeight is finite.

@@ -12,15 +12,18 @@ import (
 // their source as it is, so one belief can have many successors. It holds scratch
 // memory, so each thread needs its own.
 type Updater[S, A, O any] struct {
-	sim   sim.Sim[S, A, O]
-	batch sim.Batch[S, A, O]
-	logs  []float64
-	seen  [1]O
+	sim        sim.Sim[S, A, O]
+	batch      sim.Batch[S, A, O]
+	vectorised sim.Advance[S, A, O] // or nil
+	logs       []float64
+	seen       [1]O
 }
 
 // NewUpdater returns an updater for m.
 func NewUpdater[S, A, O any](m reckon.Model[S, A, O]) *Updater[S, A, O] {
-	return &Updater[S, A, O]{sim: sim.New(m, nil)}
+	u := &Updater[S, A, O]{sim: sim.New(m, nil)}
+	u.vectorised = u.sim.NewAdvance()
+	return u
 }
 
 // Propagate takes a in each state of src, and returns the mean reward. It makes dst
@@ -76,8 +79,14 @@ func (u *Updater[S, A, O]) weigh(dst *Set[S], src reckon.Distribution[S], a A, o
 // advance takes a in each of states, and adds to dst those that then explain o. It
 // returns how many it dropped because they ended the episode.
 func (u *Updater[S, A, O]) advance(dst *Set[S], states []S, a A, o O, keepTerminal bool, r *reckon.Rand) (ended int) {
+	if u.vectorised != nil && !keepTerminal {
+		next, weights := dst.reserve(len(states))
+		kept, ended := u.vectorised(next, weights, states, a, o, r)
+		dst.extend(kept)
+		return ended
+	}
 	if observer := u.sim.Linear(); observer != nil && u.sim.Batcher == nil {
-		// One pass is a sixth faster, where a step takes only nanoseconds.
+		// One pass is a sixth faster than a batch, where a step takes only nanoseconds.
 		for i := range states {
 			next, _, done := u.sim.Move(states[i], a, r)
 			if done && !keepTerminal {

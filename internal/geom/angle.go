@@ -21,8 +21,8 @@ func AngleFrom(p, q Point) float64 { return math.Atan2(p.Cross(q), p.Dot(q)) }
 
 const sectors = 512
 
-// compass has the unit vector of each sector.
-var compass = func() (table [sectors]Point) {
+// sectorVectors has the unit vector of each sector.
+var sectorVectors = func() (table [sectors]Point) {
 	for k := range table {
 		table[k].Y, table[k].X = math.Sincos(2 * math.Pi * float64(k) / sectors)
 	}
@@ -34,7 +34,7 @@ var compass = func() (table [sectors]Point) {
 // without the branches that make math.Sincos cost as much as a whole step.
 func Direction(theta float64) Point {
 	sector := theta*(sectors/(2*math.Pi)) + rounder
-	nearest := compass[math.Float64bits(sector)%sectors]
+	nearest := sectorVectors[math.Float64bits(sector)%sectors]
 	x := theta - (sector-rounder)*(2*math.Pi/sectors)
 	x2 := x * x
 	return nearest.Rotate(Point{1 + x2*(x2*(1.0/24)-0.5), x - x*x2*(1.0/6)})

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"github.com/reckon/reckon/internal/kernel"
 )
 
 // Plan describes a floor for a robot of some Radius. Its other fields are those
@@ -35,6 +37,7 @@ type Layout struct {
 	Field func() *Field
 	Plan
 
+	discScene, rayScene   *kernel.Scene // or nil
 	goals                 []Segment
 	goalZones, stairZones zones
 }
@@ -65,6 +68,8 @@ func NewLayout(p Plan) (*Layout, error) {
 		Floor:      floor,
 		HasZones:   len(goalZones)+len(stairZones) > 0,
 		Plan:       p,
+		discScene:  newScene(floor, p.Radius),
+		rayScene:   newScene(floor, 0),
 		goals:      goalStretches(walls),
 		goalZones:  goalZones,
 		stairZones: stairZones,

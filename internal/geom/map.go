@@ -64,14 +64,14 @@ func (m *Map) check() error {
 	return CheckSize("map", Box{Max: Point{float64(m.Columns), float64(m.Rows)}.Scale(m.Resolution)})
 }
 
-// compassPoint is one of the four ways from a cell to the next, anticlockwise
+// cellDirection is one of the four ways from a cell to the next, anticlockwise
 // from along the row.
-type compassPoint uint8
+type cellDirection uint8
 
 var cellSteps = [4]struct{ column, row int }{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}
 
-func (c compassPoint) left() compassPoint  { return (c + 1) % 4 }
-func (c compassPoint) right() compassPoint { return (c + 3) % 4 }
+func (c cellDirection) left() cellDirection  { return (c + 1) % 4 }
+func (c cellDirection) right() cellDirection { return (c + 3) % 4 }
 
 // mark is a set of flags on a cell.
 type mark uint8
@@ -82,7 +82,7 @@ const (
 )
 
 // walked marks a cell whose side was traced while heading this way.
-func (c compassPoint) walked() mark { return 1 << c }
+func (c cellDirection) walked() mark { return 1 << c }
 
 // tracer finds the contours of a map's free cells.
 type tracer struct {
@@ -164,7 +164,7 @@ func (m *Map) trace(goals zones) (outline []Point, holes [][]Point, err error) {
 			continue
 		}
 		column, row := i%m.Columns, i/m.Columns
-		for way := range compassPoint(4) {
+		for way := range cellDirection(4) {
 			right := cellSteps[way.right()]
 			if t.marks[i]&way.walked() != 0 || t.isChosen(column+right.column, row+right.row) {
 				continue
@@ -184,7 +184,7 @@ func (m *Map) trace(goals zones) (outline []Point, holes [][]Point, err error) {
 
 // ring walks from a cell, with the wall on its right, until it is back. It gives
 // up past the most corners.
-func (t tracer) ring(column, row int, way compassPoint, most int) (corners []Point) {
+func (t tracer) ring(column, row int, way cellDirection, most int) (corners []Point) {
 	for t.marks[row*t.Columns+column]&way.walked() == 0 && len(corners) <= most {
 		t.marks[row*t.Columns+column] |= way.walked()
 		ahead, right := cellSteps[way], cellSteps[way.right()]

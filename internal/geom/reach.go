@@ -131,7 +131,7 @@ func (l *Layout) connected() func(Point) bool {
 		// The field misses the narrowest gaps, which on a map are its noise.
 		return l.Field().reaches
 	}
-	if len(l.stairZones) == 0 && l.Floor.wideOpen(2*l.Radius) {
+	if len(l.stairZones) == 0 && l.Floor.hasNoNarrowGap(2*l.Radius) {
 		return nil
 	}
 	tree := newQuadtree(l.Floor.Box, l.Radius/finestPerRadius, func(p Point) float64 {
@@ -150,9 +150,9 @@ func (l *Layout) connected() func(Point) bool {
 	return func(p Point) bool { return !cutOff[tree.component(p)] }
 }
 
-// wideOpen reports that any two walls but neighbours are over a width apart, so
+// hasNoNarrowGap reports that any two walls but neighbours are over a width apart, so
 // that no gap can stop a disc. It tries only a few walls.
-func (f *Floor) wideOpen(width float64) bool {
+func (f *Floor) hasNoNarrowGap(width float64) bool {
 	if len(f.Walls) > fewWalls {
 		return false
 	}

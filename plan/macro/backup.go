@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/tile"
 )
 
 // outcome is where a course leads from a grid point.
@@ -14,39 +15,23 @@ type outcome struct {
 	t       int32 // the macro-action in which the event came
 }
 
-// follow follows a course from one state, and returns the last macro-action's
-// index. The reward is discounted, and weight is the discount after it, or 0
-// without an event.
-func (s *searcher[S, A, M]) follow(state S, course []M) (end S, t int, reward, weight float64) {
-	for weight = 1; t < horizon; t++ {
-		next, gain, event, done := s.world.Run(state, s.macro(course, t), &s.rand)
-		s.work.Steps++
-		state = next
-		reward += weight * gain
-		weight *= discount
-		if event {
-			return state, t, reward, weight
-		}
-		if done {
-			return state, t, reward, 0
-		}
-	}
-	return state, t, reward + weight*s.vectors.least, 0
-}
-
 // outcomes follows a course from every grid point.
 func (s *searcher[S, A, M]) outcomes(course []M) []outcome {
-	list := make([]outcome, s.world.GridPoints())
-	for i := range list {
-		end, t, reward, weight := s.follow(s.world.GridPoint(i), course)
-		o := &list[i]
-		o.reward = float32(reward)
-		if weight > 0 {
-			o.t = int32(t)
-			o.points, o.weights = s.world.Interpolate(end)
-			for k := range o.weights {
-				o.weights[k] *= float32(weight)
-			}
+	for i := len(s.gridStates); i < s.world.GridPoints(); i++ {
+		s.gridStates = append(s.gridStates, s.world.GridPoint(i))
+	}
+	list := make([]outcome, len(s.gridStates))
+	rewards, endings := s.follow(s.gridStates, course)
+	for i, reward := range rewards {
+		list[i].reward = float32(reward)
+	}
+	for i := range endings {
+		e := &endings[i]
+		o := &list[e.origin]
+		o.t = e.t
+		o.points, o.weights = s.world.Interpolate(e.state)
+		for k := range o.weights {
+			o.weights[k] *= e.weight
 		}
 	}
 	return list
@@ -74,17 +59,18 @@ type backup[M any] struct {
 	course []M
 	alpha  []float32
 	value  float64 // for the belief
-	// rival is the best of the old vectors for the belief.
-	rival      int
-	rivalValue float64
+	// old is the best of the existing vectors for the belief.
+	old      int
+	oldValue float64
 	// next is the vector that follows an event in each macro-action, and mass is
 	// the probability of stopping there.
 	next [horizon]int
 	mass [horizon]float64
 }
 
-// backUp returns the vector of a course, with the vectors after it that suit b.
-func (s *searcher[S, A, M]) backUp(b []S, course []M) *backup[M] {
+// backUp returns the vector of a course, with the vectors after it that suit b,
+// whose projection on the grid is given too.
+func (s *searcher[S, A, M]) backUp(b []S, projected tile.Belief, course []M) *backup[M] {
 	u := &backup[M]{course: course}
 	outcomes := s.outcomes(course)
 	var reached [horizon][]int32
@@ -98,12 +84,9 @@ func (s *searcher[S, A, M]) backUp(b []S, course []M) *backup[M] {
 	moving := b
 	for t := range horizon {
 		before := len(moving)
-		s.advance(&s.moving, moving, s.macro(course, t))
-		moving = s.moving
-		for _, point := range reached[t] {
-			s.events.merge(int(point), uniform)
-		}
-		u.next[t], _ = s.vectors.best(&s.events)
+		moving, _ = s.advance(moving, s.macro(course, t))
+		s.events.add(reached[t], uniform)
+		u.next[t], _ = s.vectors.best(s.events.Belief, &s.scores)
 		u.mass[t] = float64(before-len(moving)) / n
 	}
 	u.alpha = make([]float32, len(outcomes))
@@ -114,9 +97,9 @@ func (s *searcher[S, A, M]) backUp(b []S, course []M) *backup[M] {
 			u.alpha[i] += o.weights[k] * s.vectors.at(u.next[o.t], point)
 		}
 	}
-	_, u.rival, u.rivalValue = s.rank(b, 0)
-	for i, point := range s.events.States {
-		u.value += float64(s.events.Weights[i] * u.alpha[point])
+	u.old, u.oldValue = s.vectors.best(projected, &s.scores)
+	for i, point := range projected.States {
+		u.value += float64(projected.Weights[i] * u.alpha[point])
 	}
 	return u
 }
@@ -124,7 +107,7 @@ func (s *searcher[S, A, M]) backUp(b []S, course []M) *backup[M] {
 // sortKey orders the states of a list by their grid points, and then by index.
 type sortKey int64
 
-func newSortKey(point, index int) sortKey { return sortKey(point)<<32 | sortKey(index) }
+func newSortKey(point int32, index int) sortKey { return sortKey(point)<<32 | sortKey(index) }
 
 func (k sortKey) index() int32 { return int32(k) }
 
@@ -132,16 +115,7 @@ func (k sortKey) index() int32 { return int32(k) }
 // have an event. Unless pooled, it keeps only those that have it in the same
 // macro-action as a random one. It returns nil if the trial is to end.
 func (s *searcher[S, A, M]) nextBelief(b []S, course []M, pooled bool) []S {
-	type event struct {
-		state    S
-		point, t int
-	}
-	var events []event
-	for _, state := range b {
-		if end, t, _, weight := s.follow(state, course); weight > 0 {
-			events = append(events, event{end, s.world.Nearest(end), t})
-		}
-	}
+	_, events := s.follow(b, course)
 	// The trial ends only if two states drawn from b both have no event. That
 	// favours late beliefs, which are the more varied.
 	ends := func() bool { return s.rand.IntN(len(b)) >= len(events) }

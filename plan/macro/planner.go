@@ -110,7 +110,7 @@ func (p *Planner[S, A, M, O]) Plan(ctx context.Context, d reckon.Decision[S, A])
 	p.values = p.values[:0]
 	d.Belief.Draw(p.particles, &s.rand)
 
-	known, _, promised := s.rank(p.particles, spliceCourses)
+	known, promised := s.rank(s.project(p.particles), spliceCourses)
 	p.current.overestimate = p.overestimate(known[0], promised)
 	s.overestimate = p.current.overestimate
 

@@ -13,7 +13,7 @@ import (
 // Config holds Solve's settings. A zero field takes its default.
 type Config struct {
 	// Work is a factor on how many macro-actions to simulate. The default, 1, takes
-	// a core about ten seconds.
+	// a core about five seconds in a room.
 	Work float64 `flag:"preparation" range:"1e-3,1e9" help:"its work before the first step, as a multiple of the default"`
 	// Threads is GOMAXPROCS by default. It does not change the result.
 	Threads int

@@ -10,6 +10,7 @@ import (
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/internal/cache"
+	"github.com/reckon/reckon/internal/macrostep"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/particle"
 	"github.com/reckon/reckon/plan/macro"
@@ -96,7 +97,8 @@ func rescale[M comparable](w macro.World[room.State, room.Action, M], factor flo
 func uncacheable[M comparable](w macro.World[room.State, room.Action, M]) macro.World[room.State, room.Action, M] {
 	return struct {
 		macro.World[room.State, room.Action, M]
-	}{w}
+		macrostep.Batched[room.State, M]
+	}{w, w.(macrostep.Batched[room.State, M])}
 }
 
 func TestTheCacheChangesNothingButTheWork(t *testing.T) {

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/kernel"
+	"github.com/reckon/reckon/internal/macrostep"
 	"github.com/reckon/reckon/internal/search"
+	"github.com/reckon/reckon/internal/tile"
 )
 
 // searcher is one thread's search for courses. A belief is a list of equally
@@ -24,13 +27,23 @@ type searcher[S, A any, M comparable] struct {
 	// finished, if set, is told of each whole course that runs the last round.
 	finished func(course []M, value float64)
 
-	events    gridBelief
-	moving    []S
-	samples   [rounds][]S
-	survivors [horizon][]S // the states that are still under way before each macro-action
-	candidate []M
-	ranked    [][]M
-	_         search.Padding
+	runner  macrostep.Runner[S, M]
+	results [2]macrostep.Results[S]
+	latest  int // of those
+
+	// The rest is scratch memory.
+	rewards    []float64
+	endings    []ending[S]
+	origins    []int32
+	points     []int32
+	gridStates []S // made on first use
+	events     gridBelief
+	scores     kernel.LongRow
+	samples    [rounds][]S
+	survivors  [horizon][]S // the states that are still under way before each macro-action
+	candidate  []M
+	ranked     [][]M
+	_          search.Padding
 }
 
 func newSearcher[S, A any, M comparable](w World[S, A, M], v *vectors[M]) *searcher[S, A, M] {
@@ -39,7 +52,8 @@ func newSearcher[S, A any, M comparable](w World[S, A, M], v *vectors[M]) *searc
 		vectors:      v,
 		defaultMacro: w.DefaultMacro(),
 		rewardScale:  w.RewardScale(),
-		events:       newGridBelief(w.GridPoints()),
+		runner:       newRunner(w),
+		events:       gridBelief{counts: make([]int32, w.GridPoints())},
 	}
 }
 
@@ -56,71 +70,53 @@ func (s *searcher[S, A, M]) macro(course []M, t int) M {
 	return s.defaultMacro
 }
 
-// advance runs a macro-action from each state of b, and returns the sum of the
-// rewards. It puts the states that are still under way in *dst, which may be b,
-// and those that had an event in s.events.
-func (s *searcher[S, A, M]) advance(dst *[]S, b []S, m M) (reward float64) {
-	s.events.Clear()
-	s.work.Steps += len(b)
-	rest := (*dst)[:0]
-	for i := range b {
-		next, gain, event, done := s.world.Run(b[i], m, &s.rand)
-		reward += gain
-		if event {
-			s.events.merge(s.world.Nearest(next), 1)
-			if s.overestimate > 0 && s.world.OnGrid(b[i]) {
-				reward -= s.overestimate
-			}
-		} else if !done {
-			rest = append(rest, next)
-		}
-	}
-	*dst = rest
-	return reward
-}
-
 // value returns Q(b, course): the mean return, if the best vector follows each event.
 func (s *searcher[S, A, M]) value(b []S, course []M) float64 {
 	n := float64(len(b))
 	total, weight := 0.0, 1.0
 	for t := 0; t < horizon && len(b) > 0; t++ {
-		reward := s.advance(&s.moving, b, s.macro(course, t))
-		_, later := s.vectors.best(&s.events)
+		moving, reward := s.advance(b, s.macro(course, t))
+		later := s.vectors.value(s.events.Belief, &s.scores)
 		total += weight * (reward + discount*later)
 		weight *= discount
-		b = s.moving
+		b = moving
 	}
 	return (total + weight*s.vectors.least*float64(len(b))) / n
 }
 
-// rank returns the courses of the best n vectors for b, and the index and the
-// value of the first. It leaves b's grid points in s.events.
-func (s *searcher[S, A, M]) rank(b []S, n int) (courses [][]M, first int, value float64) {
-	s.events.Clear()
+// project returns b on its nearest grid points. It is valid until the searcher is next used.
+func (s *searcher[S, A, M]) project(b []S) tile.Belief {
+	points := s.points[:0]
 	for i := range b {
-		s.events.merge(s.world.Nearest(b[i]), 1/float32(len(b)))
+		points = append(points, int32(s.world.Nearest(b[i])))
 	}
-	first, value = s.vectors.best(&s.events)
-	scores := s.events.scores[:len(s.vectors.courses)]
+	s.points = points
+	s.events.Clear()
+	s.events.add(points, 1/float32(len(b)))
+	return s.events.Belief
+}
+
+// rank returns the courses of the best n vectors for b, and the value of the first.
+func (s *searcher[S, A, M]) rank(b tile.Belief, n int) (courses [][]M, value float64) {
+	value = s.vectors.value(b, &s.scores)
+	scores := s.scores[:len(s.vectors.courses)]
 	s.ranked = s.ranked[:0]
 	for range min(n, len(scores)) {
 		k := slices.Index(scores, slices.Max(scores))
 		s.ranked = append(s.ranked, s.vectors.courses[k])
 		scores[k] = -math.MaxFloat32
 	}
-	return s.ranked, first, value
+	return s.ranked, value
 }
 
 // sample draws the states for each round of a race, starting at a size.
 func (s *searcher[S, A, M]) sample(b []S, size int) {
 	for round := range s.samples {
-		s.samples[round] = resized(s.samples[round], min(size, len(b)))
+		s.samples[round] = search.Sized(s.samples[round], min(size, len(b)))
 		reckon.Distribution[S]{States: b}.Draw(s.samples[round], &s.rand)
 		size *= growth
 	}
 }
-
-func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
 // pick returns the best of some courses for b.
 func (s *searcher[S, A, M]) pick(b []S, courses [][]M, size int) (best []M) {
@@ -150,11 +146,12 @@ func (s *searcher[S, A, M]) improve(b []S, course []M, others [][]M, iterations,
 	total := len(b)
 	last := 0
 	for ; last+1 < maxChangedDepth; last++ {
-		s.advance(&s.survivors[last+1], s.survivors[last], s.macro(course, last))
-		n := len(s.survivors[last+1])
+		moving := s.run(s.survivors[last], s.macro(course, last), false).Moving.States
+		n := len(moving)
 		if n <= max(size, len(b)/rareShare) {
 			break
 		}
+		s.survivors[last+1] = append(s.survivors[last+1][:0], moving...)
 		total += n
 	}
 	for len(course) <= last {

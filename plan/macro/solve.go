@@ -9,6 +9,7 @@ import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/internal/search"
+	"github.com/reckon/reckon/internal/tile"
 )
 
 // challenger is a course for the first event, with its value. The course that
@@ -23,6 +24,7 @@ type challenger[M any] struct {
 // beliefPoint is a belief to back up.
 type beliefPoint[S, M any] struct {
 	belief     []S
+	projected  tile.Belief // on the grid
 	depth      int
 	challenger *challenger[M]
 }
@@ -133,10 +135,10 @@ func (v *solver[S, A, M]) backUpBatch(batch []beliefPoint[S, M]) {
 		for t, k := range u.next {
 			v.vectors.use[k] += u.mass[t]
 		}
-		v.vectors.use[u.rival]++
+		v.vectors.use[u.old]++
 	}
 	for i, u := range backups {
-		gain := (u.value - u.rivalValue) / v.world.RewardScale()
+		gain := (u.value - u.oldValue) / v.world.RewardScale()
 		if gain > minVectorGain || batch[i].challenger != nil && gain > -maxChallengerLoss {
 			v.vectors.add(u.course, u.alpha)
 		}
@@ -160,11 +162,13 @@ func (v *solver[S, A, M]) trial(s *searcher[S, A, M], i int) (path []beliefPoint
 		if b == nil {
 			break
 		}
-		path = append(path, beliefPoint[S, M]{b, depth, c})
+		projected := s.project(b)
+		projected = tile.Belief{States: slices.Clone(projected.States), Weights: slices.Clone(projected.Weights)}
+		path = append(path, beliefPoint[S, M]{b, projected, depth, c})
 		if c != nil {
 			course = c.course
 		} else {
-			best, _, _ := s.rank(b, 1)
+			best, _ := s.rank(projected, 1)
 			course = best[0]
 		}
 	}
@@ -175,12 +179,12 @@ func (v *solver[S, A, M]) trial(s *searcher[S, A, M], i int) (path []beliefPoint
 func (v *solver[S, A, M]) search(s *searcher[S, A, M], p beliefPoint[S, M]) *backup[M] {
 	if c := p.challenger; c != nil {
 		c.course = s.improve(p.belief, slices.Clone(c.course), nil, backupIterations, backupSample)
-		u := s.backUp(p.belief, c.course)
+		u := s.backUp(p.belief, p.projected, c.course)
 		c.value = u.value
 		return u
 	}
-	known, _, _ := s.rank(p.belief, spliceCourses)
+	known, _ := s.rank(p.projected, spliceCourses)
 	course := s.pick(p.belief, known[:min(startCourses, len(known))], backupSample)
 	course = s.improve(p.belief, slices.Clone(course), known, backupIterations, backupSample)
-	return s.backUp(p.belief, course)
+	return s.backUp(p.belief, p.projected, course)
 }

@@ -1,5 +1,7 @@
 package macro
 
+import "github.com/reckon/reckon/internal/kernel"
+
 // These were tuned on the paper's rooms. Gains and margins are in units of
 // [World.RewardScale], and amounts of work are for a [World.Cost] of 1.
 
@@ -50,7 +52,7 @@ const (
 	// A vector is kept if it gains this much, and a challenger's if it loses less than that.
 	minVectorGain, maxChallengerLoss = 0.005, 0.2
 	// maxVectors are kept, so that a belief's dot products take a few microseconds.
-	maxVectors = 256
+	maxVectors = kernel.LongLanes
 	// useDecay is what is left of a vector's use after a pass.
 	useDecay = 0.9
 	// uniformMass of a backup's belief is spread over the whole grid. Events that the

@@ -1,6 +1,7 @@
 package macro
 
 import (
+	"math"
 	"slices"
 
 	"github.com/reckon/reckon/internal/kernel"
@@ -9,7 +10,8 @@ import (
 
 // vectors is a set of alpha vectors over the grid, each with its course.
 type vectors[M any] struct {
-	tiles   []tile.Tile
+	// table has a row for each grid point. A lane that has no vector yet is -Inf.
+	table   []kernel.LongRow
 	courses [][]M
 	// use says how much each has been chosen of late.
 	use []float64
@@ -26,57 +28,60 @@ func (v *vectors[M]) add(course []M, alpha []float32) {
 		v.courses = append(v.courses, nil)
 		v.use = append(v.use, 0)
 	}
-	if k/kernel.Lanes == len(v.tiles) {
-		v.tiles = append(v.tiles, make(tile.Tile, len(alpha)))
+	if v.table == nil {
+		empty := kernel.LongRow(slices.Repeat([]float32{float32(math.Inf(-1))}, maxVectors))
+		v.table = slices.Repeat([]kernel.LongRow{empty}, len(alpha))
 	}
 	v.courses[k] = course
 	v.use[k] = max(v.use[k], 1)
-	v.tiles[k/kernel.Lanes].Set(k%kernel.Lanes, alpha)
+	for point, value := range alpha {
+		v.table[point][k] = value
+	}
 }
 
 // at returns vector k's value at a grid point.
-func (v *vectors[M]) at(k int, point int32) float32 {
-	return v.tiles[k/kernel.Lanes][point][k%kernel.Lanes]
+func (v *vectors[M]) at(k int, point int32) float32 { return v.table[point][k] }
+
+// value returns the highest dot product of a vector with b, whose weights are
+// positive. It leaves all the products in scores, unless b is empty.
+func (v *vectors[M]) value(b tile.Belief, scores *kernel.LongRow) float64 {
+	if len(b.States) == 0 {
+		return 0
+	}
+	return float64(kernel.Best(v.table, b.States, b.Weights, scores))
 }
 
-// best returns the vector whose dot product with b is highest, and that product.
-// It leaves all the products in b.scores.
-func (v *vectors[M]) best(b *gridBelief) (k int, value float64) {
+// best is value, and also returns the vector that has it.
+func (v *vectors[M]) best(b tile.Belief, scores *kernel.LongRow) (k int, value float64) {
 	if len(b.States) == 0 {
 		return 0, 0
 	}
-	b.Pad()
-	for i, t := range v.tiles {
-		t.Dots(&b.Belief, kernel.Lanes, (*kernel.Row)(b.scores[i*kernel.Lanes:]))
-	}
-	top := b.scores[0]
-	for i, score := range b.scores[:len(v.courses)] {
-		if score > top {
-			k, top = i, score
-		}
-	}
-	return k, float64(top)
+	value = v.value(b, scores)
+	return max(0, slices.Index(scores[:], float32(value))), value
 }
 
-// gridBelief is a belief over grid points that is not normalised. It is a sparse
-// set, so clearing it costs nothing.
+// gridBelief is a belief over grid points that is not normalised.
 type gridBelief struct {
 	tile.Belief
-	slots  []int32 // where each point is in States, if it is
-	scores []float32
+	counts []int32 // scratch for each grid point, which add leaves at 0
 }
 
-func newGridBelief(points int) gridBelief {
-	return gridBelief{slots: make([]int32, points), scores: make([]float32, maxVectors)}
-}
-
-// merge adds weight to a point.
-func (b *gridBelief) merge(point int, weight float32) {
-	if slot := b.slots[point]; int(slot) < len(b.States) && b.States[slot] == int32(point) {
-		b.Weights[slot] += weight
-		return
+// add appends each distinct one of points, with a weight for each time that it occurs.
+func (b *gridBelief) add(points []int32, weight float32) {
+	// Each point is written past the end, and then counted or not, so that no branch is mispredicted.
+	counts, n := b.counts, len(b.States)
+	states := slices.Grow(b.States, len(points))[:n+len(points)]
+	for _, point := range points {
+		states[n] = point
+		if counts[point] == 0 {
+			n++
+		}
+		counts[point]++
 	}
-	b.slots[point] = int32(len(b.States))
-	b.States = append(b.States, int32(point))
-	b.Weights = append(b.Weights, weight)
+	weights := b.Weights
+	for _, point := range states[len(weights):n] {
+		weights = append(weights, weight*float32(counts[point]))
+		counts[point] = 0
+	}
+	b.States, b.Weights = states[:n], weights
 }

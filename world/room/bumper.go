@@ -3,6 +3,7 @@ package room
 import (
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/geom"
+	"github.com/reckon/reckon/internal/kernel"
 )
 
 // Bumper is the [reckon.Model] of a room whose robot feels only contact.
@@ -31,4 +32,15 @@ func (Bumper) SenseLikelihood(s State, o Bump) float64 {
 		return 1
 	}
 	return 0
+}
+
+// weigh is SenseLikelihood for a block of poses.
+func (m Bumper) weigh(weights []float64, poses *kernel.Poses, o Bump) {
+	var byContact [8]float64
+	for c := range byContact {
+		byContact[c] = m.SenseLikelihood(State{Contact: Contact(c)}, o)
+	}
+	for i, contact := range poses.Contact[:len(weights)] {
+		weights[i] = byContact[Contact(contact)%8]
+	}
 }

@@ -136,6 +136,8 @@ func NewCourses(rm *Room) *course.World {
 	return course.New(course.Room{
 		Model:       rm,
 		Layout:      rm.layout,
+		MoveBlock:   rm.moveBlock,
+		Rewards:     &rm.rewards,
 		MaxSpeed:    spec.Robot.MaxSpeed,
 		MaxTurnRate: spec.Robot.MaxTurnRate,
 		TurnRate:    rm.actions[left].Omega,

@@ -6,14 +6,15 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/geom"
+	"github.com/reckon/reckon/internal/kernel"
 	"github.com/reckon/reckon/world/room/internal/robot"
 )
 
-// lidar simulates and weighs the readings of any number of beams. [Lidar] and
-// [Scanner] give it the type of their observation.
+// lidar simulates the readings of any number of beams, and likelihood.go weighs
+// them. [Lidar] and [Scanner] give it the type of their observation.
 type lidar struct {
 	Beams
-	floor      *geom.Floor
+	layout     *geom.Layout
 	raster     *geom.Raster // on a map
 	directions []Point      // in the robot's frame
 	sight      float64      // how far a beam reaches
@@ -24,7 +25,7 @@ type lidar struct {
 func newLidar(spec *Spec, layout *geom.Layout) lidar {
 	l := lidar{
 		Beams:      spec.Lidar,
-		floor:      layout.Floor,
+		layout:     layout,
 		directions: spec.Lidar.Directions(),
 		sight:      cmp.Or(spec.Lidar.MaxRange, layout.Floor.Box.Diagonal()),
 		radius:     spec.Robot.Radius,
@@ -68,9 +69,19 @@ func (l *lidar) cast(s State, first int) (distances [geom.Bundle]float64) {
 		return distances
 	}
 	for k, beam := range beams {
-		distances[k], _ = l.floor.Sweep(s.Position(), heading.Rotate(beam), l.sight, 0)
+		distances[k], _ = l.layout.Floor.Sweep(s.Position(), heading.Rotate(beam), l.sight, 0)
 	}
 	return distances
+}
+
+// castBlock returns what a beam would read without noise, from the first n poses of rays.
+func (l *lidar) castBlock(rays *kernel.Moves, n, beam int) (distances []float64) {
+	first, gap := l.Angles()
+	for i := range rays.Turn[:n] {
+		rays.Turn[i], rays.Distance[i] = first+gap*float64(beam), l.sight
+	}
+	l.layout.CastBlock(rays, n)
+	return rays.Gone[:n]
 }
 
 // deviation is that of a reading. As in the paper, it has a least value.
@@ -85,49 +96,6 @@ func (l *lidar) disturb(distance float64, r *reckon.Rand) Range {
 	}
 }
 
-// distance returns what a reading stands for. One from within the robot's own
-// body is a wall that is as close as can be, and one from past the lidar's range
-// is that range.
-func (l *lidar) distance(o Range) float64 {
-	return geom.Clamp(float64(o), l.radius/2, cmp.Or(l.MaxRange, math.MaxFloat32))
-}
-
-// density is that of the first beam's reading, cut off at maxDeviations.
-func (l *lidar) density(s State, o Range) float64 {
-	if !o.Returned() {
-		return 1
-	}
-	expected := l.cast(s, 0)[0]
-	sigma := l.deviation(expected)
-	z := (l.distance(o) - expected) / sigma
-	if !(math.Abs(z) <= maxDeviations) {
-		return 0
-	}
-	return math.Exp(-z*z/2) / (sigma * math.Sqrt(2*math.Pi))
-}
-
-// fit is the product over the beams of (1 + z²/4)^-2.5, for a reading that is z
-// deviations off: Student's t with 4 degrees of freedom, scaled to at most 1.
-func (l *lidar) fit(s State, o *Scan) float64 {
-	var distances [geom.Bundle]float64
-	misfit := 1.0
-	for k := 0; k < l.Count && misfit < l.misfitCap; k++ {
-		if k%geom.Bundle == 0 {
-			distances = l.cast(s, k)
-		}
-		if !o[k].Returned() {
-			continue
-		}
-		expected := distances[k%geom.Bundle]
-		off := l.distance(o[k]) - expected
-		sigma := max(l.Noise, minScanNoise) * expected
-		slack := scanSlack * l.radius
-		misfit *= 1 + geom.Clamp(off*off/(sigma*sigma+slack*slack), 0, maxDeviations*maxDeviations)/4
-	}
-	misfit = min(misfit, l.misfitCap)
-	return 1 / (misfit * misfit * math.Sqrt(misfit))
-}
-
 // coarsen rounds to the nearest power of √2, for classes about 3.5 of the
 // paper's deviations wide.
 func coarsen(o Range) Range {
@@ -140,78 +108,4 @@ func coarsen(o Range) Range {
 		return Range(math.Ldexp(0.5, exponent))
 	}
 	return Range(math.Ldexp(math.Sqrt2/2, exponent))
-}
-
-// Lidar is the [reckon.Model] of a room whose robot has one beam, as in the paper.
-type Lidar struct{ *Room }
-
-// Step implements [reckon.Model].
-func (m Lidar) Step(s State, a Action, r *reckon.Rand) (next State, o Range, reward float64, done bool) {
-	next, reward, done = m.Move(s, a, r)
-	return next, m.Sense(next, r), reward, done
-}
-
-// Likelihood implements [reckon.Observer]. It is the reading's density, but 0
-// past six deviations, so that a filter that is lost finds out, rather than
-// follow its least wrong particle.
-func (m Lidar) Likelihood(_ Action, next State, o Range) float64 { return m.lidar.density(next, o) }
-
-// Sense implements [reckon.Sensor].
-func (m Lidar) Sense(s State, r *reckon.Rand) Range { return m.lidar.disturb(m.lidar.cast(s, 0)[0], r) }
-
-// SenseLikelihood implements [reckon.Sensor].
-func (m Lidar) SenseLikelihood(s State, o Range) float64 { return m.lidar.density(s, o) }
-
-// Coarsen implements [reckon.Coarsener].
-func (Lidar) Coarsen(o Range) Range { return coarsen(o) }
-
-// Scanner is the [reckon.Model] of a room whose robot has several beams.
-type Scanner struct{ *Room }
-
-// Step implements [reckon.Model].
-func (m Scanner) Step(s State, a Action, r *reckon.Rand) (next State, o Scan, reward float64, done bool) {
-	next, reward, done = m.Move(s, a, r)
-	return next, m.Sense(next, r), reward, done
-}
-
-// Likelihood implements [reckon.Observer]. It is not the density of the simulated
-// readings, which would be so sharp that no particle fits and one passer-by rules
-// out the truth. Each beam counts by a heavy-tailed curve whose peak is 1.
-func (m Scanner) Likelihood(_ Action, next State, o Scan) float64 { return m.lidar.fit(next, &o) }
-
-// Sense implements [reckon.Sensor].
-func (m Scanner) Sense(s State, r *reckon.Rand) (o Scan) {
-	var distances [geom.Bundle]float64
-	for k := range m.lidar.Count {
-		if k%geom.Bundle == 0 {
-			distances = m.lidar.cast(s, k)
-		}
-		o[k] = m.lidar.disturb(distances[k%geom.Bundle], r)
-	}
-	return o
-}
-
-// SenseLikelihood implements [reckon.Sensor].
-func (m Scanner) SenseLikelihood(s State, o Scan) float64 { return m.lidar.fit(s, &o) }
-
-// Usual implements [reckon.Calibrated].
-func (m Scanner) Usual(o Scan) float64 {
-	nats := float64(usualNats)
-	for _, reading := range o[:m.lidar.Count] {
-		if reading.Returned() {
-			nats += usualNatsPerBeam
-		}
-	}
-	return math.Exp(-nats)
-}
-
-// Jitter implements [reckon.Jitterer], for particles that lie close together.
-func (m Scanner) Jitter(s State, r *reckon.Rand) State { return m.jitter(s, m.spec.Robot.Radius, r) }
-
-// Coarsen implements [reckon.Coarsener].
-func (m Scanner) Coarsen(o Scan) Scan {
-	for k := range m.lidar.Count {
-		o[k] = coarsen(o[k])
-	}
-	return o
 }

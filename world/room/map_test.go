@@ -30,22 +30,26 @@ func cellClearance(m *room.Map, x, y float64) float64 {
 	return least * m.Resolution
 }
 
+func randomMapRoom(r *reckon.Rand) *room.Room {
+	m := &room.Map{Columns: 10 + r.IntN(60), Rows: 10 + r.IntN(60), Resolution: 0.02 + r.Float64(), Origin: room.Point{X: -7, Y: 30}, Yaw: 7 * r.Float64()}
+	solid := []float64{0.005, 0.05, 0.2}[r.IntN(3)]
+	for i := range m.Columns * m.Rows {
+		if m.Cells = append(m.Cells, room.Free); r.Float64() < solid && (i%m.Columns > 4 || i/m.Columns > 4) {
+			m.Cells[i] = room.Occupancy(1 + r.IntN(4))
+		}
+	}
+	spec := room.DefaultSpec()
+	sin, cos := math.Sincos(m.Yaw + math.Pi/4)
+	spec.Map, spec.Robot = m, room.Robot{Radius: m.Resolution * (0.2 + r.Float64()), MaxSpeed: 30 * m.Resolution * (0.1 + r.Float64()), MaxTurnRate: 4}
+	spec.GoalZones = []room.Zone{{Centre: room.Point{X: -7 + 3*m.Resolution*cos, Y: 30 + 3*m.Resolution*sin}, Radius: m.Resolution / 2}}
+	spec.Sensor, spec.Lidar = room.LidarSensor, room.Beams{Count: 6, Field: 2 * math.Pi, Noise: 0.001}
+	return testkit.Must(room.New(spec))
+}
+
 func TestRobotOnARandomMap(t *testing.T) {
 	testkit.Property(t, 30, func(t *testing.T, r *reckon.Rand) {
-		m := &room.Map{Columns: 10 + r.IntN(60), Rows: 10 + r.IntN(60), Resolution: 0.02 + r.Float64(), Origin: room.Point{X: -7, Y: 30}, Yaw: 7 * r.Float64()}
-		solid := []float64{0.005, 0.05, 0.2}[r.IntN(3)]
-		for i := range m.Columns * m.Rows {
-			if m.Cells = append(m.Cells, room.Free); r.Float64() < solid && (i%m.Columns > 4 || i/m.Columns > 4) {
-				m.Cells[i] = room.Occupancy(1 + r.IntN(4))
-			}
-		}
-		spec := room.DefaultSpec()
-		sin, cos := math.Sincos(m.Yaw + math.Pi/4)
-		spec.Map, spec.Robot = m, room.Robot{Radius: m.Resolution * (0.2 + r.Float64()), MaxSpeed: 30 * m.Resolution * (0.1 + r.Float64()), MaxTurnRate: 4}
-		spec.GoalZones = []room.Zone{{Centre: room.Point{X: -7 + 3*m.Resolution*cos, Y: 30 + 3*m.Resolution*sin}, Radius: m.Resolution / 2}}
-		spec.Sensor, spec.Lidar = room.LidarSensor, room.Beams{Count: 6, Field: 2 * math.Pi, Noise: 0.001}
-		rm := testkit.Must(room.New(spec))
-		spec = rm.Spec()
+		rm := randomMapRoom(r)
+		spec, m := rm.Spec(), rm.Spec().Map
 		for s, i := rm.Initial(r), 0; i < 100; i++ {
 			testkit.Near(t, "the distance to the traced walls", clearance(spec, s.X, s.Y), cellClearance(m, s.X, s.Y), 1e-9)
 			scan := room.Scanner{Room: rm}.Sense(s, r)

@@ -21,6 +21,7 @@ type Room struct {
 	spec     Spec
 	layout   *geom.Layout
 	collider geom.Collider // the layout's, one pointer nearer for Move
+	hasZones bool          // likewise
 	noisy    bool
 	rewards  rewardTable
 	discount float64
@@ -47,6 +48,7 @@ func New(spec Spec) (*Room, error) {
 		spec:     spec,
 		layout:   layout,
 		collider: layout.Collider,
+		hasZones: layout.HasZones,
 		noisy:    spec.Noise != Action{} || spec.Slip > 0,
 		rewards:  spec.Rewards.table(),
 		actions:  spec.actions(),
@@ -58,7 +60,7 @@ func New(spec Spec) (*Room, error) {
 
 // rewardTable has a step's reward, by the contact before and after it. Its sizes
 // are powers of two, so that a remainder spares Move the checks of its bounds.
-type rewardTable [2][8]float64
+type rewardTable = [2][8]float64
 
 func (r Rewards) table() (table rewardTable) {
 	endings := [...]float64{geom.Goal: r.Goal, geom.Stairs: r.Stairs, geom.InGoal: r.Goal, geom.InStairs: r.Stairs}
@@ -122,7 +124,7 @@ func (rm *Room) Move(s State, a Action, r *reckon.Rand) (next State, reward floa
 	p, contact := s.Position(), s.Contact
 	if a.V > 0 {
 		p, contact = rm.collider.Drive(p, geom.Direction(theta), a.V*spec.DT)
-		if rm.layout.HasZones {
+		if rm.hasZones {
 			contact = rm.layout.Ending(s.Position(), p, contact)
 		}
 	}
@@ -138,17 +140,23 @@ func (r *Robot) limit(a Action) Action {
 // disturb returns what the robot does when it is asked for a.
 func (rm *Room) disturb(a Action, r *reckon.Rand) Action {
 	spec := &rm.spec
-	// The halves of one draw, signed and over 2³¹, are two uniform numbers in [-1, 1).
-	bits := r.Uint64()
-	low, high := float64(int32(bits)), float64(int32(bits>>32))
-	a.V += spec.Noise.V * 0x1p-31 * low
-	a.Omega += spec.Noise.Omega * 0x1p-31 * high
+	speed, turnRate := drawNoise(r)
+	a.V += spec.Noise.V * noiseUnit * float64(speed)
+	a.Omega += spec.Noise.Omega * noiseUnit * float64(turnRate)
 	a = spec.Robot.limit(a)
 	if spec.Slip > 0 {
 		a.V *= 1 + spec.Slip*r.NormFloat64()
 		a.Omega *= 1 + spec.Slip*r.NormFloat64()
 	}
 	return a
+}
+
+const noiseUnit = 0x1p-31
+
+// drawNoise returns two uniform numbers in [-1, 1), in noiseUnits. They are the halves of one draw.
+func drawNoise(r *reckon.Rand) (speed, turnRate int32) {
+	bits := r.Uint64()
+	return int32(bits), int32(bits >> 32)
 }
 
 // AtGoal implements [reckon.Goal].

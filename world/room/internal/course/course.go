@@ -8,6 +8,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/geom"
+	"github.com/reckon/reckon/internal/kernel"
 	"github.com/reckon/reckon/world/room/internal/robot"
 )
 
@@ -22,6 +23,10 @@ type Model interface {
 type Room struct {
 	Model  Model
 	Layout *geom.Layout
+	// MoveBlock is the model's Move for the first n poses of a block, and Rewards has
+	// a step's reward by the contact before and after it.
+	MoveBlock func(m *kernel.Moves, n int, a robot.Action, r *reckon.Rand)
+	Rewards   *[2][8]float64
 	// MaxSpeed and MaxTurnRate are the robot's limits. TurnRate is that of the room's own actions.
 	MaxSpeed, MaxTurnRate, TurnRate float64
 	DT                              float64
@@ -41,7 +46,8 @@ type Leg struct {
 	Push bool
 }
 
-// World implements [macro.World] and [macro.Cacheable], which document its methods.
+// World implements [macro.World], [macro.Cacheable] and [macrostep.Batched], which
+// document its methods.
 type World struct {
 	room Room
 	*lattice
@@ -94,25 +100,6 @@ func (w *World) Cost() float64 { return w.cost }
 // RewardScale is a tenth of the goal's reward, unless the way there weighs more.
 func (w *World) RewardScale() float64 {
 	return max(math.Abs(w.room.GoalReward), -typicalSteps*w.room.StepReward) / scalesPerStake
-}
-
-// Run follows a leg. An event is a step that drives into a wall, unless it is
-// one of a push that may yet come free.
-func (w *World) Run(s robot.State, l Leg, r *reckon.Rand) (next robot.State, reward float64, event, done bool) {
-	for steps := l.Steps; steps > 0; steps-- {
-		next, gain, done := w.room.Model.Move(s, l.Action, r)
-		reward += gain
-		switch {
-		case done:
-			return next, reward, false, true
-		case next.Contact == geom.Clear && l.Push:
-			return next, reward, false, false
-		case next.Contact == geom.Wall && l.Action.V > 0 && (!l.Push || s.Contact == geom.Clear || steps == 1):
-			return next, reward, true, false
-		}
-		s = next
-	}
-	return s, reward, false, false
 }
 
 // DefaultMacro is full speed ahead.

@@ -25,7 +25,9 @@ type place struct {
 // span is the places of a wall. Short walls in a row share one.
 type span struct {
 	first, last int32
-	perMetre    float64
+	// A point p lies (p - from)·step places along the wall.
+	from, step geom.Point
+	facing     float64
 }
 
 func newLattice(l *geom.Layout) *lattice {
@@ -38,7 +40,6 @@ func newLattice(l *geom.Layout) *lattice {
 	g := &lattice{layout: l}
 	for len(walls) > 0 {
 		chord, merged := mergeShort(walls, spacing)
-		walls = walls[merged:]
 		n := max(1, int(math.Round(chord.Length/spacing)))
 		first := len(g.places)
 		for k := range n {
@@ -46,9 +47,11 @@ func newLattice(l *geom.Layout) *lattice {
 			p, _ = l.Floor.AgainstWall(p, l.Radius)
 			g.places = append(g.places, place{p, math.Atan2(-chord.Along.X, chord.Along.Y)})
 		}
-		for range merged {
-			g.spans = append(g.spans, span{int32(first), int32(first + n - 1), float64(n) / chord.Length})
+		for _, w := range walls[:merged] {
+			step := w.Along.Scale(float64(n) / chord.Length)
+			g.spans = append(g.spans, span{int32(first), int32(first + n - 1), w.From, step, g.places[first].facing})
 		}
+		walls = walls[merged:]
 	}
 	return g
 }
@@ -82,25 +85,32 @@ func (g *lattice) GridPoint(i int) robot.State {
 
 func (*lattice) OnGrid(s robot.State) bool { return s.Contact == geom.Wall }
 
-// locate returns a pose's span, and its place and angle in units of the lattice.
-func (g *lattice) locate(s robot.State) (sp *span, place, angle float64) {
-	p := s.Position()
-	wall := g.layout.Collider.Touched(p)
-	sp = &g.spans[wall]
-	place = float64(sp.first) + g.layout.Floor.Walls[wall].Foot(p)*sp.perMetre - 0.5
-	angle = (geom.Wrap(s.Theta-g.places[sp.first].facing)*(1/math.Pi)+0.5)*latticeAngles - 0.5
-	return sp, geom.Clamp(place, float64(sp.first), float64(sp.last)), geom.Clamp(angle, 0, latticeAngles-1)
+// along returns how many places from the span's beginning a pose lies.
+func (sp *span) along(s robot.State) float64 { return s.Position().Sub(sp.from).Dot(sp.step) }
+
+// angle returns a pose's angle to the wall, from 0 to latticeAngles if it faces the wall.
+func (sp *span) angle(s robot.State) float64 {
+	return (geom.Wrap(s.Theta-sp.facing)*(1/math.Pi) + 0.5) * latticeAngles
 }
 
-func (g *lattice) Nearest(s robot.State) int {
-	_, place, angle := g.locate(s)
-	return int(place+0.5)*latticeAngles + int(angle+0.5)
+func (g *lattice) Nearest(s robot.State) int { return int(g.nearestOn(s, -1)) }
+
+// nearestOn is Nearest for a pose that is known to touch a wall, unless that is -1.
+func (g *lattice) nearestOn(s robot.State, wall int32) int32 {
+	if wall < 0 || g.spans[wall].along(s) <= 0 { // a corner belongs to two walls
+		wall = g.layout.Collider.Touched(s.Position())
+	}
+	sp := &g.spans[wall]
+	place := sp.first + min(max(int32(sp.along(s)), 0), sp.last-sp.first)
+	return place*latticeAngles + min(max(int32(sp.angle(s)), 0), latticeAngles-1)
 }
 
 // Interpolate is bilinear, in the place and the angle.
 func (g *lattice) Interpolate(s robot.State) (points [4]int32, weights [4]float32) {
 	const n = latticeAngles
-	sp, place, angle := g.locate(s)
+	sp := &g.spans[g.layout.Collider.Touched(s.Position())]
+	place := geom.Clamp(float64(sp.first)+sp.along(s)-0.5, float64(sp.first), float64(sp.last))
+	angle := geom.Clamp(sp.angle(s)-0.5, 0, n-1)
 	i, j := int32(place), int32(angle)
 	nextI, nextJ := min(i+1, sp.last), min(j+1, n-1)
 	u, v := float32(place)-float32(i), float32(angle)-float32(j)
