@@ -1,12 +1,10 @@
 package room
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/geom"
-	"github.com/reckon/reckon/world/room/internal/course"
 )
 
 // This file has what a room tells generic planners and filters about itself.
@@ -83,68 +81,4 @@ func (rm *Room) jitter(s State, farthest float64, r *reckon.Rand) State {
 		s.X, s.Y = q.X, q.Y
 	}
 	return s
-}
-
-// stride returns the length of a step at full speed.
-func (rm *Room) stride() float64 { return rm.spec.Robot.MaxSpeed * rm.spec.DT }
-
-// crossing returns about how many steps it takes to cross the room.
-func (rm *Room) crossing() float64 { return rm.layout.Crossing(rm.stride()) }
-
-// EpisodeSteps returns how long an episode should be allowed to last: time for
-// the robot to find itself with its sensor, and to drive the longest way to a goal
-// several times. It is 100 in the paper's rooms, and never less.
-func (rm *Room) EpisodeSteps() int {
-	search := episodeCrossings * rm.crossing()
-	if rm.spec.Sensor == LidarSensor {
-		search /= math.Sqrt(float64(rm.spec.Lidar.Count))
-	}
-	aboutTurn := math.Pi / (rm.spec.Robot.MaxTurnRate * rm.spec.DT)
-	trip := aboutTurn + rm.layout.Field().Longest/rm.stride()
-	return int(roundEpisode(max(search, episodeTrips*trip)))
-}
-
-func roundEpisode(steps float64) float64 {
-	return min(math.Ceil(steps/episodeUnit)*episodeUnit, maxEpisodeSteps)
-}
-
-// defaultDiscount lets a planner see as far across this room as 0.95 does across the paper's.
-func (rm *Room) defaultDiscount() float64 {
-	return min(1-discountHorizons/roundEpisode(episodeCrossings*rm.crossing()), maxDiscount)
-}
-
-// Undiscounted returns the room for a planner that leaves out the discount, as
-// an episode's score does. So that the robot is still in a hurry and never
-// takes the stairs as the quick way out, a step costs at least a five-hundredth
-// of the goal, and the stairs as much as six crossings of the room with a bump each.
-func (rm *Room) Undiscounted() *Room {
-	other := *rm
-	r := &other.spec.Rewards
-	stake := math.Abs(cmp.Or(r.Goal, r.Step, r.Bump, r.Stairs, 1))
-	r.Step = min(r.Step, -stake/patience)
-	r.Stairs = min(r.Stairs, stairsCrossings*(rm.crossing()*r.Step+min(0, r.Bump)))
-	other.rewards = r.table()
-	return &other
-}
-
-// NewCourses returns the [Room.Undiscounted] room with a bumper as a macro.World,
-// whose events are bumps.
-func NewCourses(rm *Room) *course.World {
-	rm = rm.Undiscounted()
-	spec := rm.spec
-	spec.Map = nil // its traced walls stand for it
-	return course.New(course.Room{
-		Model:       rm,
-		Layout:      rm.layout,
-		MoveBlock:   rm.moveBlock,
-		Rewards:     &rm.rewards,
-		MaxSpeed:    spec.Robot.MaxSpeed,
-		MaxTurnRate: spec.Robot.MaxTurnRate,
-		TurnRate:    rm.actions[left].Omega,
-		DT:          spec.DT,
-		Noisy:       rm.noisy,
-		GoalReward:  spec.Rewards.Goal,
-		StepReward:  spec.Rewards.Step,
-		Identity:    []any{spec, rm.spec.Map != nil},
-	})
 }
