@@ -7,11 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/panics"
 	"github.com/reckon/reckon/internal/parallel"
 )
 
@@ -94,11 +94,7 @@ func Watch[S, A, O any](
 func playShare[S, A, O any](
 	ctx context.Context, m reckon.Model[S, A, O], newSeat func() (Seat[S, A, O], error), episodes *schedule,
 ) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v\n\n%s", fault, debug.Stack())
-		}
-	}()
+	defer panics.Recover(&err)
 	seat, err := newSeat()
 	if err != nil {
 		return err

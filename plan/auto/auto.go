@@ -26,6 +26,7 @@ import (
 	"sync"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/panics"
 	"github.com/reckon/reckon/internal/suggest"
 	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
@@ -93,7 +94,7 @@ type Prepared[S, A, O any] struct {
 // It calls a [reckon.Exclusive] model on one thread. That copy must stay open for
 // as long as the result is used, and is not called again.
 func Prepare[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config) (_ *Prepared[S, A, O], err error) {
-	defer probe.Recover(&err)
+	defer panics.Recover(&err)
 	w, err := newPreparation(m, c)
 	if err != nil {
 		return nil, err

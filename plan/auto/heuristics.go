@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/internal/panics"
 	"github.com/reckon/reckon/plan/auto/internal/fitted"
-	"github.com/reckon/reckon/plan/auto/internal/probe"
 )
 
 // Derive works out from the simulator what experts give a tree search by hand: the
@@ -29,7 +29,7 @@ func Derive[S, A, O any](ctx context.Context, m reckon.Model[S, A, O], c Config)
 func prepareStateValues[S, A, O any](
 	ctx context.Context, m reckon.Model[S, A, O], c Config, learn bool,
 ) (_ *Prepared[S, A, O], err error) {
-	defer probe.Recover(&err)
+	defer panics.Recover(&err)
 	w, err := newPreparation(m, c)
 	if err != nil {
 		return nil, err

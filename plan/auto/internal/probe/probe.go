@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"runtime/debug"
 	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/internal/fingerprint"
+	"github.com/reckon/reckon/internal/panics"
 	"github.com/reckon/reckon/internal/parallel"
 	"github.com/reckon/reckon/internal/sim"
 	"github.com/reckon/reckon/plan/auto/internal/features"
@@ -182,28 +182,14 @@ func (p *Probe[S, A, O]) Few(most int) []A {
 }
 
 // For is [parallel.For] for work that calls the model. A panic on any thread is
-// raised again on the caller's, where [Recover] can have it.
+// raised again on the caller's, where [panics.Recover] can have it.
 func (p *Probe[S, A, O]) For(n int, do func(worker, i int)) {
 	faults := make([]error, n)
 	parallel.For(p.Threads, n, func(worker, i int) {
-		defer Recover(&faults[i])
+		defer panics.Recover(&faults[i])
 		do(worker, i)
 	})
 	if fault := cmp.Or(faults...); fault != nil {
 		panic(fault)
-	}
-}
-
-// panicError is a panic, with the stack where it began.
-type panicError struct{ error }
-
-// Recover turns a panic into an error, when it is deferred.
-func Recover(err *error) {
-	switch fault := recover().(type) {
-	case nil:
-	case panicError:
-		*err = fault
-	default:
-		*err = panicError{fmt.Errorf("panic: %v\n\n%s", fault, debug.Stack())}
 	}
 }
