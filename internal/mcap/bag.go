@@ -14,9 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/reckon/reckon/internal/atomicfile"
 )
 
@@ -36,8 +33,7 @@ func Detect(name string, start []byte) bool {
 			return true
 		}
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start) // as far as it is text
-	return isStorage(name) || bytes.HasPrefix(text, []byte("rosbag2_bagfile_information:"))
+	return isStorage(name) || filepath.Base(name) == metadataName
 }
 
 func isStorage(name string) bool {

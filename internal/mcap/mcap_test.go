@@ -141,7 +141,7 @@ const twoFiles = "rosbag2_bagfile_information:\n  relative_file_paths: [old/b.mc
 
 func TestMetadataAsWindowsSavesIt(t *testing.T) {
 	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
-		saved := testkit.Must(e.NewEncoder().Bytes([]byte(strings.ReplaceAll(twoFiles, "\n", "\r\n"))))
+		saved := testkit.Must(e.NewEncoder().Bytes([]byte(strings.ReplaceAll("# a comment\n"+twoFiles, "\n", "\r\n"))))
 		if names := listed(bytes.NewReader(saved)); !Detect(metadataName, saved[:64]) || fmt.Sprint(names) != "[b.mcap a.mcap]" {
 			t.Errorf("%v gives %v", e, names)
 		}
