@@ -1,15 +1,13 @@
 package command
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/cli/internal/worlds"
 )
 
@@ -66,26 +64,24 @@ func warnIfCut(cmd *cobra.Command, document files.Document) {
 	}
 }
 
-// printFacts prints a title and an aligned list, or one JSON object.
-func printFacts(cmd *cobra.Command, title string, facts []worlds.Fact, asJSON bool) error {
-	fields := map[string]any{}
-	text := title + "\n\n"
-	for _, f := range facts {
-		fields[f.Name] = f.Value
-		switch v := f.Value.(type) {
-		case float64:
-			f.Value = fmt.Sprintf("%.6g", v)
-		case []string:
-			f.Value = strings.Join(v, ", ")
-		}
-		text += fmt.Sprintf("%s\t%v\n", strings.ReplaceAll(f.Name, "_", " "), f.Value)
-	}
-	if asJSON {
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(fields)
-	}
-	aligned := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	if _, err := fmt.Fprint(aligned, text); err != nil {
+// checkSweep is reckon check for a sweep file.
+func checkSweep(cmd *cobra.Command, path string, asJSON bool) error {
+	plan, err := sweep.ReadFile(cmd.Context(), path)
+	if err != nil {
 		return err
 	}
-	return aligned.Flush()
+	var labels []string
+	for _, p := range plan.Planners {
+		labels = append(labels, p.Label)
+	}
+	return printFacts(cmd, path+" is valid", []worlds.Fact{
+		{Name: "kind", Value: "sweep"},
+		{Name: "worlds", Value: plan.Worlds},
+		{Name: "planners", Value: labels},
+		{Name: "files", Value: len(plan.Files)},
+		{Name: "episodes", Value: plan.Episodes},
+		{Name: "episodes_in_all", Value: plan.Episodes * plan.Cells()},
+		{Name: "steps", Value: sweep.DescribeSteps(plan.Steps)},
+		{Name: "seed", Value: plan.Seed},
+	}, asJSON)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/memory"
 	"github.com/reckon/reckon/internal/usage"
@@ -70,8 +71,21 @@ func Run(root *cobra.Command) int {
 // oneArgument accepts exactly one argument, which what describes.
 func oneArgument(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 2 && cmd.Flags().Lookup("policy") != nil && files.KindOf(args[1]) == files.Policy {
+			return fmt.Errorf("a policy needs its flag, as in: reckon %s %s --policy %s", cmd.Name(), args[0], args[1])
+		}
 		if len(args) != 1 {
 			return fmt.Errorf("%s takes one argument, %s, but was given %d", cmd.Name(), what, len(args))
+		}
+		return nil
+	}
+}
+
+// needs accepts from least to most arguments, which what describes.
+func needs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s takes %s", cmd.Name(), what)
 		}
 		return nil
 	}

@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"fmt"
-	"net"
 	"os/signal"
 	"slices"
 	"sync"
@@ -12,14 +11,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/live"
 	"github.com/reckon/reckon/cli/internal/roomba"
 	"github.com/reckon/reckon/cli/internal/rosbridge"
 	"github.com/reckon/reckon/cli/internal/view"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/robot"
-	"github.com/reckon/reckon/world/room"
 )
 
 // connection is a run of reckon drive that speaks to a robot itself.
@@ -145,24 +142,6 @@ func (c *connection) open(cmd *cobra.Command, args []string, config *live.Config
 	return c.port, nil
 }
 
-// openLiveRoom opens a room or a map for a robot that will really drive at its speed.
-func openLiveRoom(ctx context.Context, name string, note func(string)) (room.Spec, error) {
-	document, err := files.Open(ctx, files.Disk, name)
-	spec, ok := robotSpec(document, err)
-	if !ok && err != nil {
-		return spec, err
-	}
-	if !ok {
-		return spec, fmt.Errorf("%s is no floor plan; name a room file or a ROS map", name)
-	}
-	if simulated := room.DefaultSpec().Robot.MaxSpeed; spec.Robot.MaxSpeed == simulated {
-		spec.Robot.MaxSpeed = robot.SpecFor(nil).Robot.MaxSpeed
-		note(fmt.Sprintf("%s leaves robot.max_speed at the simulator's %g m/s, so the robot keeps to %g m/s",
-			name, simulated, spec.Robot.MaxSpeed))
-	}
-	return spec, nil
-}
-
 // serveViewer serves the page until ctx ends.
 func (c *connection) serveViewer(ctx context.Context, cmd *cobra.Command, name string, note func(string)) (*live.Viewer, error) {
 	listener, err := listenOnLoopback(c.listen)
@@ -177,16 +156,4 @@ func (c *connection) serveViewer(ctx context.Context, cmd *cobra.Command, name s
 	}()
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "http://%s/\n", listener.Addr())
 	return &live.Viewer{Scene: sceneOf, Show: page.Show}, err
-}
-
-func listenOnLoopback(address string) (net.Listener, error) {
-	if _, _, err := net.SplitHostPort(address); err != nil || !view.Loopback(address) {
-		return nil, usage.Errorf("--listen takes a loopback address and a port, such as 127.0.0.1:8080; " +
-			"reach it from another machine with ssh -L")
-	}
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another port with --listen, or 0 for any", err)
-	}
-	return listener, nil
 }

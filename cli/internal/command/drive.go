@@ -1,7 +1,6 @@
 package command
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -9,10 +8,8 @@ import (
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/protocol"
 	"github.com/reckon/reckon/cli/internal/worlds"
-	"github.com/reckon/reckon/format/roomfile"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/problem"
-	"github.com/reckon/reckon/robot"
 	"github.com/reckon/reckon/world/room"
 )
 
@@ -91,24 +88,6 @@ WORLD is ` + aWorld() + ".",
 	job.register(cmd)
 	plannerFlags(cmd, &options)
 	return cmd
-}
-
-// robotSpec returns what a real robot needs from the result of opening a file, if that
-// is a room, a room file with no goal, or a ROS map.
-func robotSpec(document files.Document, err error) (spec room.Spec, ok bool) {
-	if goalless, ok := errors.AsType[*roomfile.NoGoalError](err); ok {
-		return goalless.Spec, true
-	}
-	if err != nil {
-		return spec, false
-	}
-	switch document := document.(type) {
-	case files.MapFile:
-		return robot.SpecFor(document.Map), true
-	case worlds.Simulation:
-		return worlds.RoomSpec(document)
-	}
-	return spec, false
 }
 
 // driveRobot serves the line protocol with a real robot's requests.

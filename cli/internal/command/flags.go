@@ -1,6 +1,8 @@
 package command
 
 import (
+	"errors"
+	"math"
 	"runtime"
 	"strconv"
 	"strings"
@@ -9,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reckon/reckon/cli/internal/files"
+	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/param"
+	"github.com/reckon/reckon/robot/localise"
 )
 
 // value is a flag that checks itself as it is parsed.
@@ -90,4 +94,23 @@ func pythonFlags(cmd *cobra.Command) {
 		"the `PROGRAM` that runs a Python model (default the active environment's)")
 	f.Var(duration(&files.Python.Timeout), "python-timeout",
 		"the time in which a Python model's method has to return (default 20s)")
+}
+
+func poseFlag(to **localise.Pose) *value {
+	return &value{kind: "X,Y,THETA", set: func(text string) error {
+		var numbers []float64
+		for word := range strings.SplitSeq(strings.Trim(text, "[]() "), ",") {
+			x, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+			if err != nil || !(math.Abs(x) <= geom.MaxCoordinate) {
+				numbers = nil
+				break
+			}
+			numbers = append(numbers, x)
+		}
+		if len(numbers) != 3 || math.Abs(numbers[2]) > 2*math.Pi+0.01 {
+			return errors.New("it must be like 1.5,-2,3.14, in metres and radians")
+		}
+		*to = &localise.Pose{X: numbers[0], Y: numbers[1], Theta: numbers[2]}
+		return nil
+	}}
 }

@@ -43,7 +43,7 @@ With a reward column, or a --goal, reckon drive can act on the result.`,
   reckon learn walk.csv --goal charger=true -o home.learned
   reckon learn walk.csv --learner nsmp --tolerance distance=24% -o paper.learned
   reckon learn sonar.csv --names front,left,move --action-after --bins front=0.9,1.5 -o sonar.learned`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needs(1, math.MaxInt, "one or more logs, as in: reckon learn walk.csv -o maze.learned"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.limitThreads()
 			atomicfile.Protect(args...)

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +19,6 @@ import (
 	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/format/scanlog"
 	"github.com/reckon/reckon/internal/atomicfile"
-	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/internal/mcap"
 	"github.com/reckon/reckon/internal/usage"
 	"github.com/reckon/reckon/robot/localise"
@@ -60,12 +57,7 @@ The result has a line for each scan, of the robot's base in the map, as evo read
   time x y 0 0 0 qz qw`,
 		Example: `  reckon locate examples/rooms/kitchen.yaml examples/bags/kitchen.mcap -o poses.tum --picture path.png
   reckon locate examples/rooms/kitchen.yaml examples/bags/kitchen.mcap --start 1,1,0 -o poses.tum --trace drive.trace`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return usage.Errorf("locate takes a map and a bag, as in: reckon locate map.yaml my_bag -o poses.tum")
-			}
-			return nil
-		},
+		Args: needs(2, 2, "a map and a bag, as in: reckon locate map.yaml my_bag -o poses.tum"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			l.mapName, l.recording = args[0], args[1]
 			return l.run(interruptible(cmd), cmd)
@@ -84,25 +76,6 @@ The result has a line for each scan, of the robot's base in the map, as evo read
 	f.BoolVar(&l.asJSON, "json", false, "print the summary as one JSON object; needs -o")
 	l.register(cmd)
 	return cmd
-}
-
-func poseFlag(to **localise.Pose) *value {
-	return &value{kind: "X,Y,THETA", set: func(text string) error {
-		var numbers []float64
-		for word := range strings.SplitSeq(strings.Trim(text, "[]() "), ",") {
-			x, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
-			if err != nil || !(math.Abs(x) <= geom.MaxCoordinate) {
-				numbers = nil
-				break
-			}
-			numbers = append(numbers, x)
-		}
-		if len(numbers) != 3 || math.Abs(numbers[2]) > 2*math.Pi+0.01 {
-			return errors.New("it must be like 1.5,-2,3.14, in metres and radians")
-		}
-		*to = &localise.Pose{X: numbers[0], Y: numbers[1], Theta: numbers[2]}
-		return nil
-	}}
 }
 
 func (l *locating) run(ctx context.Context, cmd *cobra.Command) error {
@@ -184,17 +157,6 @@ func (l *locating) prepare(ctx context.Context) error {
 		l.path = picture.NewPath(l.scene)
 	}
 	return nil
-}
-
-// sceneOf returns what a room looks like. That of a map is its largest patch of floor.
-func sceneOf(spec room.Spec) (trace.Scene, error) {
-	if spec.Map != nil {
-		var err error
-		if spec.Walls, spec.Obstacles, err = geom.Outline(spec.Map); err != nil {
-			return trace.Scene{}, err
-		}
-	}
-	return worlds.RoomScene(spec), nil
 }
 
 // writeIfNamed is [atomicfile.Write], or with no path writes to otherwise.

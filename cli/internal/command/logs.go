@@ -112,11 +112,13 @@ func readLog(ctx context.Context, name string, layout learn.Layout) (*learn.Log,
 	return log, report, nil
 }
 
-// mistaken says so if a file that is no log is something else that these commands take.
+// mistaken says so if a file that is no log is of another kind that reckon knows.
 func mistaken(name string) error {
-	switch files.KindOf(name) {
-	case files.Learned:
-		return fmt.Errorf("%s is a learned model, not a log", name)
+	switch kind := files.KindOf(name); kind {
+	case files.Learned, files.Model, files.Policy, files.Trace, files.Map, files.PythonModel:
+		return fmt.Errorf("%s is %s, not a log", name, kind)
+	case files.Carmen:
+		return fmt.Errorf("%s is %s, which has no actions; to find its robot, run: reckon locate MAP %[1]s", name, kind)
 	case files.Maze:
 		return fmt.Errorf("%s is a maze, not a log; record one in it with: reckon walk %[1]s -o walk.csv", name)
 	}

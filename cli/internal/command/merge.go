@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,7 @@ func mergeCommand() *cobra.Command {
 		Use:     "merge SHARD... -o DIR",
 		Short:   "Join the folders of a sweep's shards",
 		Example: "  reckon merge shards/* -o results",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    needs(1, math.MaxInt, "the folders of shards, as in: reckon merge shards/* -o results"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			folder, err := sweep.Merge(out.dir, args)
 			if err != nil {

@@ -28,7 +28,7 @@ beside how well repeating the last reading does.
 The log is read as the model's own was, unless flags say otherwise.`,
 		Example: `  reckon walk cubicle2 --steps 100 --seed 2 -o test.csv
   reckon predict maze.learned test.csv`,
-		Args: cobra.ExactArgs(2),
+		Args: needs(2, 2, "a learned model and a log, as in: reckon predict maze.learned test.csv"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.limitThreads()
 			model, err := files.OpenLearned(cmd.Context(), args[0])

@@ -14,7 +14,6 @@ import (
 
 	"github.com/reckon/reckon/cli/internal/sweep"
 	"github.com/reckon/reckon/cli/internal/sweep/cluster"
-	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/internal/atomicfile"
 	"github.com/reckon/reckon/internal/usage"
 )
@@ -186,26 +185,4 @@ func (o *output) report(cmd *cobra.Command) func(sweep.Summary) error {
 		}
 		return cmp.Or(s.Write(o.dir), show(cmd.OutOrStdout()))
 	}
-}
-
-// checkSweep is reckon check for a sweep file.
-func checkSweep(cmd *cobra.Command, path string, asJSON bool) error {
-	plan, err := sweep.ReadFile(cmd.Context(), path)
-	if err != nil {
-		return err
-	}
-	var labels []string
-	for _, p := range plan.Planners {
-		labels = append(labels, p.Label)
-	}
-	return printFacts(cmd, path+" is valid", []worlds.Fact{
-		{Name: "kind", Value: "sweep"},
-		{Name: "worlds", Value: plan.Worlds},
-		{Name: "planners", Value: labels},
-		{Name: "files", Value: len(plan.Files)},
-		{Name: "episodes", Value: plan.Episodes},
-		{Name: "episodes_in_all", Value: plan.Episodes * plan.Cells()},
-		{Name: "steps", Value: sweep.DescribeSteps(plan.Steps)},
-		{Name: "seed", Value: plan.Seed},
-	}, asJSON)
 }

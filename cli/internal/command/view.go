@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 	"fmt"
+	"net"
 	"reflect"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"github.com/reckon/reckon/cli/internal/files"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/cli/internal/view"
+	"github.com/reckon/reckon/internal/usage"
 )
 
 func viewCommand() *cobra.Command {
@@ -69,4 +71,16 @@ TRACE is a file from reckon run --trace, and DIR a folder of results.`,
 	study.register(cmd)
 	plannerFlags(cmd, &config.Options)
 	return cmd
+}
+
+func listenOnLoopback(address string) (net.Listener, error) {
+	if _, _, err := net.SplitHostPort(address); err != nil || !view.Loopback(address) {
+		return nil, usage.Errorf("--listen takes a loopback address and a port, such as 127.0.0.1:8080; " +
+			"reach it from another machine with ssh -L")
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another port with --listen, or 0 for any", err)
+	}
+	return listener, nil
 }

@@ -53,7 +53,7 @@ func Open(ctx context.Context, source Source, name string) (Document, error) {
 	}
 	f, err := source(name)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
-		return nil, fmt.Errorf("no such file, and %w", suggest.Unknown("world", name, worlds.Names()))
+		return nil, unknownName(source, name)
 	}
 	if err != nil {
 		return nil, err
@@ -65,6 +65,17 @@ func Open(ctx context.Context, source Source, name string) (Document, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return read(ctx, source, name, start, r)
+}
+
+// unknownName is the error for a bare name that is neither a world's nor a file's.
+func unknownName(source Source, name string) error {
+	for _, suffix := range []string{".py", ".pomdp", ".pomdpx", ".yaml", ".learned"} {
+		if f, err := source(name + suffix); err == nil {
+			f.Close()
+			return fmt.Errorf("there is no world or file named %s; did you mean %[1]s%s?", name, suffix)
+		}
+	}
+	return fmt.Errorf("no such file, and %w", suggest.Unknown("world", name, worlds.Names()))
 }
 
 // read reads a file that begins with start.
@@ -130,7 +141,7 @@ func unknownKind(name string, start []byte) error {
 		return fmt.Errorf("%s is empty", name)
 	}
 	return fmt.Errorf("%s is of no kind that reckon knows: give a model (.pomdp, .pomdpx, .py), a room or a map (.yaml), "+
-		"a maze, a log (.csv), a learned model, a policy, a trace or a sweep file", name)
+		"a maze, a log (.csv), a bag, a learned model, a policy, a trace or a sweep file", name)
 }
 
 // SweepError is the error for opening a sweep file, which package sweep reads.

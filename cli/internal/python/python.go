@@ -178,3 +178,6 @@ func (m *Model) Close() error {
 	}
 	return nil
 }
+
+// Methods lists those of the class that reckon calls.
+func (f *File) Methods() []string { return f.facts.Methods }

@@ -38,6 +38,7 @@ func Python(name string, c python.Config) (*PythonWorld, error) {
 	model := file.Model()
 	world := simulatorWorld(model)
 	world.codec = python.NewCodec(model)
+	world.facts = func() []Fact { return append(simulatorFacts(model), Fact{"methods", file.Methods()}) }
 	return &PythonWorld{world, file.Sources}, nil
 }
 
