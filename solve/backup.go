@@ -86,17 +86,10 @@ func (w *worker) backUpUpper(n *node, slack float64) (lowered bool) {
 		p.q[a] = n.qNodes[a].upper
 	}
 	n.point.Store(p)
-	w.storePoint(p, slack)
-	return true
-}
-
-// storePoint offers p to other beliefs, if it lies far enough below the corners.
-func (w *worker) storePoint(p *point, slack float64) {
-	n := p.node
-	gain := slices.Max(w.byCorners(n.belief)) - slices.Max(p.q)
-	if gain > max(slack, pointShare*(n.upper-n.lower)) {
+	if gain, useful := w.gain(p, slack); useful {
 		w.upper.add(p, gain)
 	}
+	return true
 }
 
 // future is what arriving in a state is worth, in the backup of some number.

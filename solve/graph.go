@@ -71,7 +71,7 @@ func (e *edge) gap() float64 { return e.upper - e.lower }
 
 // merge takes the bounds of an updated copy of e, unless another thread has found better ones.
 func (e *edge) merge(updated *edge) {
-	if e.vector == nil || updated.lower >= e.lower {
+	if e.isStale() || updated.lower >= e.lower {
 		e.lowerCache = updated.lowerCache
 	}
 	if updated.upper <= e.upper {
@@ -183,8 +183,8 @@ func (g *graph) bounds() (total Bounds) {
 
 func (g *graph) snapshot() *tabular.Policy { return g.policy(g.lower.vectors()) }
 
-// result prunes the bounds a last time, and returns them with their policy.
+// result prunes the vectors a last time, and returns the bounds with their policy.
 func (g *graph) result(ctx context.Context) Result {
-	g.prune(ctx)
+	g.pruneLower(ctx)
 	return Result{Bounds: g.bounds(), Policy: g.snapshot()}
 }

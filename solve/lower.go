@@ -15,6 +15,7 @@ type alpha struct {
 	witness *node // where it was made; nil for an initial vector
 
 	// For pruning.
+	generation  uint32      // how often its memory has been released
 	used        atomic.Bool // whether it survives
 	replacement *alpha      // itself, or a vector that dominates it
 }
@@ -41,10 +42,14 @@ type lowerBound struct {
 
 // lowerCache is the lower bound at one belief, as of a serial number.
 type lowerCache struct {
-	lower  float64
-	vector *alpha
-	seen   uint32
+	lower      float64
+	vector     *alpha
+	seen       uint32
+	generation uint32 // the vector's, when it was taken
 }
+
+// isStale reports whether c has no vector, or one that has since been pruned.
+func (c *lowerCache) isStale() bool { return c.vector == nil || c.vector.generation != c.generation }
 
 func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 	l := &lowerBound{

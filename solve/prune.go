@@ -6,17 +6,21 @@ import (
 	"github.com/reckon/reckon/internal/parallel"
 )
 
-// needsPruning reports whether the bounds have grown enough to be worth pruning.
+// needsPruning reports whether a bound has grown enough to be worth pruning.
 func (g *graph) needsPruning() bool {
 	return g.lower.size.Load() > g.mostVectors || g.upper.size.Load() > g.mostPoints
 }
 
-// prune prunes both bounds. No other thread may be using the graph.
+// prune prunes the bounds that have grown enough. No other thread may be using the graph.
 func (g *graph) prune(ctx context.Context) {
-	g.pruneLower(ctx)
-	g.pruneUpper(ctx)
-	g.mostVectors = int64(pruningGrowth*float64(g.lower.size.Load())) + pruningVectors + int64(len(g.nodes)/nodesPerVector)
-	g.mostPoints = int64(pruningGrowth*float64(g.upper.size.Load())) + pruningPoints
+	if g.lower.size.Load() > g.mostVectors {
+		g.pruneLower(ctx)
+		g.mostVectors = int64(pruningGrowth*float64(g.lower.size.Load())) + pruningVectors + int64(len(g.nodes)/nodesPerVector)
+	}
+	if g.upper.size.Load() > g.mostPoints {
+		g.pruneUpper()
+		g.mostPoints = int64(pruningGrowth*float64(g.upper.size.Load())) + pruningPoints
+	}
 }
 
 // forNodes shares out all nodes among the workers.
@@ -25,17 +29,6 @@ func (g *graph) forNodes(do func(*worker, *node)) {
 	parallel.For(g.Threads, (len(g.nodes)-1)/run+1, func(worker, i int) {
 		for _, n := range g.nodes[i*run : min((i+1)*run, len(g.nodes))] {
 			do(g.workers[worker], n)
-		}
-	})
-}
-
-// forEdges shares out all edges among the workers.
-func (g *graph) forEdges(do func(*edge)) {
-	g.forNodes(func(_ *worker, n *node) {
-		for _, q := range n.qNodes {
-			for i := range q.edges {
-				do(&q.edges[i])
-			}
 		}
 	})
 }
@@ -53,14 +46,9 @@ func (g *graph) pruneLower(ctx context.Context) {
 	g.lower.findReplacements(g.Threads)
 	g.forNodes(func(_ *worker, n *node) {
 		for _, e := range n.qNodes[n.vector.Action].edges {
-			if e.vector != nil && e.child == nil {
+			if e.child == nil && !e.isStale() {
 				e.vector.replacement.use()
 			}
-		}
-	})
-	g.forEdges(func(e *edge) {
-		if e.vector != nil && !e.vector.used.Load() {
-			e.lowerCache = lowerCache{lower: e.lower}
 		}
 	})
 	g.lower.prune(g.Threads)
@@ -95,6 +83,7 @@ func (l *lowerBound) prune(threads int) {
 
 // release keeps a vector's memory for a later one.
 func (l *lowerBound) release(v *alpha) {
+	v.generation++
 	l.size.Add(-1)
 	spinLock(&l.Mutex)
 	defer l.Unlock()
@@ -103,23 +92,24 @@ func (l *lowerBound) release(v *alpha) {
 
 // pruneUpper drops each point that a newer one of its node replaces, and lowers the corners.
 // A point's gain is measured from the corners. So once those have fallen far, the old gains
-// would hide the new points, and all are measured and searched again.
-func (g *graph) pruneUpper(ctx context.Context) {
+// would hide the new points, and a rebuild has all measured and searched again.
+func (g *graph) pruneUpper() {
 	g.cornerFall += g.lowerCorners()
-	rebuild := g.cornerFall > rebuildShare*g.bounds().Gap() && ctx.Err() == nil
+	rebuild := g.cornerFall > rebuildShare*g.bounds().Gap()
+	if rebuild {
+		g.cornerFall = 0
+		g.upper.rebuilt = g.upper.serial.Add(1)
+	}
 	g.upper.size.Store(0)
 	parallel.For(g.Threads, len(g.upper.all), func(worker, i int) {
 		points := &g.upper.all[i].points
 		if rebuild {
 			g.workers[worker].storeAgain(points)
 		} else {
-			g.upper.size.Add(int64(points.keep((*point).isLatest)))
+			points.keep((*point).isLatest)
 		}
+		g.upper.size.Add(int64(points.size.Load()))
 	})
-	if rebuild {
-		g.cornerFall = 0
-		g.forEdges(func(e *edge) { e.upperCache = upperCache{upper: e.upper, peak: uselessPeak} })
-	}
 }
 
 func (p *point) isLatest() bool { return p.node.point.Load() == p }
@@ -134,7 +124,9 @@ func (w *worker) storeAgain(points *tileStore[point]) {
 		return false
 	})
 	for _, p := range latest {
-		w.storePoint(p, w.slack(p.node))
+		if gain, useful := w.gain(p, w.slack(p.node)); useful {
+			w.upper.store(p, gain, w.upper.rebuilt)
+		}
 	}
 }
 

@@ -27,6 +27,9 @@ func (w *worker) updateLower(c *lowerCache, x int, b sparse.Row) {
 // addQuery adds a query for runQueries, unless the cache has seen every vector.
 func (w *worker) addQuery(c *lowerCache, x int, b sparse.Row) {
 	const notDenormal = 1e-20
+	if c.isStale() {
+		*c = lowerCache{}
+	}
 	if w.lower.stores[x].last.Load() <= c.seen {
 		return
 	}
@@ -90,6 +93,6 @@ func (c *lowerCache) offer(v *alpha, b sparse.Row, first int32) {
 		return
 	}
 	if value := dot(b, first, v.Values); c.vector == nil || value > c.lower {
-		c.lower, c.vector = value, v
+		*c = lowerCache{lower: value, vector: v, seen: c.seen, generation: v.generation}
 	}
 }

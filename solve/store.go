@@ -78,9 +78,9 @@ func (s *tileStore[T]) since(serial uint32) iter.Seq2[*page[T], int] {
 	}
 }
 
-// keep drops the items that are not wanted, and returns how many are left. No
-// other thread may be using the store.
-func (s *tileStore[T]) keep(wanted func(*T) bool) (kept int) {
+// keep drops the items that are not wanted. No other thread may be using the store.
+func (s *tileStore[T]) keep(wanted func(*T) bool) {
+	kept := 0
 	for i := range int(s.size.Load()) {
 		from, lane := s.at(i)
 		item := from.items[lane]
@@ -97,5 +97,4 @@ func (s *tileStore[T]) keep(wanted func(*T) bool) (kept int) {
 		kept++
 	}
 	s.size.Store(int32(kept))
-	return kept
 }

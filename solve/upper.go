@@ -21,8 +21,12 @@ type upperBound struct {
 	// corners bounds each action's value at the beliefs that are certain.
 	corners qTable
 	// supports lists the supports that begin with each state.
-	supports []atomic.Pointer[support]
-	serial   atomic.Uint32
+	supports []atomic.Pointer[[]signedSupport]
+	// rebuilt is the serial number at which the points' gains were last measured.
+	rebuilt uint32
+
+	_      cacheLine // what follows is written often
+	serial atomic.Uint32
 
 	sync.Mutex // for adding a support
 	all        []*support
@@ -33,11 +37,15 @@ type upperBound struct {
 // is its belief divided by its gain, which is how far it lies below the corners.
 // The largest ratio of that vector to b is then 1/(λ·gain): the point's peak at b.
 type support struct {
+	points  tileStore[point]
+	writing sync.Mutex // for points
+	states  []int32    // padded for the kernels, past its length
+}
+
+// signedSupport lets a search rule out most supports without reading them.
+type signedSupport struct {
 	signature uint64
-	next      *support
-	points    tileStore[point]
-	writing   sync.Mutex // for points
-	states    []int32    // padded for the kernels, past its length
+	*support
 }
 
 // point is a node's upper bounds at one time.
@@ -63,8 +71,8 @@ const (
 var noUpperBound = upperCache{upper: math.Inf(1), peak: uselessPeak}
 
 func newUpperBound(p *problem, corners qTable) *upperBound {
-	u := &upperBound{scale: p.singleScale(), corners: corners, supports: make([]atomic.Pointer[support], p.states)}
-	u.serial.Store(1) // so that only a cache that was never updated has seen 0
+	u := &upperBound{scale: p.singleScale(), corners: corners, supports: make([]atomic.Pointer[[]signedSupport], p.states)}
+	u.rebuilt = u.serial.Add(1)
 	return u
 }
 
@@ -76,22 +84,29 @@ func signature(states []int32) (bits uint64) {
 	return bits
 }
 
+// beginningWith returns the supports whose first state is s.
+func (u *upperBound) beginningWith(s int32) []signedSupport {
+	if list := u.supports[s].Load(); list != nil {
+		return *list
+	}
+	return nil
+}
+
 // support returns the support with these states, which it makes if need be.
 func (u *upperBound) support(states []int32) *support {
-	head, bits := &u.supports[states[0]], signature(states)
-	for s := head.Load(); s != nil; s = s.next {
+	bits := signature(states)
+	for _, s := range u.beginningWith(states[0]) {
 		if s.signature == bits && slices.Equal(s.states, states) {
-			return s
+			return s.support
 		}
 	}
 	// Two threads may each add the same support, which does no harm.
-	s := &support{signature: bits, states: make([]int32, len(states), tile.Padded(len(states)))}
+	s := &support{states: make([]int32, len(states), tile.Padded(len(states)))}
 	copy(s.states, states)
 	s.points.rows = cap(s.states)
 	spinLock(&u.Mutex)
 	defer u.Unlock()
-	s.next = head.Load()
-	head.Store(s)
+	u.supports[states[0]].Store(new(append(u.beginningWith(states[0]), signedSupport{bits, s})))
 	u.all = append(u.all, s)
 	return s
 }
@@ -102,8 +117,19 @@ func (u *upperBound) add(p *point, gain float64) {
 	s := p.node.support
 	spinLock(&s.writing)
 	defer s.writing.Unlock()
-	s.points.add(p, u.serial.Add(1), p.node.belief.P, 1/(gain*u.scale))
+	u.store(p, gain, u.serial.Add(1))
 	u.size.Add(1)
+}
+
+func (u *upperBound) store(p *point, gain float64, serial uint32) {
+	p.node.support.points.add(p, serial, p.node.belief.P, 1/(gain*u.scale))
+}
+
+// gain returns how far p lies below the corners, and whether that is enough to be of use to other beliefs.
+func (w *worker) gain(p *point, slack float64) (gain float64, useful bool) {
+	n := p.node
+	gain = slices.Max(w.byCorners(n.belief)) - slices.Max(p.q)
+	return gain, gain > max(slack, pointShare*(n.upper-n.lower))
 }
 
 // byCorners returns each action's bound at b from the corners alone, in w's scratch.
@@ -150,7 +176,7 @@ func (w *worker) bestPoint(c *upperCache, b sparse.Row) (best *point) {
 	serial, missing := w.upper.serial.Load(), ^signature(b.Index)
 	inverted := false
 	for _, first := range b.Index {
-		for s := w.upper.supports[first].Load(); s != nil; s = s.next {
+		for _, s := range w.upper.beginningWith(first) {
 			w.work += workPerSupport
 			if s.signature&missing != 0 || s.points.last.Load() <= c.seen || len(s.states) > len(b.Index) {
 				continue
@@ -161,7 +187,7 @@ func (w *worker) bestPoint(c *upperCache, b sparse.Row) (best *point) {
 				}
 				inverted = true
 			}
-			if p := w.lowestPeak(c, s); p != nil {
+			if p := w.lowestPeak(c, s.support); p != nil {
 				best = p
 			}
 		}

@@ -142,7 +142,10 @@ func (w *worker) evaluate(n *node, a int) []sparse.Branch {
 // takes both bounds of its child if they are better.
 func (w *worker) updateUpper(e *edge, b sparse.Row) {
 	w.work += workPerBranch + workPerBranchState*int64(len(b.Index))
-	isNew := e.upperCache.seen == 0
+	isNew := e.upperCache.seen < w.upper.rebuilt
+	if isNew {
+		e.peak = uselessPeak
+	}
 	found := w.bestPoint(&e.upperCache, b)
 	if found != nil || isNew {
 		e.upper = min(e.upper, slices.Max(w.byPoint(found, b)))
