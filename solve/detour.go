@@ -41,7 +41,7 @@ func (t *sampler) take(a int) { t.move(a, t.Transition(t.state, a).Draw(&t.rand)
 // move takes a to the next true state, and follows an observation of it.
 func (t *sampler) move(a, next int) {
 	n := t.at
-	t.path = append(t.path, visit{n, a})
+	t.enter(n, a)
 	t.at = nil
 	t.state = next
 	t.targetGap /= t.Discount()

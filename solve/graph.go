@@ -27,17 +27,18 @@ type graph struct {
 	byHash     map[uint64]*node
 	// The sizes of the bounds at which to prune them next.
 	mostVectors, mostPoints int64
-	// cornerFall is how far the corners have fallen, in all, since the points' gains were last worked out.
+	// cornerFall is how far a corner may have fallen since the points' gains were last worked out.
 	cornerFall float64
 }
 
 // node is a belief.
 type node struct {
-	visible int
-	belief  sparse.Row
-	support *support
-	point   atomic.Pointer[point]
-	best    atomic.Pointer[alpha] // lowerCache.vector, for other nodes to read
+	visible  int
+	belief   sparse.Row
+	support  *support
+	point    atomic.Pointer[point]
+	best     atomic.Pointer[alpha] // lowerCache.vector, for other nodes to read
+	visitors atomic.Int32          // the trials whose paths it is on
 
 	sync.Mutex
 	lowerCache
@@ -65,6 +66,14 @@ type edge struct {
 
 func newEdge(b sparse.Branch) edge {
 	return edge{upperCache: noUpperBound, p: b.P, visible: int32(b.Visible), observation: int32(b.Observation)}
+}
+
+// visitors returns how many trials are under way below e.
+func (e *edge) visitors() float64 {
+	if e.child == nil {
+		return 0
+	}
+	return float64(e.child.visitors.Load())
 }
 
 func (e *edge) gap() float64 { return e.upper - e.lower }

@@ -131,12 +131,12 @@ func (w *worker) storeAgain(points *tileStore[point]) {
 }
 
 // lowerCorners moves the bounds of the beliefs that are certain into the corners, and
-// returns the sum of the falls in those states' values.
+// returns the largest fall in a state's value.
 func (g *graph) lowerCorners() (fall float64) {
 	for _, n := range g.certain {
 		s := int(n.belief.Index[0])
 		_, before := g.upper.corners.best(s, g.actions)
-		fall += max(0, before-n.upper)
+		fall = max(fall, before-n.upper)
 		for a := range n.qNodes {
 			corner := g.upper.corners.at(s, a)
 			*corner = min(*corner, n.qNodes[a].upper)

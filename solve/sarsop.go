@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -50,7 +51,7 @@ type sampler struct {
 	schedule schedule
 }
 
-// visit is a step of a trial, with an action that its backup is to try.
+// visit is a step of a trial.
 type visit struct {
 	node *node
 	try  int
@@ -137,14 +138,23 @@ func (t *sampler) begin(aim float64) {
 	t.limit = int(t.shared.depth.Load())
 }
 
+// enter adds n to the path, with an action that its backup is to try.
+func (t *sampler) enter(n *node, try int) {
+	n.visitors.Add(1)
+	t.path = append(t.path, visit{n, try})
+}
+
 // ascend backs up the path's nodes, deepest first.
 func (t *sampler) ascend(ctx context.Context) {
 	if len(t.path) >= t.limit {
 		t.shared.depth.Add(1)
 	}
 	moved := false
-	for i := len(t.path) - 1; i >= 0 && ctx.Err() == nil; i-- {
-		moved = t.backUp(t.path[i].node, t.path[i].try) || moved
+	for _, v := range slices.Backward(t.path) {
+		if ctx.Err() == nil && t.backUp(v.node, v.try) {
+			moved = true
+		}
+		v.node.visitors.Add(-1)
 	}
 	if moved {
 		t.shared.stalledTrials.Store(0)
@@ -157,7 +167,7 @@ func (t *sampler) ascend(ctx context.Context) {
 func (t *sampler) descend(ctx context.Context, choose func(*node) int) {
 	for t.at != nil && ctx.Err() == nil {
 		n := t.at
-		t.path = append(t.path, visit{n, noAction})
+		t.enter(n, noAction)
 		if len(t.path) >= t.limit {
 			return
 		}
@@ -192,7 +202,7 @@ func (t *sampler) mostUncertainChild(n *node, a int) *node {
 	var pick picker
 	for i := range edges {
 		e := &edges[i]
-		pick.offer(i, e.p*(e.gap()-t.targetGap), &t.rand)
+		pick.offer(i, e.p*(e.gap()-t.targetGap)/(1+virtualLoss*e.visitors()), &t.rand)
 	}
 	if pick.best == 0 {
 		return nil
@@ -203,7 +213,7 @@ func (t *sampler) mostUncertainChild(n *node, a int) *node {
 	return t.child(n, a, pick.index)
 }
 
-// picker picks among positive scores, with some noise so that threads part ways.
+// picker picks among positive scores, with some noise so that trials part ways.
 type picker struct {
 	index int
 	best  float64

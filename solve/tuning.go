@@ -47,6 +47,8 @@ const (
 	greedyShare, detourShare = 0.2, 0.1
 	// Optimistic trials get at least this share, since only they are sure to close the gap.
 	optimisticShare = 0.2
+	// virtualLoss makes a trial shun a child that another is exploring, whose result it would only repeat.
+	virtualLoss = 10
 	// recency is the weight of one trial's progress against the next one's.
 	recency = 0.9
 	// initialDepth is the first limit on a trial, which grows each time that it is met.
@@ -79,7 +81,7 @@ const (
 	nodesPerVector = 32
 	// A point is offered to other beliefs only if it lies below the corners by this share of its gap.
 	pointShare = 0.003
-	// The sawtooth is rebuilt when its corners have fallen, in all, by this share of the start's gap.
+	// The sawtooth is rebuilt when a corner may have fallen by this share of the start's gap.
 	rebuildShare = 0.1
 	// singleError is more than the relative error of a dot product in single precision.
 	singleError = 1e-5
