@@ -27,11 +27,24 @@ type columns struct {
 	// last has the levels of the last step, and past those of the one before.
 	last, past []int16
 	best       symbols.Percept
+	// known has the chances, by column and level, that were found since the contexts last
+	// changed. A mixture asks about several percepts a step, which share most of their levels.
+	known   [][]knownChance
+	changes int
+}
+
+type knownChance struct {
+	p       float64
+	changes int
 }
 
 func newColumns(d *symbols.Data, counts symbols.Counts) *columns {
 	n := len(d.Quantizers)
-	return &columns{data: d, counts: counts, last: make([]int16, n), past: make([]int16, n)}
+	c := &columns{data: d, counts: counts, last: make([]int16, n), past: make([]int16, n), changes: 1}
+	for _, levels := range d.Prior.Marginals {
+		c.known = append(c.known, make([]knownChance, len(levels)))
+	}
+	return c
 }
 
 // contexts returns those of a column, shortest first.
@@ -56,24 +69,33 @@ func (c *columns) count(o *symbols.Percept) {
 }
 
 func (c *columns) Reset() {
+	c.changes++
 	for i := range c.last {
 		c.last[i], c.past[i] = symbols.Missing, symbols.Missing
 	}
 }
 
-func (c *columns) Expect(action int) { c.action = int32(action) }
+func (c *columns) Expect(action int) {
+	c.changes++
+	c.action = int32(action)
+}
 
 func (c *columns) Observe(o *symbols.Percept) {
+	c.changes++
 	c.last, c.past = c.past, c.last
 	copy(c.last, o.Levels)
 }
 
 func (c *columns) chance(column int, level int16) float64 {
-	p := c.data.Prior.Marginals[column][level]
-	for _, context := range c.contexts(column) {
-		p = c.counts.Smooth(context, int32(level), p)
+	known := &c.known[column][level]
+	if known.changes != c.changes {
+		known.changes = c.changes
+		known.p = c.data.Prior.Marginals[column][level]
+		for _, context := range c.contexts(column) {
+			known.p = c.counts.Smooth(context, int32(level), known.p)
+		}
 	}
-	return p
+	return known.p
 }
 
 func (c *columns) Probability(o *symbols.Percept) float64 {
