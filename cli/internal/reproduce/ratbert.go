@@ -189,11 +189,21 @@ func (s study) run(ctx context.Context, seed uint64, progress func()) (points []
 			for _, t := range trials {
 				samples = append(samples, t[i].values[m])
 			}
-			p.estimates[m] = eval.Mean(samples)
+			p.estimates[m] = m.mean(samples)
 		}
 		points = append(points, p)
 	}
 	return points, nil
+}
+
+// mean returns the samples' mean. The interval of a rate stays within 0 and 1.
+func (m measure) mean(samples []float64) eval.Estimate {
+	e := eval.Mean(samples)
+	if (m == rate || m == success) && e.Bounded() {
+		e.Low = max(e.Low, 0)
+		e.High = min(e.High, 1)
+	}
+	return e
 }
 
 func (s setting) trial(ctx context.Context, r reckon.Rand) (results []result, err error) {

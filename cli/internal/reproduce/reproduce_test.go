@@ -61,3 +61,13 @@ func TestStretchingKeepsTheStopsAndLowersAliasing(t *testing.T) {
 		t.Errorf("%d states with aliasing %v become %d with %v", states, before.Aliasing(), same, after.Aliasing())
 	}
 }
+
+func TestOnlyARatesIntervalIsHeldWithinZeroAndOne(t *testing.T) {
+	samples := []float64{0, 1, 1}
+	if e := success.mean(samples); e.Low != 0 || e.High != 1 {
+		t.Errorf("a rate's is %+v", e)
+	}
+	if e := bits.mean(samples); e.High <= 1 {
+		t.Errorf("that of bits is %+v", e)
+	}
+}
