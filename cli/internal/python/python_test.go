@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -108,6 +109,21 @@ func TestPrintingAndReadingLeaveTheExchangeAlone(t *testing.T) {
 	m := model(t, "import os; os.dup2(os.open(os.devnull, os.O_WRONLY), 2)"+counter+`
     def step(self, s, a, rng):
         print("step"); sys.__stdout__.write(" "); sys.__stdout__.flush(); sys.stdin.read()
+        return s + a, s, 1, False`)
+	if s, _ := walk(m, 3); s.String() != "3" || m.Err() != nil {
+		t.Errorf("it is in %v, with %v", s, m.Err())
+	}
+}
+
+// Slurm, timeout and a closed terminal signal every process of a job.
+func TestPythonOutlivesTheSignalsThatStopReckonCleanly(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it has no such signals")
+	}
+	m := model(t, counter+`
+    def step(self, s, a, rng):
+        import signal
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP: os.kill(os.getpid(), number)
         return s + a, s, 1, False`)
 	if s, _ := walk(m, 3); s.String() != "3" || m.Err() != nil {
 		t.Errorf("it is in %v, with %v", s, m.Err())

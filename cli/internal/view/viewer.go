@@ -59,7 +59,7 @@ func New(ctx context.Context, c Config) (_ *Viewer, err error) {
 		c.PlannerTitle = c.Options.Planner
 	}
 	v := &Viewer{config: c, given: c.Opened}
-	if info, err := os.Stat(c.Name); err == nil && info.IsDir() && !slices.Contains(worlds.Names(), c.Name) {
+	if info, err := os.Stat(c.Name); err == nil && info.IsDir() && !files.IsBag(c.Name) && !slices.Contains(worlds.Names(), c.Name) {
 		return v, v.openFolder()
 	}
 	var paths []string

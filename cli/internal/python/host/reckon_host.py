@@ -169,8 +169,18 @@ def exit_with_reckon(process: int) -> None:
         os._exit(1)
 
 
+def leave_signals_to_reckon() -> None:
+    """Outlives a signal to the whole process group, since reckon needs the model in order to stop cleanly."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # A handler, unlike SIG_IGN, does not pass to a program that the model starts.
+        signal.signal(signal.SIGHUP, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+
+
 def main(path: str, reckon: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # reckon answers Ctrl-C, and needs the model to do so
+    leave_signals_to_reckon()
     faulthandler.enable()  # which shows where a model crashed, or hung until reckon aborted it
     pipe, host = Pipe(), Host(path)
     threading.Thread(target=host.watch, args=[pipe], daemon=True).start()
