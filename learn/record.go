@@ -44,7 +44,8 @@ func (a *Agent) record(log *Log, action string, readings []float64, reward float
 // adopt replaces the agent's log with one that may have more labels and columns.
 func (a *Agent) adopt(log *Log) {
 	if len(log.Columns) > len(a.log.Columns) {
-		a.controller, a.tracker = nil, nil
+		a.controller = nil
+		a.tracker = nil
 		for i := range a.recent {
 			a.recent[i].Readings = log.Reading(log.Len() - len(a.recent) + i)
 		}
@@ -71,7 +72,8 @@ func (a *Agent) admit(actions ...string) error {
 	}
 	if len(names) > len(a.log.ActionNames) {
 		a.log.ActionNames = names
-		a.model, a.controller = nil, nil
+		a.model = nil
+		a.controller = nil
 	}
 	return nil
 }

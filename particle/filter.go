@@ -118,7 +118,8 @@ func New[S, A, O any](m reckon.Model[S, A, O], c Config) *Filter[S, A, O] {
 // Reset implements [reckon.Belief].
 func (f *Filter[S, A, O]) Reset(r reckon.Rand) {
 	f.rand = r
-	f.history, f.whole = f.history[:0], true
+	f.history = f.history[:0]
+	f.whole = true
 	f.surprise = surprise{}
 	f.recoveries = 0
 	f.initial(f.particles)

@@ -28,7 +28,8 @@ func (f *Filter[S, A, O]) detectKidnapping(ended float64) bool {
 		s.misfit += math.Log(f.calibrated.Usual(e.observation)) - e.evidence
 	}
 	if !(s.misfit > 0) {
-		s.misfit, s.events = 0, 0
+		s.misfit = 0
+		s.events = 0
 	}
 	suspect := s.misfit >= cusumThreshold || s.overdue >= s.checked+cusumThreshold
 	// The first event has just had a search as wide as a rival's.

@@ -74,7 +74,8 @@ func prepareDESPOT[S, A, O any](ctx context.Context, s *Setup[S, A, O], c despot
 	case "mdp":
 		c.Default = mdp.qmdp
 	case "rollout":
-		c.Heuristics.Lower, c.Heuristics.NewBeliefValue = nil, nil
+		c.Heuristics.Lower = nil
+		c.Heuristics.NewBeliefValue = nil
 	case "mode":
 		c.Default = mdp.modePolicy()
 	case "blind":

@@ -34,7 +34,8 @@ func (d *sample[S, O]) add(next S, o O, reward float64, done bool) {
 	d.reward += reward
 	d.squares += reward * reward
 	if !done {
-		d.next, d.seen = append(d.next, next), append(d.seen, o)
+		d.next = append(d.next, next)
+		d.seen = append(d.seen, o)
 	}
 }
 

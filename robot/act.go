@@ -74,7 +74,11 @@ type errand struct {
 	arrival
 }
 
-func (e *errand) dropWay() { e.hasWay, e.planning, e.stuck = false, false, false }
+func (e *errand) dropWay() {
+	e.hasWay = false
+	e.planning = false
+	e.stuck = false
+}
 
 func newDriver(limits room.Robot, dt float64) driver {
 	return driver{
@@ -103,8 +107,10 @@ func (r *Robot) Act() Command {
 	r.turn.Command(a.Omega)
 	r.decided = true
 	r.hit = false
-	r.last.time, r.last.travelled = r.now, r.travelled
-	r.last.forward, r.last.turned = r.forward, r.turned
+	r.last.time = r.now
+	r.last.travelled = r.travelled
+	r.last.forward = r.forward
+	r.last.turned = r.turned
 	return r.command
 }
 

@@ -58,11 +58,13 @@ func (r *Robot) driveBySight() Command {
 		r.exploring = false
 		return r.roam()
 	case r.exploring && ended:
-		r.exploring, r.ended = false, false
+		r.exploring = false
+		r.ended = false
 	case inDoubt && ended && r.lookedFor < lookTurn:
 		return r.lookAround()
 	case inDoubt && ended:
-		r.exploring, r.detour = true, true
+		r.exploring = true
+		r.detour = true
 		r.planner.SetDestination(r.vantage())
 		r.dropWay()
 	case ended && !r.endWay():
@@ -129,7 +131,8 @@ func (r *Robot) vantage() spot {
 		move := Pose{X: to.X, Y: to.Y}
 		unlike := r.unlikeness(r.place.Compose(move), rival.Compose(move)) + r.rand.Float64()/vantageBeams
 		if score := unlike * min(to.Norm(), 1) / (to.Norm() + vantageDistance); score > most {
-			best.at, most = p, score
+			best.at = p
+			most = score
 		}
 	}
 	return best

@@ -110,7 +110,8 @@ func zoneGoal(f *floor.Floor, region *geom.Region, heading *float64) *goal {
 		size := region.Box().Size().Scale(1.0 / points)
 		p := region.Box().Min.Add(geom.Point{X: size.X * float64(k%points), Y: size.Y * float64(k/points)})
 		if d := region.Depth(p); d > depth {
-			g.middle, depth = p, d
+			g.middle = p
+			depth = d
 		}
 	}
 	g.deepest = geom.Clamp(depth, 0, deepEnough)

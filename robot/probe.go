@@ -42,10 +42,12 @@ func (r *Robot) driveByTouch() Command {
 // meet notes that the robot has run into something, or cannot get free of it.
 func (r *Robot) meet(held bool) {
 	wasProbing := r.probing
-	r.probing, r.roaming = false, 0
+	r.probing = false
+	r.roaming = 0
 	r.ended = false
 	if r.setbackAt.Distance(r.travelled) > setbackRadii*r.limits.Radius || wasProbing {
-		r.setbacks, r.setbackAt = 0, r.travelled
+		r.setbacks = 0
+		r.setbackAt = r.travelled
 	}
 	r.setbacks++
 	if held || r.setbacks > mostSetbacks {

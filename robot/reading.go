@@ -157,7 +157,8 @@ func (r *Robot) move(reading Reading, seconds float64) (move Pose) {
 		if r.hasOdometry && r.odometry != *reading.Odometry {
 			move = r.odometry.To(*reading.Odometry)
 		}
-		r.odometry, r.hasOdometry = *reading.Odometry, true
+		r.odometry = *reading.Odometry
+		r.hasOdometry = true
 	} else if a := reading.Action; a != nil {
 		turn := geom.Clamp(a.Omega, -r.limits.MaxTurnRate, r.limits.MaxTurnRate) * seconds
 		way := geom.Clamp(a.V, -r.limits.MaxSpeed, r.limits.MaxSpeed) * seconds
@@ -180,8 +181,10 @@ func (r *Robot) observeScan(scan *Scan) error {
 	ranges := append(r.scan.Ranges[:0], scan.Ranges...)
 	r.scan = *scan
 	r.scan.Ranges = ranges
-	r.scanPose, r.scanTime = r.travelled, r.now
-	r.scanned, r.freshScan = true, true
+	r.scanPose = r.travelled
+	r.scanTime = r.now
+	r.scanned = true
+	r.freshScan = true
 	r.touch = nil
 	return r.lidar.Observe(scan)
 }

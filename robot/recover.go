@@ -67,7 +67,8 @@ func (r *Robot) backOff() {
 // odometry or, since wheels may spin, by its scans.
 func (r *Robot) isPinned(seconds float64) bool {
 	if r.pushed == 0 {
-		r.pushedOdometry, r.pushedFrom = r.last.travelled, r.place.Pose
+		r.pushedOdometry = r.last.travelled
+		r.pushedFrom = r.place.Pose
 	}
 	r.pushed += max(0, r.command.Action.V) * r.speed.Gain() * seconds
 	done := r.pushed - max(0, r.speed.Coast())

@@ -105,7 +105,8 @@ func refined(spec room.Spec) room.Spec {
 	}
 	parts := max(1, int(min(math.Ceil(2*m.Resolution/coarsest), math.Sqrt(mostCells/float64(len(m.Cells))))))
 	fine := *m
-	fine.Columns, fine.Rows = m.Columns*parts, m.Rows*parts
+	fine.Columns = m.Columns * parts
+	fine.Rows = m.Rows * parts
 	fine.Resolution /= float64(parts)
 	fine.Cells = make([]room.Occupancy, fine.Columns*fine.Rows)
 	for i := range fine.Cells {

@@ -54,7 +54,8 @@ func (r *Robot) plan(from geom.Point) {
 			Doubtful:    !r.scanned,
 			Uncertainty: uncertainties * spread(r.place),
 		})
-		r.planning, r.changed = true, false
+		r.planning = true
+		r.changed = false
 	}
 	if !r.planning {
 		return

@@ -102,7 +102,8 @@ type future struct {
 // takes a, and then follows the best vector of each of its edges.
 func (w *worker) backUpVector(x, a int, edges []edge) *alpha {
 	v := w.lower.blank(w.hidden)
-	v.Action, v.Visible = a, x
+	v.Action = a
+	v.Visible = x
 	w.backups++
 	w.work += workPerVectorValue * int64(w.hidden)
 	action, first := &w.tables.Actions[a], int(w.first(x))

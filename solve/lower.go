@@ -69,7 +69,8 @@ func newLowerBound(p *problem, blind [][]float64) *lowerBound {
 				sum += value
 			}
 			if sum > best {
-				l.fallback[x], best = v, sum
+				l.fallback[x] = v
+				best = sum
 			}
 		}
 	})

@@ -87,7 +87,9 @@ func (w *worker) addFarthest(n *node) {
 				nearest = min(nearest, distance(b.Belief, w.nodes[k].belief))
 			}
 			if nearest > farthest {
-				action, edge, farthest = a, i, nearest
+				action = a
+				edge = i
+				farthest = nearest
 			}
 		}
 	}

@@ -82,7 +82,8 @@ func (w *worker) searchPage(q *query, p *page[alpha], lanes int) {
 		lane := bits.Len32(above) - 1
 		above &^= 1 << lane
 		if w.lanes[lane] > q.top {
-			q.best, q.top = p.items[lane], w.lanes[lane]
+			q.best = p.items[lane]
+			q.top = w.lanes[lane]
 		}
 	}
 }

@@ -224,6 +224,7 @@ func (p *picker) offer(i int, score float64, r *reckon.Rand) {
 		return
 	}
 	if noisy := score * r.Float64(); noisy > p.best {
-		p.index, p.best = i, noisy
+		p.index = i
+		p.best = noisy
 	}
 }

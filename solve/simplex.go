@@ -59,7 +59,8 @@ func (x *simplex) margin(v []float64, rivals []candidate) (margin float64, witne
 
 // fill sets up the game, and returns the largest difference between v and a rival.
 func (x *simplex) fill(v []float64, rivals []candidate) (scale float64) {
-	x.rows, x.columns = len(v), len(rivals)
+	x.rows = len(v)
+	x.columns = len(rivals)
 	width := x.columns + 1
 	size := (x.rows + 1) * width
 	x.tableau = slices.Grow(x.tableau[:0], size)[:size]

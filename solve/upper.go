@@ -210,7 +210,8 @@ func (w *worker) lowestPeak(c *upperCache, s *support) (best *point) {
 			lane := bits.TrailingZeros32(below)
 			below &^= 1 << lane
 			if w.lanes[lane] < c.peak {
-				best, c.peak = page.items[lane], w.lanes[lane]
+				best = page.items[lane]
+				c.peak = w.lanes[lane]
 			}
 		}
 	}

@@ -74,7 +74,8 @@ func (g *greedy) Plan(_ context.Context, d reckon.Decision[int, int]) reckon.Cho
 			g.places[a] = len(choice.Values)
 		}
 		if dots[k] > best {
-			choice.Action, best = a, dots[k]
+			choice.Action = a
+			best = dots[k]
 		}
 	}
 	for _, v := range choice.Values {

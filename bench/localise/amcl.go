@@ -35,7 +35,8 @@ func measureAMCL(name string, d *drive) {
 		}
 	}
 	peer := exec.Command(*amcl)
-	peer.Stdin, peer.Stderr = &in, os.Stderr
+	peer.Stdin = &in
+	peer.Stderr = os.Stderr
 	out := bytes.NewReader(must(peer.Output()))
 	var errors []float64
 	lost := 0

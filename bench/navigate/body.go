@@ -87,7 +87,8 @@ func (b *body) cycle(v, omega float64) {
 	b.queue = append(b.queue, [2]float64{v, max(-b.maxTurnRate, min(omega, b.maxTurnRate))})
 	var command [2]float64
 	if len(b.queue) > b.late {
-		command, b.queue = b.queue[0], b.queue[1:]
+		command = b.queue[0]
+		b.queue = b.queue[1:]
 	}
 	seconds := b.period * between(b.rand, 0.75, 1.25)
 	ticks := math.Ceil(seconds / tick)
@@ -118,7 +119,8 @@ func (b *body) roll(seconds float64) {
 	if clearance := b.home.clearance(next.vec); clearance < b.radius && clearance < b.home.clearance(b.pose.vec) {
 		b.touched = true
 		if !b.spins {
-			reckoned, b.v = 0, 0
+			reckoned = 0
+			b.v = 0
 		}
 		// It stops just at what it meets.
 		gap := max(0, b.home.clearance(b.pose.vec)-b.radius)

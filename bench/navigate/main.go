@@ -111,7 +111,8 @@ func play(b *body, roomFile string) (o outcome, err error) {
 		}
 		b.cycle(r.Action.V, r.Action.Omega)
 	}
-	o.touched, o.fell = b.touched, b.fell
+	o.touched = b.touched
+	o.fell = b.fell
 	cpu, ended := c.stop()
 	o.cpu = cpu
 	return o, cmp.Or(err, ended)

@@ -126,7 +126,8 @@ func (p *parser) listRows(t *rows, what string, r origin, a, s int32, n, columns
 	keep := func() {
 		t.add(rowRule{a, s + int32(row), cell{r, listed, int32(len(t.lists)), 0}})
 		t.lists = append(t.lists, tabular.Row{Index: slices.Clone(list.Index), P: slices.Clone(list.P)})
-		list.Index, list.P = list.Index[:0], list.P[:0]
+		list.Index = list.Index[:0]
+		list.P = list.P[:0]
 	}
 	p.numbers(int(r.line), what, n*columns, true, func(i, line int, x float64) {
 		if i/columns != row {

@@ -162,7 +162,8 @@ func (b *bagReader) chooseOdometry(topics []mcap.Topic, frames map[string]string
 			return fmt.Errorf("it has no odometry: that takes a topic of type %s, "+
 				"or transforms from odom to the lidar's frame %q", ros.OdometryType, frames[b.scanTopic])
 		}
-		b.odom, b.base = odom, base
+		b.odom = odom
+		b.base = base
 		return nil
 	}
 	b.odometryTopic, err = choose(topics, ros.OdometryType, b.Odometry, "--odom")
@@ -261,7 +262,8 @@ func (b *bagReader) catchUp(stamp, recorded int64) error {
 			err = b.addTransforms(m)
 			for _, t := range b.transforms.Transforms {
 				if b.odometryTopic == "" && ros.Frame(t.ChildFrameID) == b.base {
-					b.stamp, b.recorded = t.Header.Stamp.Nanoseconds(), m.Time
+					b.stamp = t.Header.Stamp.Nanoseconds()
+					b.recorded = m.Time
 				}
 			}
 		}
@@ -279,7 +281,8 @@ func (b *bagReader) addOdometry(m *mcap.Message) error {
 	stamp := stampOf(&b.odometry.Header, m)
 	// Drivers send an empty or NaN pose or two as they start, and the others bridge those.
 	if b.wheels.Add(stamp, b.odometry.Pose.Pose.Transform()) == nil {
-		b.stamp, b.recorded = stamp, m.Time
+		b.stamp = stamp
+		b.recorded = m.Time
 	}
 	return nil
 }

@@ -149,7 +149,8 @@ func (l *carmenLine) parse(to *Reading) error {
 	if l.is("FLASER") {
 		scan.Ranges = l.list(scan.Ranges)
 		// 180 and 181 beams are both a degree apart.
-		scan.AngleMin, scan.AngleIncrement = -math.Pi/2, math.Pi/float64(max(2, len(scan.Ranges)/2*2))
+		scan.AngleMin = -math.Pi / 2
+		scan.AngleIncrement = math.Pi / float64(max(2, len(scan.Ranges)/2*2))
 		scan.RangeMax = carmenReach
 	} else {
 		l.next++ // the laser's type

@@ -91,7 +91,8 @@ func newSample(start []byte, separator rune, action string) *sample {
 
 // classifyColumns goes by the lower half of the rows, which is clear of any title.
 func (s *sample) classifyColumns() {
-	s.valued, s.numeric = make([]bool, s.width), make([]bool, s.width)
+	s.valued = make([]bool, s.width)
+	s.numeric = make([]bool, s.width)
 	for i := range s.width {
 		var numbers, truths, words int
 		for _, r := range s.rows[len(s.rows)/2:] {

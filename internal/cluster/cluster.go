@@ -108,7 +108,9 @@ func drifts(readings, cuts []float64) bool {
 	for i := 1; i < len(readings); i++ {
 		if level := Level(cuts, readings[i]); level == Level(cuts, readings[i-1]) {
 			a, b := readings[i-1]-means[level], readings[i]-means[level]
-			product, squares, pairs = product+a*b, squares+(a*a+b*b)/2, pairs+1
+			product = product + a*b
+			squares = squares + (a*a+b*b)/2
+			pairs = pairs + 1
 		}
 	}
 	return pairs >= 30 && product > 0.7*squares

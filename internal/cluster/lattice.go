@@ -48,7 +48,9 @@ func refine(sample []float64, unit float64) (l Lattice, cost float64) {
 	var steps, scatter, widths float64
 	for range 3 {
 		sum := 0.0
-		steps, scatter, widths = 0, 0, 0
+		steps = 0
+		scatter = 0
+		widths = 0
 		for _, x := range sample {
 			k := max(1, math.Round(x/unit))
 			sum += x

@@ -76,7 +76,8 @@ func partition(bins []bin, typical, floor float64) (cost float64, ends []int) {
 			names := -naming * n * math.Log(n/all)
 			c := costs[i] + readings + width + names + math.Log(n) + 1
 			if c < costs[j] {
-				costs[j], from[j] = c, i
+				costs[j] = c
+				from[j] = i
 			}
 		}
 	}

@@ -101,7 +101,8 @@ func (l *Layout) DriveBlock(m *kernel.Moves, n int) {
 		if m.Distance[i] > 0 {
 			p, contact = l.Collider.Drive(p, Direction(theta), m.Distance[i])
 		}
-		m.To.X[i], m.To.Y[i] = p.X, p.Y
+		m.To.X[i] = p.X
+		m.To.Y[i] = p.Y
 		m.To.Theta[i] = Wrap(theta)
 		m.To.Contact[i] = int64(contact)
 		m.Wall[i] = -1

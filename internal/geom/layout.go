@@ -45,7 +45,8 @@ type Layout struct {
 // NewLayout checks a plan and indexes it. Its errors are of type *[Fault].
 func NewLayout(p Plan) (*Layout, error) {
 	if p.Map != nil {
-		p.Walls, p.Obstacles = nil, nil
+		p.Walls = nil
+		p.Obstacles = nil
 	}
 	if err := p.checkLimits(); err != nil {
 		return nil, err

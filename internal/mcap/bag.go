@@ -150,7 +150,8 @@ func (b *Bag) Survey(ctx context.Context, want func(*Channel) bool, visit func(*
 			topics[m.Topic] = t
 		}
 		t.Messages++
-		t.First, t.Last = min(t.First, m.Time), max(t.Last, m.Time)
+		t.First = min(t.First, m.Time)
+		t.Last = max(t.Last, m.Time)
 		if want(m.Channel) {
 			if err := visit(m); err != nil {
 				return nil, fmt.Errorf("%s: message %d on %s: %w", b.Name, t.Messages, m.Topic, err)

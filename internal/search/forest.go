@@ -64,7 +64,8 @@ func (f *Forest[S, A]) Plan(ctx context.Context, d reckon.Decision[S, A], fallba
 		value := e.sum / e.weight
 		f.values = append(f.values, reckon.ActionValue[A]{Action: e.action, Value: value, Visits: e.visits})
 		if value > best {
-			choice.Action, best = e.action, value
+			choice.Action = e.action
+			best = value
 		}
 	}
 	choice.Values = f.values

@@ -144,8 +144,10 @@ func (m *Sim[S, A, O]) rolloutsInLockstep(
 	}
 	for step, weight := 0, 1.0; len(scratch.running) > 0; step++ {
 		running := scratch.running
-		scratch.running, scratch.states = running[:0], scratch.states[:0]
-		b.Actions, b.Rands = b.Actions[:0], b.Rands[:0]
+		scratch.running = running[:0]
+		scratch.states = scratch.states[:0]
+		b.Actions = b.Actions[:0]
+		b.Rands = b.Rands[:0]
 		for k, i := range running {
 			world, policy, ok := streams(i, step)
 			if b.Done[k] || !ok {
@@ -158,8 +160,10 @@ func (m *Sim[S, A, O]) rolloutsInLockstep(
 			b.Rands = append(b.Rands, world)
 		}
 		n := len(scratch.states)
-		b.States, b.Next = scratch.states, b.Next[:n]
-		b.Rewards, b.Done = b.Rewards[:n], b.Done[:n]
+		b.States = scratch.states
+		b.Next = b.Next[:n]
+		b.Rewards = b.Rewards[:n]
+		b.Done = b.Done[:n]
 		m.StepBatch(b)
 		for k, i := range scratch.running {
 			returns[i] += weight * b.Rewards[k]

@@ -23,9 +23,13 @@ func RandomDense(seed uint64) Dense {
 		var t, o [][]float64
 		var rewards []float64
 		for range states {
-			t, o, rewards = append(t, row(states)), append(o, row(observations)), append(rewards, 10*r.Float64()-5)
+			t = append(t, row(states))
+			o = append(o, row(observations))
+			rewards = append(rewards, 10*r.Float64()-5)
 		}
-		d.T, d.O, d.R = append(d.T, t), append(d.O, o), append(d.R, rewards)
+		d.T = append(d.T, t)
+		d.O = append(d.O, o)
+		d.R = append(d.R, rewards)
 	}
 	return d
 }

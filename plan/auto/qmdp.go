@@ -53,7 +53,8 @@ func (q *qmdp[S, A, O]) Plan(_ context.Context, d reckon.Decision[S, A]) (choice
 		}
 		q.Work += valueCost * probe.Work(len(q.particles))
 		if sum > best {
-			choice.Action, best = a, sum
+			choice.Action = a
+			best = sum
 		}
 	}
 	return choice

@@ -107,7 +107,8 @@ func (r *race[S, A, O]) winner() outcome {
 	if r.Method == "" && best.Mean+2*math.Hypot(best.Error, r.blind.Error) < r.blind.Mean {
 		winner = outcome{Chosen: Blind}
 	}
-	winner.Blind, winner.Scores = r.blind, scores
+	winner.Blind = r.blind
+	winner.Scores = scores
 	return winner
 }
 

@@ -122,7 +122,8 @@ func (p *tablePlanner[S, A, O]) Plan(_ context.Context, d reckon.Decision[S, A])
 		value := p.lookahead.Value(&p.belief, a, &d.Rand)
 		choice.Values = append(choice.Values, reckon.ActionValue[A]{Action: action, Value: value})
 		if value > best {
-			choice.Action, best = action, value
+			choice.Action = action
+			best = value
 		}
 	}
 	p.values = choice.Values

@@ -32,7 +32,9 @@ type successors[S, O any] struct {
 }
 
 func (n *successors[S, O]) clear() {
-	n.states, n.weights, n.seen = n.states[:0], n.weights[:0], n.seen[:0]
+	n.states = n.states[:0]
+	n.weights = n.weights[:0]
+	n.seen = n.seen[:0]
 }
 
 func (n *successors[S, O]) row(j int) []float64 { return n.rows[j*len(n.states):][:len(n.states)] }
@@ -58,7 +60,8 @@ func (n *successors[S, O]) merge(key func(S) uint64) {
 		n.states[merged] = n.states[i] // classes are numbered as they appear, so merged ≤ i
 		n.weights[merged] += n.shares[i]
 	}
-	n.states, n.weights = n.states[:len(n.copies)], n.weights[:len(n.copies)]
+	n.states = n.states[:len(n.copies)]
+	n.weights = n.weights[:len(n.copies)]
 }
 
 // classify numbers the particles' observations, and makes each class a branch.
@@ -69,10 +72,12 @@ func (n *successors[S, O]) classify(key func(O) uint64) {
 		n.keys[i] = key(o)
 	}
 	n.sizes = n.classes.Number(n.classOf, n.keys, n.sizes[:0])
-	n.observations, n.chances = n.observations[:0], n.chances[:0]
+	n.observations = n.observations[:0]
+	n.chances = n.chances[:0]
 	for i, class := range n.classOf {
 		if int(class) == len(n.chances) {
-			n.observations, n.chances = append(n.observations, n.seen[i]), append(n.chances, 0)
+			n.observations = append(n.observations, n.seen[i])
+			n.chances = append(n.chances, 0)
 		}
 		n.chances[class] += n.shares[i]
 	}
@@ -99,10 +104,12 @@ func (n *successors[S, O]) sample(draws int, offset float64) {
 			continue
 		}
 		reach -= hits
-		n.observations[kept], n.chances[kept] = n.observations[j], max(1, hits)*stride
+		n.observations[kept] = n.observations[j]
+		n.chances[kept] = max(1, hits) * stride
 		kept++
 	}
-	n.observations, n.chances = n.observations[:kept], n.chances[:kept]
+	n.observations = n.observations[:kept]
+	n.chances = n.chances[:kept]
 }
 
 // posteriors turns rows of likelihoods into beliefs, by Bayes' rule. A row that no
@@ -141,7 +148,8 @@ func (n *successors[S, O]) share() {
 	rest := n.row(len(n.chances))
 	for i, total := range scales {
 		if total > 1e-300 { // so that the quotient is finite
-			scales[i], rest[i] = n.weights[i]/total, 0
+			scales[i] = n.weights[i] / total
+			rest[i] = 0
 		} else {
 			scales[i] = 0
 		}
@@ -186,7 +194,8 @@ func (n *successors[S, O]) pack(delta float64, mix bool) {
 			}
 		}
 	}
-	n.observations, n.chances = labelled, n.chances[:kept]
+	n.observations = labelled
+	n.chances = n.chances[:kept]
 }
 
 // within reports whether the L1 distance between two beliefs is at most delta.

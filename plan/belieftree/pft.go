@@ -29,7 +29,8 @@ func (t *monteCarlo[S, A, O]) Search(d reckon.Decision[S, A], run *search.Run[A]
 	// A simulation that adds no belief takes no step, so they are limited as steps are.
 	for !run.Spent() && run.Iterations < run.MaxSteps {
 		value := t.simulate(t.root, 0)
-		t.worst, t.best = min(t.worst, value), max(t.best, value)
+		t.worst = min(t.worst, value)
+		t.best = max(t.best, value)
 		run.Iterations++
 	}
 	for i, e := range t.edges.Run(t.root.first, t.root.size) {
@@ -120,7 +121,8 @@ func (t *monteCarlo[S, A, O]) filterStep(n *node, a A, depth int) node {
 	states := t.storeStates()
 	t.branch(a, t.rand.Float64())
 	child := t.newChild(states, 0)
-	child.p, child.reward = alive, reward
+	child.p = alive
+	child.reward = reward
 	child.lower = t.evaluate(&child, depth)
 	return child
 }

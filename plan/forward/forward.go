@@ -77,7 +77,8 @@ func (p *Planner) Plan(ctx context.Context, d reckon.Decision[int, int]) reckon.
 		d.Open = p.model.Actions()
 	}
 	root := p.branchers[0].Gather(d.Belief)
-	p.work, p.cut = reckon.Work{}, false
+	p.work = reckon.Work{}
+	p.cut = false
 	for depth := range p.depth(d.Step) {
 		p.leafStep = d.Step + depth + 1
 		if depth == len(p.branchers) {

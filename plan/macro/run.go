@@ -96,6 +96,7 @@ func (s *searcher[S, A, M]) follow(states []S, course []M) (rewards []float64, e
 	for _, origin := range origins {
 		rewards[origin] += weight * s.vectors.least
 	}
-	s.rewards, s.endings = rewards, endings
+	s.rewards = rewards
+	s.endings = endings
 	return rewards, endings
 }

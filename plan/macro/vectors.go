@@ -83,5 +83,6 @@ func (b *gridBelief) add(points []int32, weight float32) {
 		weights = append(weights, weight*float32(counts[point]))
 		counts[point] = 0
 	}
-	b.States, b.Weights = states[:n], weights
+	b.States = states[:n]
+	b.Weights = weights
 }

@@ -118,7 +118,8 @@ func resolve[S, A, O any](c *Config[S, A], s *sim.Sim[S, A, O]) (err error) {
 		return errors.New("the observations' k and α apply to POMCPOW only")
 	}
 	if c.RandomRollouts {
-		s.Heuristics.Value, s.Guide = nil, nil
+		s.Heuristics.Value = nil
+		s.Guide = nil
 	}
 	if s.Heuristics.Value == nil {
 		s.CompileRollout()

@@ -170,7 +170,8 @@ func (t *tree[S, A, O]) simulate(n *node, s S) int {
 		if n == nil || created || n.size == 0 && !grow {
 			value, steps = t.evaluate(s, t.config.Depth-len(path))
 			if created {
-				n.leafValue, n.total = value, value
+				n.leafValue = value
+				n.total = value
 			}
 			break
 		}

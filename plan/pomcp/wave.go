@@ -34,7 +34,8 @@ func (t *tree[S, A, O]) simulateWave(root *node, belief reckon.Distribution[S], 
 	grow := t.used() < t.bytes
 	size := min(max(minWave, run.Iterations/waveShare), maxWave, run.MaxIterations-run.Iterations)
 	w.all = slices.Grow(w.all[:0], size)[:size]
-	w.running, w.leaving = w.running[:0], w.leaving[:0]
+	w.running = w.running[:0]
+	w.leaving = w.leaving[:0]
 	for i := range w.all {
 		s := t.drawStart(belief, run.MaxIterations-run.Iterations-i)
 		w.all[i] = simulation[S, A]{state: s, node: root, path: w.all[i].path[:0]}
@@ -157,7 +158,8 @@ func (t *tree[S, A, O]) evaluateWave() {
 		s := &w.all[i]
 		s.value = w.returns[k]
 		if s.created {
-			s.node.leafValue, s.node.total = s.value, s.value
+			s.node.leafValue = s.value
+			s.node.total = s.value
 		}
 	}
 }

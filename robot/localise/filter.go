@@ -92,8 +92,11 @@ func New(m *Map, config Config) *Filter {
 func (f *Filter) Reset() {
 	f.belief = mixture{components: f.belief.components[:0]}
 	f.hasOdometry = false
-	f.travelled, f.moved, f.path = Pose{}, Pose{}, 0
-	f.last, f.recent = f.last[:0], f.recent[:0]
+	f.travelled = Pose{}
+	f.moved = Pose{}
+	f.path = 0
+	f.last = f.last[:0]
+	f.recent = f.recent[:0]
 	f.search.active = false
 	f.doubt = doubt{spare: mostSpareWork}
 	f.allowed = nil
@@ -133,7 +136,8 @@ func (f *Filter) Odometry(pose Pose) error {
 		return errOdometry
 	}
 	from, known := f.odometry, f.hasOdometry
-	f.odometry, f.hasOdometry = pose, true
+	f.odometry = pose
+	f.hasOdometry = true
 	if !known || from == pose {
 		return nil
 	}
@@ -181,7 +185,8 @@ func (f *Filter) Observe(scan *Scan) error {
 		f.mountCheck.observe(scan, f.view.beams)
 		f.update(novelty)
 		f.remember()
-		f.moved, f.path = Pose{}, 0
+		f.moved = Pose{}
+		f.path = 0
 		f.doubt.wait -= novelty
 		f.used++
 		f.beginSearchIfInDoubt()

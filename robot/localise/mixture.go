@@ -62,7 +62,8 @@ func absorb(components []component, c *component) bool {
 		}
 		total := logAdd(into.logWeight, c.logWeight)
 		if both := into.blend(c.gaussian, math.Exp(c.logWeight-total)); !tooWide(both.covariance) {
-			into.gaussian, into.logWeight = both, total
+			into.gaussian = both
+			into.logWeight = total
 			return true
 		}
 	}

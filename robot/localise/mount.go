@@ -80,7 +80,8 @@ func (c *mountCheck) observe(scan *Scan, beams []beam) {
 		}
 		c.compare(scan)
 	}
-	c.given, c.moved = scan.Mount, Pose{}
+	c.given = scan.Mount
+	c.moved = Pose{}
 	c.earlier = pick(c.earlier[:0], beams, mountBeams)
 	toLidar := scan.Mount.Inverse()
 	for k, b := range c.earlier {

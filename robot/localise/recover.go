@@ -120,7 +120,8 @@ func (f *Filter) beginSearchIfInDoubt() {
 	if !due || s.active || len(f.view.beams) == 0 {
 		return
 	}
-	d.carried, d.rechecking = false, recheck
+	d.carried = false
+	d.rechecking = recheck
 	s.view.open = append(s.view.open[:0], f.view.open...)
 	s.view.beams = pick(s.view.beams[:0], f.view.beams, searchBeams)
 	s.view.worth = f.view.worth

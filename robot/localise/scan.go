@@ -109,7 +109,9 @@ func (t *thinner) aim(s *Scan) (same bool) {
 	if t.first == s.Beam(0) && t.increment == increment && t.count == len(s.Ranges) {
 		return true
 	}
-	t.first, t.increment, t.count = s.Beam(0), increment, len(s.Ranges)
+	t.first = s.Beam(0)
+	t.increment = increment
+	t.count = len(s.Ranges)
 	t.stride = 1 + (t.count-1)/mostBeamsRead
 	t.directions = t.directions[:0]
 	for i := 0; i < t.count; i += t.stride {
@@ -123,7 +125,8 @@ func (t *thinner) aim(s *Scan) (same bool) {
 // thin fills v with beams whose ends are a spacing apart. Evenly spaced angles
 // would spend most beams on whatever is nearest, which is often a person.
 func (t *thinner) thin(s *Scan, spacing float64, v *view) {
-	t.spaced, t.open = t.spaced[:0], t.open[:0]
+	t.spaced = t.spaced[:0]
+	t.open = t.open[:0]
 	origin, reach := s.Mount.position(), s.reach()
 	last, worth := vec{X: math.Inf(1), Y: 0}, 0.0
 	for k, direction := range t.directions {

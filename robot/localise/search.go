@@ -112,7 +112,8 @@ func (s *search) scoreHeading(m *matcher, allowed func(Pose) bool) {
 				point := int(tile) + corner%tileWidth + corner/tileWidth*l.columns
 				tieBreak := uint32(point*mostHeadings+s.heading) * 2654435761 >> 24 // Knuth's multiplicative hash
 				if rank := int32(sums[corner])<<8 | int32(tieBreak); rank > best.rank && l.floor[point] {
-					best.rank, best.point = rank, int32(point)
+					best.rank = rank
+					best.point = int32(point)
 				}
 			}
 			if int(best.rank) > s.threshold && (allowed == nil || allowed(s.pose(l, best))) {
@@ -153,7 +154,8 @@ func (s *search) matchCandidate(m *matcher, allowed func(Pose) bool) {
 	// Whether a place lies on a point of the lattice or between two is chance, so no surprise counts.
 	place := component{gaussian: fit.gaussian, logWeight: fit.evidence(&s.view) + fit.surprise, hits: fit.hits}
 	if place.logWeight > s.best {
-		s.best, s.occam = place.logWeight, fit.occam
+		s.best = place.logWeight
+		s.occam = fit.occam
 	}
 	if place.logWeight < s.best-hopelessNats {
 		return

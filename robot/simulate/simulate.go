@@ -71,7 +71,8 @@ func New(rm *room.Room) (*Model, error) {
 		}
 		m.unmapped = append(m.unmapped, region)
 	}
-	m.goals, m.stairs = segments(m.spec.Goals), segments(m.spec.Stairs)
+	m.goals = segments(m.spec.Goals)
+	m.stairs = segments(m.spec.Stairs)
 	return m, nil
 }
 

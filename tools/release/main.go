@@ -81,7 +81,9 @@ func build(target string) (name string, data []byte, err error) {
 	}
 	binary, suffix, pack := "reckon", ".tar.gz", tarred
 	if system == "windows" {
-		binary, suffix, pack = "reckon.exe", ".zip", zipped
+		binary = "reckon.exe"
+		suffix = ".zip"
+		pack = zipped
 	}
 	scratch, err := os.MkdirTemp("", "reckon-release")
 	if err != nil {

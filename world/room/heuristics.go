@@ -78,7 +78,8 @@ func (rm *Room) jitter(s State, farthest float64, r *reckon.Rand) State {
 	}
 	// It slides there, so that it cannot jump through a thin wall.
 	if q, contact := l.Slide(s.Position(), d, distance); contact == s.Contact {
-		s.X, s.Y = q.X, q.Y
+		s.X = q.X
+		s.Y = q.Y
 	}
 	return s
 }

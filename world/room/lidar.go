@@ -78,7 +78,8 @@ func (l *lidar) cast(s State, first int) (distances [geom.Bundle]float64) {
 func (l *lidar) castBlock(rays *kernel.Moves, n, beam int) (distances []float64) {
 	first, gap := l.Angles()
 	for i := range rays.Turn[:n] {
-		rays.Turn[i], rays.Distance[i] = first+gap*float64(beam), l.sight
+		rays.Turn[i] = first + gap*float64(beam)
+		rays.Distance[i] = l.sight
 	}
 	l.layout.CastBlock(rays, n)
 	return rays.Gone[:n]

@@ -40,7 +40,8 @@ func New(spec Spec) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec.Walls, spec.Obstacles = layout.Walls, layout.Obstacles
+	spec.Walls = layout.Walls
+	spec.Obstacles = layout.Obstacles
 	if err := spec.fitGrid(layout.Floor.Box); err != nil {
 		return nil, err
 	}

@@ -36,7 +36,8 @@ func (c *Chart) AddRow(name string, x *eval.Estimate) {
 	}
 	c.Series = append(c.Series, row)
 	c.rows = append(c.rows, Short(name))
-	c.Y.Min, c.Y.Max = 0.5-float64(len(c.rows)), 0.5
+	c.Y.Min = 0.5 - float64(len(c.rows))
+	c.Y.Max = 0.5
 }
 
 // Short cuts the middle out of a name that is too long for a chart.
@@ -96,7 +97,8 @@ func Save(path string, charts ...Chart) error {
 	width, height := vg.Length(400), vg.Length(330)
 	var namesWidth, legendWidth vg.Length
 	legend := plot.NewLegend()
-	legend.Top, legend.Left = true, true
+	legend.Top = true
+	legend.Left = true
 	legend.Padding = 4
 	legend.TextStyle.Font.Variant = "Sans"
 	if rows := charts[0].rows; rows != nil {
@@ -154,13 +156,15 @@ func (c Chart) frame() *plot.Plot {
 		p.Y.Tick.Marker = named
 	}
 	grid := plotter.NewGrid()
-	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{220}, color.Gray{220}
+	grid.Horizontal.Color = color.Gray{220}
+	grid.Vertical.Color = color.Gray{220}
 	p.Add(grid)
 	return p
 }
 
 func (a Axis) apply(to *plot.Axis) {
-	to.Min, to.Max = a.Min, a.Max
+	to.Min = a.Min
+	to.Max = a.Max
 	to.Label.Text = a.Label
 	to.Label.TextStyle.Font.Variant = "Sans"
 	to.Tick.Label.Font.Variant = "Sans"
@@ -197,8 +201,10 @@ func (s Series) add(p *plot.Plot, i int) ([]plot.Thumbnailer, error) {
 		return nil, err
 	}
 	marks.GlyphStyle = draw.GlyphStyle{Color: colour, Radius: 4, Shape: shape[0]}
-	across.Color, upright.Color = colour, colour
-	across.CapWidth, upright.CapWidth = 0, 0
+	across.Color = colour
+	upright.Color = colour
+	across.CapWidth = 0
+	upright.CapWidth = 0
 	hollow := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 5, Shape: shape[1]}}
 	for _, xy := range s.Hollow {
 		hollow.XYs = append(hollow.XYs, plotter.XY{X: xy[0], Y: xy[1]})

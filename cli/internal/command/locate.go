@@ -59,7 +59,8 @@ The result has a line for each scan, of the robot's base in the map, as evo read
   reckon locate examples/rooms/kitchen.yaml examples/bags/kitchen.mcap --start 1,1,0 -o poses.tum --trace drive.trace`,
 		Args: needs(2, 2, "a map and a bag, as in: reckon locate map.yaml my_bag -o poses.tum"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			l.mapName, l.recording = args[0], args[1]
+			l.mapName = args[0]
+			l.recording = args[1]
 			return l.run(interruptible(cmd), cmd)
 		},
 	}

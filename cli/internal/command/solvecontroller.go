@@ -114,14 +114,16 @@ func newControllerReport(result distil.Result) controllerReport {
 		r.Interval = []float64{result.Value.Low, result.Value.High}
 		r.Episodes = result.Episodes.Episodes
 		if result.Episodes.HasGoal {
-			r.Success, r.Score = &result.Episodes.Success.Value, &result.Episodes.Score.Value
+			r.Success = &result.Episodes.Success.Value
+			r.Score = &result.Episodes.Score.Value
 		}
 		return r
 	}
 	var b solve.Bounds
 	b, r.Values = shown(result.Costs, *result.Optimal)
 	r.Exact = true
-	r.Lower, r.Upper = &b.Lower, &b.Upper
+	r.Lower = &b.Lower
+	r.Upper = &b.Upper
 	if result.Costs {
 		r.Value = 0 - r.Value
 	}

@@ -228,7 +228,9 @@ func (l *loop) observe(n news) error {
 	}
 	l.odometry = l.latest.Pose
 	reading := robot.Reading{Time: l.latest.Time.Seconds(), Odometry: &l.latest.Pose}
-	reading.Bump, reading.Cliff, reading.AtGoal = n.bump, n.cliff, n.dock
+	reading.Bump = n.bump
+	reading.Cliff = n.cliff
+	reading.AtGoal = n.dock
 	return l.robot.Observe(reading)
 }
 

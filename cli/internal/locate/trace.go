@@ -53,7 +53,9 @@ func (t *Tracer) Add(s Step) error {
 	next.Estimate = &trace.Pose{pose.X, pose.Y, pose.Theta}
 	next.Beams = beams(&s.Scan, pose)
 	next.Belief = t.belief(s)
-	t.frame, t.shown, t.begun = next, pose, true
+	t.frame = next
+	t.shown = pose
+	t.begun = true
 	return nil
 }
 

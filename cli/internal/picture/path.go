@@ -27,7 +27,8 @@ func NewPath(scene trace.Scene) *Path {
 // Add draws the way on to a pose: in blue if the robot was sure of it, and else in orange.
 func (p *Path) Add(pose trace.Pose, sure bool) {
 	if p.first == nil {
-		p.first, p.last = new(pose), new(pose)
+		p.first = new(pose)
+		p.last = new(pose)
 	}
 	const shortest, longest = 2, 1 // a stroke's pixels, and the metres past which the belief has jumped
 	distance := math.Hypot(pose[0]-p.last[0], pose[1]-p.last[1])

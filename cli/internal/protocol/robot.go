@@ -128,7 +128,10 @@ type poseReply struct {
 	Warning string `json:"warning,omitempty"`
 }
 
-func (s *RobotSession) takeOver() { s.real, s.settled = true, true }
+func (s *RobotSession) takeOver() {
+	s.real = true
+	s.settled = true
+}
 
 func (s *RobotSession) reset(request jsonobject.Object) (any, error) {
 	pose, err := readPose(request, "pose")
@@ -193,7 +196,8 @@ func (s *RobotSession) act(request jsonobject.Object) (any, error) {
 	wanted, least := command.Action, math.Inf(1)
 	for _, a := range open {
 		if off := math.Hypot((a.V-wanted.V)/s.Spec.Robot.MaxSpeed, (a.Omega-wanted.Omega)/s.Spec.Robot.MaxTurnRate); off < least {
-			command.Action, least = a, off
+			command.Action = a
+			least = off
 		}
 	}
 	return command, nil

@@ -111,7 +111,8 @@ func (p *process) receive() ([][]byte, error) {
 	parts := make([][]byte, count)
 	rest := p.message
 	for i, length := range lengths {
-		parts[i], rest = rest[:length], rest[length:]
+		parts[i] = rest[:length]
+		rest = rest[length:]
 	}
 	return parts, nil
 }

@@ -68,7 +68,8 @@ func average(byRoom [][]mark) (list []mark) {
 		}
 		for _, room := range byRoom {
 			m := room[i]
-			mean.success, mean.score = sum(mean.success, scale(m.success, k)), sum(mean.score, scale(m.score, k))
+			mean.success = sum(mean.success, scale(m.success, k))
+			mean.score = sum(mean.score, scale(m.score, k))
 			if m.paper != nil {
 				*mean.paper = reported{mean.paper.success + k*m.paper.success, mean.paper.score + k*m.paper.score}
 			}

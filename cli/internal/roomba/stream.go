@@ -99,9 +99,11 @@ func parseFrame(data []byte) (f frame, ok bool) {
 		case oiMode:
 			f.mode = value
 		case leftEncoder:
-			f.left, size = binary.BigEndian.Uint16(body[1:]), 2
+			f.left = binary.BigEndian.Uint16(body[1:])
+			size = 2
 		case rightEncoder:
-			f.right, size = binary.BigEndian.Uint16(body[1:]), 2
+			f.right = binary.BigEndian.Uint16(body[1:])
+			size = 2
 		default:
 			f.cliff = f.cliff || value != 0
 		}
@@ -140,5 +142,6 @@ func (o *odometer) add(f frame, at time.Time) {
 		half := robot.Pose{Theta: (right - left) / axle / 2}
 		o.pose = o.pose.Compose(half).Compose(robot.Pose{X: (left + right) / 2}).Compose(half)
 	}
-	o.last, o.lastAt = f, at
+	o.last = f
+	o.lastAt = at
 }

@@ -51,7 +51,9 @@ func (w *wheels) add(source string, stamp int64, raw robot.Pose) bool {
 	if w.source != "" && (source != w.source || jumped || reset) {
 		w.shift = w.shift.Compose(w.raw).Compose(raw.Inverse())
 	}
-	w.source, w.raw, w.newest = source, raw, stamp
+	w.source = source
+	w.raw = raw
+	w.newest = stamp
 	return w.track.Add(stamp, fromPlanar(w.shift.Compose(raw))) == nil
 }
 

@@ -45,7 +45,8 @@ func (p *Plan) recording(source files.Source) files.Source {
 			}
 			room -= len(data)
 			sum := fmt.Sprintf("%x", sha256.Sum256(data))
-			p.Files[fileKey(path)], p.Contents[sum] = sum, data
+			p.Files[fileKey(path)] = sum
+			p.Contents[sum] = data
 		}
 		return p.open(path)
 	}

@@ -28,7 +28,8 @@ func (r *recording) indexOf(ctx context.Context, f *os.File) (files.TraceFile, e
 	}
 	document, err := files.Open(ctx, files.Disk, f.Name())
 	if t, ok := document.(files.TraceFile); ok && err == nil {
-		r.index, r.indexed = t, now
+		r.index = t
+		r.indexed = now
 	} else if err == nil {
 		err = fmt.Errorf("%s is no longer a trace", f.Name())
 	}

@@ -33,7 +33,8 @@ type robotSettings struct {
 func editsOf(spec room.Spec) *edits {
 	plan := worlds.RoomScene(spec).Plan
 	if spec.Map != nil {
-		plan.Floor, plan.Obstacles = nil, nil
+		plan.Floor = nil
+		plan.Obstacles = nil
 	}
 	r := spec.Robot
 	return &edits{plan, robotSettings{r.Radius, r.MaxSpeed, r.MaxTurnRate, spec.Sensor, spec.Lidar.Count}}

@@ -56,9 +56,12 @@ func RoomScene(spec room.Spec) trace.Scene {
 
 // WithFloorPlan returns a room with another floor plan. A map keeps its own walls.
 func WithFloorPlan(spec room.Spec, plan trace.Plan) (Simulation, error) {
-	spec.Walls, spec.Obstacles, spec.Grid = nil, nil, room.Box{}
+	spec.Walls = nil
+	spec.Obstacles = nil
+	spec.Grid = room.Box{}
 	if spec.Map == nil {
-		spec.Walls, spec.Obstacles = fromLine(plan.Floor), mapped(plan.Obstacles, fromLine)
+		spec.Walls = fromLine(plan.Floor)
+		spec.Obstacles = mapped(plan.Obstacles, fromLine)
 	}
 	spec.Goals, spec.GoalZones = fromMarks(plan.Goals)
 	spec.Stairs, spec.StairZones = fromMarks(plan.Stairs)

@@ -180,7 +180,8 @@ func (t *tableBuilder) evaluate(g *graph, nodes []node, tolerance float64) {
 				if math.Abs(v) > greatest {
 					greatest = math.Abs(v)
 				}
-				change[y], values[y] = d, v
+				change[y] = d
+				values[y] = v
 			}
 		}
 		const rounding = 1e-14
@@ -206,7 +207,8 @@ func (t *tableBuilder) occupy(g *graph) {
 	pending := make([][]float64, len(g.nodes))
 	for i := range g.nodes {
 		n := &g.nodes[i]
-		n.mass, n.occupancy = 0, nil
+		n.mass = 0
+		n.occupancy = nil
 		n.flow = make([]float64, len(n.next))
 	}
 	var spreading bool

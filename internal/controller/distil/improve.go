@@ -106,7 +106,8 @@ func (t *tableBuilder) propose(g *graph) []change {
 		e := &edges[i]
 		added, value := t.lookAhead(g, members, e.belief)
 		if gain := e.mass * (value - g.nodes[*e.end(g)].dot(e.belief)); gain > 2*e.gain+leastGain*t.scale {
-			e.added, e.gain = &added, gain
+			e.added = &added
+			e.gain = gain
 		}
 	}
 	edges = slices.DeleteFunc(edges, func(e change) bool { return e.gain <= leastGain*t.scale })
@@ -198,7 +199,8 @@ func (t *tableBuilder) mergers(g *graph) []merger {
 		if takes[m.from] || gives[m.to] {
 			return true
 		}
-		gives[m.from], takes[m.to] = true, true
+		gives[m.from] = true
+		takes[m.to] = true
 		return false
 	})
 }

@@ -106,7 +106,9 @@ func (p *player[S, A, O]) play(c *crowd[S], take func(e *particleEdge[S], s S, w
 				take(e, batch.Next[i], weight*discount)
 			}
 			episodes[left] = episode
-			c.states[left], c.nodes[left], c.rands[left] = batch.Next[i], e.to, batch.Rands[i]
+			c.states[left] = batch.Next[i]
+			c.nodes[left] = e.to
+			c.rands[left] = batch.Rands[i]
 			left++
 		}
 		episodes = episodes[:left]

@@ -72,7 +72,8 @@ func (t *tableBuilder) blindGraph() *graph {
 		g.nodes[a] = node{action: a, block: everywhere, values: make([]float64, t.States())}
 		t.evaluate(g, g.nodes[a:a+1], fineTolerance)
 		if value := g.nodes[a].dot(t.Start); value > best {
-			t.fallback, best = int32(a), value
+			t.fallback = int32(a)
+			best = value
 		}
 	}
 	g.starts = slices.Repeat([]int32{t.fallback}, len(t.roots))

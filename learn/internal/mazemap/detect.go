@@ -78,7 +78,8 @@ func (l Layout) byName(log *steps.Log, booleans []int) *Layout {
 		}
 	}
 	walls, ways := l, l
-	walls.Open, ways.Open = 0, 1
+	walls.Open = 0
+	ways.Open = 1
 	if walls.fit(log) > ways.fit(log) {
 		return &walls
 	}

@@ -63,7 +63,8 @@ func (a *arrivals) add(p payment) {
 func (l *Learner) newMDP(t trajectory, backs bool) *MDP {
 	built, path := reckoning.Build(t.steps, l.layout.Variance)
 	// An agent's own choice of a move says nothing about where it is.
-	built.Blocked, built.Backed = 1, 1
+	built.Blocked = 1
+	built.Backed = 1
 	m := &MDP{Map: built, task: l.task, layout: l.layout, backs: backs}
 	m.visits = make([]poseVisits, reckoning.Directions*len(m.Stops))
 	byPose, byStop := m.retrace(t, path)

@@ -71,7 +71,8 @@ func (c *columns) count(o *symbols.Percept) {
 func (c *columns) Reset() {
 	c.changes++
 	for i := range c.last {
-		c.last[i], c.past[i] = symbols.Missing, symbols.Missing
+		c.last[i] = symbols.Missing
+		c.past[i] = symbols.Missing
 	}
 }
 

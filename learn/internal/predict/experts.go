@@ -23,7 +23,8 @@ func (e *experts) Reset() {
 		member.Reset()
 		e.weights[i] = hedge + third*e.blend[i]
 	}
-	e.weights[blended], e.weights[amended] = third, third
+	e.weights[blended] = third
+	e.weights[amended] = third
 	e.recall.reset()
 }
 

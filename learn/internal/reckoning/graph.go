@@ -128,7 +128,8 @@ func unroll(steps []Step, variance float64) *graph {
 func (g *graph) join(from int32, direction int, to int32, cells float64) {
 	out := &g.nodes[from].ports[direction]
 	back := &g.nodes[to].ports[opposite(direction)]
-	out.to, back.to = to, from
+	out.to = to
+	back.to = from
 	if !math.IsNaN(cells) {
 		run := port{runs: 1, sum: float32(min(cells, longestRun))}
 		out.add(run)

@@ -107,7 +107,9 @@ func (m *Model) summarise(log *steps.Log) {
 	}
 	slices.Sort(sorted)
 	if n := len(sorted); n > 0 {
-		m.Worst, m.Usual, m.Best = sorted[0], sorted[(n-1)/2], sorted[n-1]
+		m.Worst = sorted[0]
+		m.Usual = sorted[(n-1)/2]
+		m.Best = sorted[n-1]
 	}
 	m.Varies = m.Worst < m.Best || m.Best != 0 && m.Endings() > 0
 }

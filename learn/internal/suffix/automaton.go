@@ -105,7 +105,8 @@ func (a *Automaton) extend(last State, token int32) State {
 		}
 		e = a.find(s, token)
 	}
-	a.states[old].link, a.states[now].link = clone, clone
+	a.states[old].link = clone
+	a.states[now].link = clone
 	return now
 }
 

@@ -39,7 +39,8 @@ func (t Counts) Add(c Context, outcome int32) {
 		r.kinds++
 	}
 	if n > r.most {
-		r.top, r.most = outcome, n
+		r.top = outcome
+		r.most = n
 	}
 	t.rows[c] = r
 }

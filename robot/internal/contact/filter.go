@@ -171,7 +171,8 @@ func (f *Filter) move(doubt float64) {
 		p.at = p.at.Add(way.Rotate(geom.Direction(p.theta + extra/2)))
 		p.theta += m.Theta + extra
 	}
-	f.pending, f.path = pose{}, 0
+	f.pending = pose{}
+	f.path = 0
 	f.summary = f.summary[:0]
 }
 

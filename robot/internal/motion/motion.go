@@ -145,7 +145,9 @@ func (a *Axis) respond(m *model, from, to float64) (moved, rate float64) {
 func (a *Axis) choose(timed bool) {
 	gainPrior, least, most := untimedGainPrior, leastGain, float64(mostGain)
 	if timed {
-		gainPrior, least, most = timedGainPrior, 1/mostTimedGain, mostTimedGain
+		gainPrior = timedGainPrior
+		least = 1 / mostTimedGain
+		most = mostTimedGain
 	}
 	for i := range a.models {
 		m := &a.models[i]

@@ -231,7 +231,8 @@ func (p *Planner) expandForward() {
 	p.forward.costs[cell] = 0
 	gap := p.gap(cell)
 	if penalty, isEnd := p.ends[e.cell]; isEnd && gap >= 0 && e.cost+penalty < p.total {
-		p.end, p.total = cell, e.cost+penalty
+		p.end = cell
+		p.total = e.cost + penalty
 	}
 	for k, s := range p.steps {
 		next := cell + s.offset

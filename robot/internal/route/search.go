@@ -26,7 +26,8 @@ func (s *search) restart(cells int) {
 	for _, cell := range s.touched {
 		s.costs[cell] = unreached
 	}
-	s.touched, s.open = s.touched[:0], s.open[:0]
+	s.touched = s.touched[:0]
+	s.open = s.open[:0]
 }
 
 // reach notes a way to a cell, and reports whether it is the best yet.

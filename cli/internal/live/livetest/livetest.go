@@ -52,7 +52,8 @@ func (b *Body) Move(v, omega, seconds float64) (metres float64) {
 	if blocked {
 		return 0
 	}
-	b.X, b.Y = next.X, next.Y
+	b.X = next.X
+	b.Y = next.Y
 	b.Fell = b.Fell || b.In(Stairs)
 	return v * seconds
 }

@@ -112,7 +112,8 @@ func (r *Roomba) obey(opcode byte, data []byte) {
 // Enter changes the mode, which stops the wheels.
 func (r *Roomba) Enter(mode byte) {
 	r.Mode = mode
-	r.Right, r.Left = 0, 0
+	r.Right = 0
+	r.Left = 0
 	r.streaming = r.streaming && mode != Off
 }
 

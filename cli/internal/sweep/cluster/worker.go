@@ -234,7 +234,9 @@ func halve(r sweep.Result) (first, second sweep.Result) {
 	recordSize := len(r.Records) / r.Len()
 	r.Took /= 2
 	first, second = r, r
-	first.End, second.First = r.First+n, r.First+n
-	first.Records, second.Records = r.Records[:n*recordSize], r.Records[n*recordSize:]
+	first.End = r.First + n
+	second.First = r.First + n
+	first.Records = r.Records[:n*recordSize]
+	second.Records = r.Records[n*recordSize:]
 	return first, second
 }

@@ -70,7 +70,8 @@ func newActor[S, A, O any](s *probe.Stepper[S, A, O], seen bool, r reckon.Rand) 
 
 // playUntil plays until its work since it was made reaches a total.
 func (a *actor[S, A, O]) playUntil(ctx context.Context, value *Learned, total probe.Work, progress float64) {
-	a.value, a.misses = value, 0
+	a.value = value
+	a.misses = 0
 	a.samples = samples{a.samples.inputs[:0], a.targets[:0]}
 	for first := a.Work == 0; first || a.Work < total && ctx.Err() == nil && reckon.Err(a.Own) == nil; first = false {
 		a.play(progress)

@@ -60,7 +60,8 @@ func newExpander[S, A, O any](s *probe.Stepper[S, A, O], value *Learned) *expand
 
 // begin sets the belief. All its actions meet the same random numbers.
 func (e *expander[S, A, O]) begin(particles []S, readings int, seed reckon.Rand) {
-	e.particles, e.readings = particles, readings
+	e.particles = particles
+	e.readings = readings
 	e.tried = expansion[A]{options: e.tried.options[:0], chances: e.tried.chances[:0], values: e.tried.values[:0]}
 	e.rows = e.encode(e.rows, particles)
 	e.streams = append(e.streams[:0], e.Streams(seed, len(particles))...)
@@ -174,7 +175,9 @@ func (e *expander[S, A, O]) branch(a A) (reward float64) {
 	listsReadings := !e.seen && !e.ManyReadings
 	b := e.Step(e.particles, a, e.streams, listsReadings || e.Foreign && !e.seen)
 	share := 1 / float64(len(e.particles))
-	e.next, e.live, e.chances = e.next[:0], e.live[:0], e.chances[:0]
+	e.next = e.next[:0]
+	e.live = e.live[:0]
+	e.chances = e.chances[:0]
 	for i, done := range b.Done {
 		reward += b.Rewards[i]
 		if !done {
@@ -200,7 +203,9 @@ func (e *expander[S, A, O]) branch(a A) (reward float64) {
 // group numbers the particles' readings, and reports whether they are few. With no
 // likelihood they have to be, so the last group takes all the rest.
 func (e *expander[S, A, O]) group(readings []O) (few bool) {
-	e.keys, e.distinct, e.groups = e.keys[:0], e.distinct[:0], e.groups[:0]
+	e.keys = e.keys[:0]
+	e.distinct = e.distinct[:0]
+	e.groups = e.groups[:0]
 	for _, i := range e.live {
 		key := e.ReadingKey(readings[i])
 		group := slices.Index(e.keys, key)
@@ -251,7 +256,9 @@ func (e *expander[S, A, O]) weighGroups(a A, share float64) {
 func (e *expander[S, A, O]) weighSample(a A, readings []O, share float64) {
 	n := len(e.next)
 	branches := min(e.readings, n)
-	e.sources, e.sourceStreams, e.distinct = e.sources[:0], e.sourceStreams[:0], e.distinct[:0]
+	e.sources = e.sources[:0]
+	e.sourceStreams = e.sourceStreams[:0]
+	e.distinct = e.distinct[:0]
 	for k := range branches {
 		if i := e.live[(2*k+1)*n/(2*branches)]; len(readings) > 0 {
 			e.distinct = append(e.distinct, readings[i])

@@ -87,7 +87,8 @@ func (a *actor[S, A, O]) filter(action A, o O) {
 		}
 		return
 	}
-	a.next, a.live = a.next[:0], a.live[:0]
+	a.next = a.next[:0]
+	a.live = a.live[:0]
 	for i, done := range b.Done {
 		if !done {
 			a.next = append(a.next, b.Next[i])
@@ -135,7 +136,8 @@ func (a *actor[S, A, O]) accept() {
 			a.addSpare(all.States[i], 1)
 		}
 	}
-	a.belief, a.spare = a.spare, all
+	a.belief = a.spare
+	a.spare = all
 }
 
 // reveal narrows the belief to some of the particles that are nearest to one of

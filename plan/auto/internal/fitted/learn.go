@@ -58,7 +58,8 @@ func LearnStates[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], c Co
 	from, to := e.encoder.spread()
 	first.Network.Ignore(from, to)
 	for i := from; i < to; i++ {
-		first.Centres[i], first.Gains[i] = 0, 1
+		first.Centres[i] = 0
+		first.Gains[i] = 1
 	}
 	return learn(ctx, p, first, true, c)
 }
@@ -92,7 +93,8 @@ func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], current *L
 		team[i] = newActor(p.NewStepper(p.Model), seen, c.Rand.Fork(uint64(2+i)))
 	}
 	l := &learner{Learned: *current, trainer: neural.NewTrainer(current.Network.Clone()), rand: c.Rand.Fork(1)}
-	l.Network, l.Samples = current.Network.Clone(), 0
+	l.Network = current.Network.Clone()
+	l.Samples = 0
 	for round := 1; round <= rounds && ctx.Err() == nil; round++ {
 		c.Progress()
 		progress := float64(round) / float64(rounds)
@@ -142,7 +144,8 @@ func (l *learner) rescale(rewardRange float64) {
 	for _, n := range []*neural.Network{l.Network, l.trainer.Network} {
 		n.Rescale(l.Scale/scale, (l.Mean-float32(mean))/scale)
 	}
-	l.Mean, l.Scale = float32(mean), scale
+	l.Mean = float32(mean)
+	l.Scale = scale
 }
 
 // allot returns the steps that bring training up to a total of work, or to its limit of reuse.

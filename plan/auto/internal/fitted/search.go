@@ -77,7 +77,9 @@ func (s *Search[S, A, O]) Err() error { return reckon.Err(s.Own) }
 
 // Plan implements [reckon.Planner].
 func (s *Search[S, A, O]) Plan(ctx context.Context, d reckon.Decision[S, A]) reckon.Choice[A] {
-	s.Work, s.rand, s.nodes = 0, d.Rand, 0
+	s.Work = 0
+	s.rand = d.Rand
+	s.nodes = 0
 	deadline := search.NewDeadline(ctx, s.effort.Budget)
 	root := s.expand(d.Belief, s.root, d.Open)
 	rootWork := s.Work
@@ -182,7 +184,8 @@ func (a *arm[S, A]) leastVisited() (least int) {
 // expandBranch takes an action again, with the same random numbers, since keeping
 // every branch's particles would cost more. It returns nil if the model has failed.
 func (s *Search[S, A, O]) expandBranch(n *node[S, A], action A, k int) *node[S, A] {
-	s.particles, s.readings = n.particles, n.readings
+	s.particles = n.particles
+	s.readings = n.readings
 	s.streams = append(s.streams[:0], s.Streams(n.seed, len(n.particles))...)
 	s.branch(action)
 	if k >= len(s.chances) {

@@ -139,7 +139,9 @@ func planSplit(node int, members []int32, points []float32, axes int) split {
 			squares += offset * offset
 		}
 		if squares > s.urgency {
-			s.axis, s.mean, s.urgency = axis, float32(mean), squares
+			s.axis = axis
+			s.mean = float32(mean)
+			s.urgency = squares
 		}
 	}
 	return s

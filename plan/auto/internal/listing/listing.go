@@ -244,7 +244,8 @@ func (l *Listing) arrange() {
 	for s, was := range old {
 		if was >= 0 {
 			renumbered[was] = int32(s)
-			keys[s], origins[s] = l.Keys[was], l.Origins[was]
+			keys[s] = l.Keys[was]
+			origins[s] = l.Origins[was]
 		}
 	}
 	for s, origin := range origins {
@@ -252,5 +253,6 @@ func (l *Listing) arrange() {
 			origins[s].State = renumbered[origin.State]
 		}
 	}
-	l.Keys, l.Origins = keys, origins
+	l.Keys = keys
+	l.Origins = origins
 }

@@ -91,7 +91,9 @@ func (l *lister[S, A, O]) sample(a, from, to, n int, listed bool) {
 			l.record(b, i, Origin{s, int32(a)})
 			l.rows[a][s].certain = listed && !l.Foreign && b.Rands[i] == streams[i]
 		}
-		states, streams, owners = states[:0], streams[:0], owners[:0]
+		states = states[:0]
+		streams = streams[:0]
+		owners = owners[:0]
 	}
 	for s := from; s < to; s++ {
 		members := l.members[s]

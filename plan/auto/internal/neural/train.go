@@ -72,7 +72,9 @@ func (t *Trainer) findGradient(l, rows int) {
 	}
 	kernel.Multiply(&p)
 	// The biases' input is always 1.
-	p.Out, p.Left, p.Rows = kernel.Dense(t.gradient[in*out:], out), kernel.Matrix{Data: t.ones}, kernel.ProductRows
+	p.Out = kernel.Dense(t.gradient[in*out:], out)
+	p.Left = kernel.Matrix{Data: t.ones}
+	p.Rows = kernel.ProductRows
 	kernel.Multiply(&p)
 }
 

@@ -119,7 +119,8 @@ func (l *Lookahead) evaluate(b *Belief, a int, r *reckon.Rand, p *plan) (value f
 		}
 	}
 	if p != nil {
-		p.action, p.value = a, value
+		p.action = a
+		p.value = value
 	}
 	return value
 }

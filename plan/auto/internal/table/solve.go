@@ -114,7 +114,9 @@ func (t *Table) Policy(vectors []Vector) (*tabular.Policy, error) {
 	visible, length := t.Blocks()+1, t.Block
 	all := []tabular.Vector{{Visible: t.Blocks(), Values: make([]float64, length)}}
 	if t.Blocks() == 1 {
-		visible, length, all = 1, t.Block+1, nil
+		visible = 1
+		length = t.Block + 1
+		all = nil
 	}
 	for _, v := range vectors {
 		values := make([]float64, length)
