@@ -65,13 +65,13 @@ func (c *checker[S, A, O]) drawBatch(s S, a A, n int, r reckon.Rand) (d sample[S
 	return d
 }
 
-// checkRepeats requires a likelihood of a model whose observations never recur, since a
-// particle filter could match none of them.
+// checkRepeats requires a likelihood of a model whose observations, or their classes,
+// never recur, since a particle filter could match none of them.
 func (c *checker[S, A, O]) checkRepeats(s S, a A, d sample[S, O]) {
 	if c.sim.Weighs() || len(d.seen) < fewDraws/2 {
 		return
 	}
-	counts, _ := tally(d.seen, fingerprint.For[O]())
+	counts, _ := tally(d.seen, c.sim.Class)
 	c.require(len(counts) < len(d.seen),
 		"Step(%+v, %+v) never gives the same observation twice, so the model needs the method Likelihood(a, next, o)", s, a)
 }
