@@ -4,7 +4,7 @@
 //
 //	go run ./bench/localise [flags] CORPUS
 //
-// docs/localisation.md gives the method.
+// docs/benchmarks.md gives the method.
 package main
 
 import (

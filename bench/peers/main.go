@@ -6,7 +6,7 @@
 //	go run ./bench/peers pomdp-solve PATH/pomdp-solve MODEL...
 //	go run ./bench/peers despot      PATH/rock_sample PATH/tag
 //
-// docs/solvers.md gives the method.
+// docs/benchmarks.md gives the method.
 package main
 
 import (
