@@ -1,4 +1,4 @@
-package worlds
+package worlds_test
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/trace"
+	"github.com/reckon/reckon/cli/internal/worlds"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/testkit"
 	"github.com/reckon/reckon/problem"
@@ -33,19 +34,19 @@ func (cups) Step(s pea, a int, _ *reckon.Rand) (next, seen pea, reward float64, 
 }
 
 func TestAnActionThatIsNotListedIsRefused(t *testing.T) {
-	codec := newSimulatorCodec(cups{})
-	if a, err := codec.DecodeAction([]byte("2")); a != 2 || err != nil {
-		t.Errorf("got %v, %v", a, err)
-	}
-	for _, text := range []string{"3", `"peek"`} {
-		if _, err := codec.DecodeAction([]byte(text)); err == nil || !strings.Contains(err.Error(), "such as 0, 1, 2") {
-			t.Errorf("%s gives %v", text, err)
+	player := testkit.Must(worlds.Of(cups{}).Prepare(t.Context(), problem.Options{Planner: "random"}))
+	for action, want := range map[string]string{"0": `{"ok":true}`, "3": "such as 0, 1, 2", `"peek"`: "such as 0, 1, 2"} {
+		var reply strings.Builder
+		request := `{"op":"observe","action":` + action + `,"observation":{"cup":2}}`
+		testkit.Must(0, player.Drive(t.Context(), 1, strings.NewReader(request), &reply))
+		if !strings.Contains(reply.String(), want) {
+			t.Errorf("%s gives %s", action, &reply)
 		}
 	}
 }
 
 func TestAnyModelIsAWorld(t *testing.T) {
-	w := Of(cups{})
+	w := worlds.Of(cups{})
 	for _, name := range []string{"auto", "despot"} {
 		player := testkit.Must(w.Prepare(t.Context(), problem.Options{Planner: name, Settings: map[string]string{"particles": "100"}}))
 		testkit.Near(t, name+"'s reward", testkit.Must(player.Run(t.Context(), eval.Config{Episodes: 4})).Reward.Value, 9, 0)
@@ -65,7 +66,7 @@ func TestAnyModelIsAWorld(t *testing.T) {
 	}
 
 	var peeked trace.Frame
-	testkit.Must(player.Watch(t.Context(), eval.Config{Episodes: 1, Steps: 1}, Watcher{Frame: func(f *trace.Frame) error {
+	testkit.Must(player.Watch(t.Context(), eval.Config{Episodes: 1, Steps: 1}, worlds.Watcher{Frame: func(f *trace.Frame) error {
 		peeked = *f
 		return nil
 	}}))
@@ -86,12 +87,12 @@ func (m shy) Step(s pea, a shyAction, r *reckon.Rand) (next, seen pea, reward fl
 }
 
 func TestFieldsWithoutJSONAreNeverSentAsIfAlike(t *testing.T) {
-	w := Of(shy{})
+	w := worlds.Of(shy{})
 	if _, err := w.Driver(t.Context(), problem.Options{}); err == nil || !strings.Contains(err.Error(), "field cup") {
 		t.Errorf("got %v", err)
 	}
 	player := testkit.Must(w.Prepare(t.Context(), problem.Options{Planner: "random"}))
-	testkit.Must(player.Watch(t.Context(), eval.Config{Episodes: 1}, Watcher{Frame: func(f *trace.Frame) error {
+	testkit.Must(player.Watch(t.Context(), eval.Config{Episodes: 1}, worlds.Watcher{Frame: func(f *trace.Frame) error {
 		if f.Step > 0 && !strings.HasPrefix(string(f.Action), `"{cup:`) {
 			t.Errorf("an action is shown as %s", f.Action)
 		}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/learn"
 	"github.com/reckon/reckon/world/maze"
 )
@@ -56,7 +57,7 @@ func planOf(stops []learn.Stop) (maze.Plan, error) {
 
 // WithoutGoals returns a maze in which no cell ends an episode.
 func WithoutGoals(m *maze.Maze) (Simulation, error) {
-	plan := mapped(m.Plan(), slices.Clone)
+	plan := render.Mapped(m.Plan(), slices.Clone)
 	for _, row := range plan {
 		for i := range row {
 			row[i].Goal = false

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/world/maze"
 )
@@ -32,7 +33,7 @@ func mazeWorld(m *maze.Maze) Simulation {
 		},
 		codec:       jsonCodec[maze.Action, maze.Observation]{},
 		scene:       func() trace.Scene { return mazeScene(m.Plan()) },
-		newRenderer: func(any) renderer[maze.State] { return &mazeRenderer{m, mazeBox(m.Plan())} },
+		newRenderer: func(any) render.Renderer[maze.State] { return &mazeRenderer{m, mazeBox(m.Plan())} },
 	}
 	if goals == 0 {
 		p.unscored = errors.New("this maze has no goal to run to; mark one with G, or record a log in it with reckon walk")
@@ -52,8 +53,8 @@ func (r *mazeRenderer) pose(s maze.State) trace.Pose {
 	return trace.Pose{float64(column) + 0.5, top - float64(row) - 0.5, math.Remainder(float64(heading), 4) * math.Pi / 2}
 }
 
-func (r *mazeRenderer) render(f *trace.Frame, truth maze.State, d reckon.Distribution[maze.State]) error {
-	states, p, size := likeliest(d, shownPoses)
+func (r *mazeRenderer) Render(f *trace.Frame, truth maze.State, d reckon.Distribution[maze.State]) error {
+	states, p, size := render.Likeliest(d, render.ShownPoses)
 	f.Pose = new(r.pose(truth))
 	f.Belief = trace.Belief{Size: size, P: p}
 	for _, s := range states {

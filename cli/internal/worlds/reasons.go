@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/controller"
 )
@@ -21,7 +22,7 @@ const (
 
 // addReasons adds a planner's reasons to a frame.
 func (r *recorder[S, A, O]) addReasons(f *trace.Frame, choice reckon.Choice[A]) {
-	f.Values = mapped(best(choice.Values, func(v reckon.ActionValue[A]) float64 { return v.Value }), r.value)
+	f.Values = render.Mapped(best(choice.Values, func(v reckon.ActionValue[A]) float64 { return v.Value }), r.value)
 	if choice.Tree != nil {
 		f.Tree = func() []trace.Branch { return r.tree(choice.Tree) }
 	}

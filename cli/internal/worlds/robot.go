@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/robot"
 	"github.com/reckon/reckon/robot/simulate"
@@ -23,7 +24,7 @@ func robotWorld(m *simulate.Model) Simulation {
 		facts: func() []Fact { return append(roomFacts(m.Room(), m.EpisodeSteps()), more...) },
 		codec: jsonCodec[room.Action, robot.Reading]{},
 		scene: func() trace.Scene { return RoomScene(spec) },
-		newRenderer: func(any) renderer[simulate.State] {
+		newRenderer: func(any) render.Renderer[simulate.State] {
 			return &robotRenderer{room: roomRenderer{scene: RoomScene(spec)}, unmapped: unmapped}
 		},
 		annotate: func(f *trace.Frame, s simulate.State, o robot.Reading) { f.Beams = scanBeams(o.Scan, s.Pose) },
@@ -56,14 +57,14 @@ type robotRenderer struct {
 	states   []room.State
 }
 
-func (r *robotRenderer) render(f *trace.Frame, truth simulate.State, d reckon.Distribution[simulate.State]) error {
+func (r *robotRenderer) Render(f *trace.Frame, truth simulate.State, d reckon.Distribution[simulate.State]) error {
 	plain := func(s simulate.State) room.State { return room.State{X: s.X, Y: s.Y, Theta: s.Theta} }
 	r.states = r.states[:0]
 	for _, s := range d.States {
 		r.states = append(r.states, plain(s))
 	}
 	f.Unmapped = r.unmapped
-	return r.room.render(f, plain(truth), reckon.Distribution[room.State]{States: r.states})
+	return r.room.Render(f, plain(truth), reckon.Distribution[room.State]{States: r.states})
 }
 
 // scanBeams returns some of the beams that were returned in a scan from a pose, or nil for no scan.
@@ -84,5 +85,5 @@ func scanBeams(scan *robot.Scan, from robot.Pose) *trace.Beams {
 }
 
 func toMillimetres(points []room.Point) []trace.Point {
-	return mapped(points, func(p room.Point) trace.Point { return trace.Point{millimetres(p.X), millimetres(p.Y)} })
+	return render.Mapped(points, func(p room.Point) trace.Point { return trace.Point{millimetres(p.X), millimetres(p.Y)} })
 }

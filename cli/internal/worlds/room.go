@@ -8,6 +8,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/protocol"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/problem"
@@ -51,7 +52,7 @@ func roomWorld[O any](m reckon.Model[room.State, room.Action, O], rm *room.Room,
 		facts:       func() []Fact { return roomFacts(rm, rm.EpisodeSteps()) },
 		codec:       codec,
 		scene:       func() trace.Scene { return RoomScene(rm.Spec()) },
-		newRenderer: func(any) renderer[room.State] { return &roomRenderer{scene: RoomScene(rm.Spec())} },
+		newRenderer: func(any) render.Renderer[room.State] { return &roomRenderer{scene: RoomScene(rm.Spec())} },
 		annotate:    func(f *trace.Frame, s room.State, o O) { f.Beams = beams(rm.Spec().Lidar, s, o) },
 		place: func(_ room.State, p trace.Pose) (room.State, error) {
 			s, fits := rm.Place(p[0], p[1], p[2])

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/geom"
 	"github.com/reckon/reckon/world/room"
@@ -13,15 +14,15 @@ import (
 // This file draws a room: it turns a spec into a trace's floor plan and back, and states into poses.
 
 func toLine(line []room.Point) []trace.Point {
-	return mapped(line, func(p room.Point) trace.Point { return trace.Point{p.X, p.Y} })
+	return render.Mapped(line, func(p room.Point) trace.Point { return trace.Point{p.X, p.Y} })
 }
 
 func fromLine(line []trace.Point) []room.Point {
-	return mapped(line, func(p trace.Point) room.Point { return room.Point{X: p[0], Y: p[1]} })
+	return render.Mapped(line, func(p trace.Point) room.Point { return room.Point{X: p[0], Y: p[1]} })
 }
 
 func toMarks(stretches [][]room.Point, zones []room.Zone) trace.Marks {
-	m := trace.Marks{Stretches: mapped(stretches, toLine)}
+	m := trace.Marks{Stretches: render.Mapped(stretches, toLine)}
 	for _, z := range zones {
 		if z.Polygon != nil {
 			m.Polygons = append(m.Polygons, toLine(z.Polygon))
@@ -39,7 +40,7 @@ func fromMarks(m trace.Marks) (stretches [][]room.Point, zones []room.Zone) {
 	for _, d := range m.Discs {
 		zones = append(zones, room.Zone{Centre: room.Point{X: d.Centre[0], Y: d.Centre[1]}, Radius: d.Radius})
 	}
-	return mapped(m.Stretches, fromLine), zones
+	return render.Mapped(m.Stretches, fromLine), zones
 }
 
 // RoomScene returns what a room looks like. The spec must be that of [room.Room.Spec].
@@ -48,7 +49,7 @@ func RoomScene(spec room.Spec) trace.Scene {
 	corners := [2]trace.Point(toLine([]room.Point{box.Min, box.Max}))
 	return trace.Scene{Kind: trace.Room, Box: corners, Radius: spec.Robot.Radius, Plan: trace.Plan{
 		Floor:     toLine(spec.Walls),
-		Obstacles: mapped(spec.Obstacles, toLine),
+		Obstacles: render.Mapped(spec.Obstacles, toLine),
 		Goals:     toMarks(spec.Goals, spec.GoalZones),
 		Stairs:    toMarks(spec.Stairs, spec.StairZones),
 	}}
@@ -61,7 +62,7 @@ func WithFloorPlan(spec room.Spec, plan trace.Plan) (Simulation, error) {
 	spec.Grid = room.Box{}
 	if spec.Map == nil {
 		spec.Walls = fromLine(plan.Floor)
-		spec.Obstacles = mapped(plan.Obstacles, fromLine)
+		spec.Obstacles = render.Mapped(plan.Obstacles, fromLine)
 	}
 	spec.Goals, spec.GoalZones = fromMarks(plan.Goals)
 	spec.Stairs, spec.StairZones = fromMarks(plan.Stairs)
@@ -75,8 +76,8 @@ type roomRenderer struct {
 	poses  []byte
 }
 
-func (r *roomRenderer) render(f *trace.Frame, truth room.State, d reckon.Distribution[room.State]) error {
-	r.sample = slices.Grow(r.sample[:0], shownPoses)[:min(len(d.States), shownPoses)]
+func (r *roomRenderer) Render(f *trace.Frame, truth room.State, d reckon.Distribution[room.State]) error {
+	r.sample = slices.Grow(r.sample[:0], render.ShownPoses)[:min(len(d.States), render.ShownPoses)]
 	d.Draw(r.sample, new(reckon.Rand))
 	r.poses = r.poses[:0]
 	for i := range r.sample {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/reckontest"
@@ -24,8 +25,8 @@ func simulatorWorld[S, A, O any](m reckon.Model[S, A, O]) *simulation[S, A, O] {
 		facts:       func() []Fact { return simulatorFacts(m) },
 		verify:      func() error { return reckontest.CheckModel(m) },
 		codec:       newSimulatorCodec(m),
-		scene:       func() trace.Scene { return simulatorScene[S](m) },
-		newRenderer: newSimulatorRenderer[S],
+		scene:       func() trace.Scene { return render.SimulatorScene[S](m) },
+		newRenderer: render.NewSimulator[S],
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/internal/jsonobject"
 	"github.com/reckon/reckon/internal/suggest"
@@ -42,7 +43,7 @@ func tableWorld(m *tabular.Model) *simulation[int, int, int] {
 		},
 		codec:       codec,
 		scene:       func() trace.Scene { return trace.Scene{Kind: trace.Model, Costs: m.Costs()} },
-		newRenderer: func(any) renderer[int] { return tableRenderer{states} },
+		newRenderer: func(any) render.Renderer[int] { return tableRenderer{states} },
 		reading:     codec.reading,
 	})
 }
@@ -50,10 +51,10 @@ func tableWorld(m *tabular.Model) *simulation[int, int, int] {
 // tableRenderer shows states by their names.
 type tableRenderer struct{ states tabular.Set }
 
-func (r tableRenderer) render(f *trace.Frame, truth int, d reckon.Distribution[int]) error {
-	states, p, size := likeliest(d, shownNames)
+func (r tableRenderer) Render(f *trace.Frame, truth int, d reckon.Distribution[int]) error {
+	states, p, size := render.Likeliest(d, render.ShownNames)
 	f.State = r.states.Name(truth)
-	f.Belief = trace.Belief{Size: size, Names: mapped(states, r.states.Name), P: p, Variables: r.variables(truth, d)}
+	f.Belief = trace.Belief{Size: size, Names: render.Mapped(states, r.states.Name), P: p, Variables: r.variables(truth, d)}
 	return nil
 }
 
@@ -61,12 +62,12 @@ func (r tableRenderer) render(f *trace.Frame, truth int, d reckon.Distribution[i
 func (r tableRenderer) variables(truth int, d reckon.Distribution[int]) (variables []trace.Variable) {
 	factors := r.states.Factors()
 	stride := r.states.Len
-	for _, factor := range factors[:min(len(factors), shownVariables)] {
+	for _, factor := range factors[:min(len(factors), render.ShownVariables)] {
 		stride /= factor.Len
 		valueOf := func(s int) int { return s / stride % factor.Len }
-		values, p, _ := likeliest(marginal(d, factor.Len, valueOf), shownValues)
+		values, p, _ := render.Likeliest(marginal(d, factor.Len, valueOf), render.ShownValues)
 		variables = append(variables, trace.Variable{
-			Name: factor.Label, Values: mapped(values, factor.Name), P: p, Truth: factor.Name(valueOf(truth)),
+			Name: factor.Label, Values: render.Mapped(values, factor.Name), P: p, Truth: factor.Name(valueOf(truth)),
 		})
 	}
 	return variables

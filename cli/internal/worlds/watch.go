@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/reckon/reckon"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/eval"
 )
@@ -105,7 +107,7 @@ func (r *resumed[S, A, O]) Act(ctx context.Context, open []A) (A, error) {
 type recorder[S, A, O any] struct {
 	presentation[S, A, O]
 	Watcher
-	renderer renderer[S]
+	renderer render.Renderer[S]
 	agent    *reckon.BeliefAgent[S, A, O]
 	hasGoal  bool
 }
@@ -147,7 +149,7 @@ func (r *recorder[S, A, O]) frame(m *eval.Moment[S, A, O], carried bool) (*trace
 			r.annotate(f, m.State, m.Observation)
 		}
 	}
-	if err := r.renderer.render(f, m.State, r.agent.Belief()); err != nil {
+	if err := r.renderer.Render(f, m.State, r.agent.Belief()); err != nil {
 		return nil, err
 	}
 	if m.Done {
@@ -188,7 +190,7 @@ func (r *recorder[S, A, O]) observation(o O) json.RawMessage {
 func (r *recorder[S, A, O]) encode(value any) json.RawMessage {
 	text, err := json.Marshal(value)
 	if err != nil || r.lossyJSON != nil {
-		text, _ = json.Marshal(printed(value)) // a string has no error
+		text, _ = json.Marshal(fmt.Sprintf("%+v", value)) // a string has no error
 	}
 	return text
 }

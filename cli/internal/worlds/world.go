@@ -10,6 +10,7 @@ import (
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/cli/internal/protocol"
+	"github.com/reckon/reckon/cli/internal/render"
 	"github.com/reckon/reckon/cli/internal/trace"
 	"github.com/reckon/reckon/eval"
 	"github.com/reckon/reckon/internal/controller/distil"
@@ -88,7 +89,7 @@ type presentation[S, A, O any] struct {
 	codec protocol.Codec[A, O]
 	scene func() trace.Scene
 	// newRenderer returns a renderer for one thread, given that thread's copy of the model.
-	newRenderer func(model any) renderer[S]
+	newRenderer func(model any) render.Renderer[S]
 	// annotate, if set, adds to a frame what was sensed in a state.
 	annotate func(f *trace.Frame, s S, o O)
 	// explain, if set, adds to a frame what the planner means to do.

@@ -1,4 +1,4 @@
-package worlds
+package render
 
 import (
 	"cmp"
@@ -19,9 +19,9 @@ func printed[T any](value T) string { return fmt.Sprintf("%+v", value) }
 // stateName is printed, cut to a length that a person can read.
 func stateName[S any](s S) string { return fmt.Sprintf("%.200s", printed(s)) }
 
-func (fieldRenderer[S]) render(f *trace.Frame, truth S, d reckon.Distribution[S]) error {
+func (fieldRenderer[S]) Render(f *trace.Frame, truth S, d reckon.Distribution[S]) error {
 	sample := thinned(d, printedStates)
-	names, p, _ := likeliest(through(sample, stateName), shownNames)
+	names, p, _ := Likeliest(through(sample, stateName), ShownNames)
 	f.State = stateName(truth)
 	f.Belief = trace.Belief{Size: len(d.States), Sampled: true, Names: names, P: p, Variables: marginals(truth, sample)}
 	return nil
@@ -33,10 +33,10 @@ type field struct {
 	value reflect.Value
 }
 
-// appendFields adds the fields of v, up to shownVariables in all. A value that prints itself is one field.
+// appendFields adds the fields of v, up to ShownVariables in all. A value that prints itself is one field.
 func appendFields(fields []field, name string, v reflect.Value) []field {
 	switch kind := v.Kind(); {
-	case len(fields) == shownVariables || !v.IsValid():
+	case len(fields) == ShownVariables || !v.IsValid():
 	case v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) && v.CanInterface():
 		fields = append(fields, field{name, v})
 	case kind == reflect.Struct:
@@ -47,7 +47,7 @@ func appendFields(fields []field, name string, v reflect.Value) []field {
 			fields = appendFields(fields, name+member.Name, value)
 		}
 	case kind == reflect.Array || kind == reflect.Slice:
-		for i := range min(v.Len(), shownVariables) {
+		for i := range min(v.Len(), ShownVariables) {
 			fields = appendFields(fields, fmt.Sprintf("%s[%d]", name, i), v.Index(i))
 		}
 	case kind == reflect.Pointer && name == "": // deeper pointers may form a cycle
@@ -78,7 +78,7 @@ func marginals[S any](truth S, d reckon.Distribution[S]) (variables []trace.Vari
 		if f.value.CanFloat() {
 			v.Values, v.P = histogram(through(values, number))
 		} else {
-			v.Values, v.P, _ = likeliest(through(values, valueName), shownValues)
+			v.Values, v.P, _ = Likeliest(through(values, valueName), ShownValues)
 		}
 		variables = append(variables, v)
 	}
@@ -107,11 +107,11 @@ func histogram(d reckon.Distribution[float64]) (names []string, p []float32) {
 	finite := slices.DeleteFunc(slices.Clone(d.States), func(x float64) bool { return math.IsNaN(x - x) })
 	slices.Sort(finite)
 	finite = slices.Compact(finite)
-	if len(finite) <= shownValues {
-		values, p, _ := likeliest(d, shownValues)
-		return mapped(values, func(x float64) string { return fmt.Sprintf("%.4g", x) }), p
+	if len(finite) <= ShownValues {
+		values, p, _ := Likeliest(d, ShownValues)
+		return Mapped(values, func(x float64) string { return fmt.Sprintf("%.4g", x) }), p
 	}
-	least := (finite[len(finite)-1] - finite[0]) / (shownValues - 1)
+	least := (finite[len(finite)-1] - finite[0]) / (ShownValues - 1)
 	power := math.Pow(10, math.Floor(math.Log10(least)))
 	width := 10 * power
 	for _, factor := range [...]float64{5, 2, 1} {
@@ -119,6 +119,6 @@ func histogram(d reckon.Distribution[float64]) (names []string, p []float32) {
 			width = factor * power
 		}
 	}
-	bins, p, _ := likeliest(through(d, func(x float64) float64 { return math.Floor(x / width) }), shownValues)
-	return mapped(bins, func(bin float64) string { return fmt.Sprintf("%.6g to %.6g", bin*width, (bin+1)*width) }), p
+	bins, p, _ := Likeliest(through(d, func(x float64) float64 { return math.Floor(x / width) }), ShownValues)
+	return Mapped(bins, func(bin float64) string { return fmt.Sprintf("%.6g to %.6g", bin*width, (bin+1)*width) }), p
 }

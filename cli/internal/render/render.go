@@ -1,4 +1,5 @@
-package worlds
+// Package render puts a true state and a belief into a frame of a trace, at a bounded cost.
+package render
 
 import (
 	"cmp"
@@ -8,20 +9,20 @@ import (
 	"github.com/reckon/reckon/cli/internal/trace"
 )
 
-// renderer shows a model's states in a frame. It may keep scratch memory, so each thread
+// Renderer shows a model's states in a frame. It may keep scratch memory, so each thread
 // has its own.
-type renderer[S any] interface {
-	// render sets what a frame says of the true state and of the belief.
-	render(f *trace.Frame, truth S, belief reckon.Distribution[S]) error
+type Renderer[S any] interface {
+	// Render sets what a frame says of the true state and of the belief.
+	Render(f *trace.Frame, truth S, belief reckon.Distribution[S]) error
 }
 
 // The most of a belief that a frame holds. These bound the cost of a frame, whatever the
 // size of the belief.
 const (
-	shownPoses     = 2000
-	shownNames     = 32
-	shownVariables = 32
-	shownValues    = 10 // of one variable
+	ShownPoses     = 2000
+	ShownNames     = 32
+	ShownVariables = 32
+	ShownValues    = 10 // of one variable
 	// A simulator's states are printed, and drawn, from samples of these sizes.
 	printedStates = 500
 	drawnStates   = 200
@@ -39,12 +40,12 @@ func thinned[S any](d reckon.Distribution[S], n int) reckon.Distribution[S] {
 
 // through returns the distribution of a function of d's states.
 func through[S, T any](d reckon.Distribution[S], f func(S) T) reckon.Distribution[T] {
-	return reckon.Distribution[T]{States: mapped(d.States, f), Weights: d.Weights, Total: d.Total}
+	return reckon.Distribution[T]{States: Mapped(d.States, f), Weights: d.Weights, Total: d.Total}
 }
 
-// likeliest returns at most n states, in their own order and with their probabilities,
+// Likeliest returns at most n states, in their own order and with their probabilities,
 // and how many different states d has in all.
-func likeliest[S cmp.Ordered](d reckon.Distribution[S], n int) (states []S, p []float32, size int) {
+func Likeliest[S cmp.Ordered](d reckon.Distribution[S], n int) (states []S, p []float32, size int) {
 	type mass struct {
 		state S
 		p     float64
@@ -69,11 +70,12 @@ func likeliest[S cmp.Ordered](d reckon.Distribution[S], n int) (states []S, p []
 		distinct = distinct[:n]
 		slices.SortFunc(distinct, byState)
 	}
-	states = mapped(distinct, func(e mass) S { return e.state })
-	return states, mapped(distinct, func(e mass) float32 { return float32(e.p) }), size
+	states = Mapped(distinct, func(e mass) S { return e.state })
+	return states, Mapped(distinct, func(e mass) float32 { return float32(e.p) }), size
 }
 
-func mapped[T, U any](list []T, f func(T) U) []U {
+// Mapped returns f of each item of a list.
+func Mapped[T, U any](list []T, f func(T) U) []U {
 	result := slices.Grow([]U(nil), len(list))
 	for _, v := range list {
 		result = append(result, f(v))

@@ -1,4 +1,4 @@
-package worlds
+package render
 
 import (
 	"cmp"
@@ -15,14 +15,16 @@ import (
 // maxDrawn is the most shapes of one state. The rest of a frame's are for the belief.
 const maxDrawn = trace.MaxShapes / 2
 
-func simulatorScene[S any](model any) trace.Scene {
+// SimulatorScene returns the scene of a model's frames, which depends on whether it draws itself.
+func SimulatorScene[S any](model any) trace.Scene {
 	if _, draws := reckon.Optional[draw.Drawer[S]](model); draws {
 		return trace.Scene{Kind: trace.Drawing}
 	}
 	return trace.Scene{Kind: trace.Model}
 }
 
-func newSimulatorRenderer[S any](model any) renderer[S] {
+// NewSimulator returns a renderer of a model's own picture, if it has one, and of its states' fields.
+func NewSimulator[S any](model any) Renderer[S] {
 	if drawer, draws := reckon.Optional[draw.Drawer[S]](model); draws {
 		return drawingRenderer[S]{drawer}
 	}
@@ -32,7 +34,7 @@ func newSimulatorRenderer[S any](model any) renderer[S] {
 // drawingRenderer adds a model's own picture to its fields.
 type drawingRenderer[S any] struct{ drawer draw.Drawer[S] }
 
-func (r drawingRenderer[S]) render(f *trace.Frame, truth S, d reckon.Distribution[S]) error {
+func (r drawingRenderer[S]) Render(f *trace.Frame, truth S, d reckon.Distribution[S]) error {
 	shapes, err := r.draw(truth)
 	if err != nil {
 		return err
@@ -54,7 +56,7 @@ func (r drawingRenderer[S]) render(f *trace.Frame, truth S, d reckon.Distributio
 		f.Shapes = append(f.Shapes, trace.Shape{Shape: s, Truth: !agreed})
 	}
 	f.Shapes = slices.Insert(f.Shapes, under, believed.faint()...)
-	return fieldRenderer[S]{}.render(f, truth, d)
+	return fieldRenderer[S]{}.Render(f, truth, d)
 }
 
 func (r drawingRenderer[S]) draw(s S) ([]draw.Shape, error) {

@@ -1,4 +1,4 @@
-package worlds
+package render
 
 import (
 	"fmt"
@@ -27,7 +27,7 @@ func TestWhatAllStatesDrawIsDrawnOnce(t *testing.T) {
 		"line0 disc1@1 disc2! disc2! text2!":               {States: []float64{1}}, // certain, and wrong
 	} {
 		var f trace.Frame
-		if err := newSimulatorRenderer[float64](line{}).render(&f, 2, d); err != nil {
+		if err := NewSimulator[float64](line{}).Render(&f, 2, d); err != nil {
 			t.Fatal(err)
 		}
 		var words []string
@@ -48,7 +48,7 @@ func TestWhatAllStatesDrawIsDrawnOnce(t *testing.T) {
 
 func TestABadShapeIsNamed(t *testing.T) {
 	d := reckon.Distribution[float64]{States: []float64{math.NaN()}}
-	err := newSimulatorRenderer[float64](line{}).render(&trace.Frame{}, 1, d)
+	err := NewSimulator[float64](line{}).Render(&trace.Frame{}, 1, d)
 	if err == nil || !strings.Contains(err.Error(), "state NaN: a disc has the point [NaN 0]") {
 		t.Error(err)
 	}
