@@ -51,3 +51,23 @@ func TestFlagsAreToldFromCounts(t *testing.T) {
 		t.Errorf("the point is %v", points)
 	}
 }
+
+func TestFlagsMayBeSetAndClearedInOneStep(t *testing.T) {
+	type state struct{ flags, hundreds, gridCell, jump int }
+	var before, after []state
+	r := reckon.NewRand(1)
+	for range 500 {
+		s := state{r.IntN(1 << 20), 100 * r.IntN(200), 50 + r.IntN(2500), r.IntN(1 << 20)}
+		before = append(before, s)
+		after = append(after, state{
+			s.flags&^(1<<r.IntN(20)) | 1<<r.IntN(20), s.hundreds + 100, s.gridCell + []int{1, -1, 50, -50}[r.IntN(4)], r.IntN(1 << 20),
+		})
+	}
+	space := NewSpace(Reflect(before), before)
+	space.FindFlags(before, after)
+	for k, want := range []uint64{1<<20 - 1, 0, 0, 0} {
+		if got := space.Axes[k].Flags; got != want {
+			t.Errorf("axis %d has the flags %b", k, got)
+		}
+	}
+}

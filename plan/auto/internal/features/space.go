@@ -75,13 +75,15 @@ func describe(index int, column []float64) Axis {
 }
 
 // FindFlags marks the axes that seem to be sets of flags, given pairs of values a
-// step apart: whole numbers with many values, whose changes seldom both set a bit
-// and clear one, as half of a count's do.
+// step apart: whole numbers with many values that do not change as a count does. Half
+// of a count's changes both set a bit and clear one, and they flip at least half of
+// the bits up to the highest that they flip.
 func (s *Space[T]) FindFlags(before, after []T) {
 	if len(before) == 0 {
 		return
 	}
 	changes, carries := make([]int, len(s.Axes)), make([]int, len(s.Axes))
+	flipped, spanned := make([]int, len(s.Axes)), make([]int, len(s.Axes))
 	varying := make([]uint64, len(s.Axes))
 	first := s.Numbers(nil, &before[0])
 	var from, to []float64
@@ -96,11 +98,15 @@ func (s *Space[T]) FindFlags(before, after []T) {
 			if x&^y != 0 && y&^x != 0 {
 				carries[k]++
 			}
+			flipped[k] += bits.OnesCount64(uint64(x ^ y))
+			spanned[k] += bits.Len64(uint64(x ^ y))
 		}
 	}
 	for k := range s.Axes {
 		axis := &s.Axes[k]
-		if axis.Whole && axis.Levels == nil && int64(varying[k]) > 0 && 8*carries[k] < changes[k] {
+		constantBits := changes[k] * bits.TrailingZeros64(varying[k])
+		unlikeACount := 8*carries[k] < changes[k] || 3*flipped[k] < spanned[k]-constantBits
+		if axis.Whole && axis.Levels == nil && int64(varying[k]) > 0 && unlikeACount {
 			axis.Flags = varying[k]
 		}
 	}
