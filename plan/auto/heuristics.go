@@ -40,7 +40,7 @@ func prepareStateValues[S, A, O any](
 			err = ErrNoTable
 		}
 		if err == nil && o.Chosen == "" && len(w.probe.StateSpace.Axes) > 0 {
-			o = w.learnStateValue(ctx)
+			o = w.learnStateValue(ctx, w.firstAttempt())
 		}
 		o.Blind = w.bestBlind()
 		if err == nil && o.Chosen != "" && learn {

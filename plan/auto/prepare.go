@@ -18,7 +18,8 @@ import (
 )
 
 // How the work is shared out, at an effort of 1. The longest way through, by cells,
-// a network and a race, comes to 100 s on one core and about half that on two.
+// a network and a race, comes to 100 s on one core and about half that on two. A second
+// network, where nothing beats the blind policy, adds half as much again.
 const (
 	// Solving a table gets work in proportion to its states times its actions.
 	workPerRow      = 2 * probe.Millisecond
@@ -46,6 +47,7 @@ const (
 	solvingStream
 	learningStream
 	racingStream
+	relearningStream
 )
 
 // outcome is the result of a preparation, as plain data.
@@ -138,13 +140,11 @@ func (w *preparation[S, A, O]) choose(ctx context.Context) (outcome, error) {
 		}
 	}
 	if w.tries(Network) && len(w.probe.StateSpace.Axes) > 0 {
-		n := w.learnStateValue(ctx)
 		work := beliefValueWork
 		if t.Chosen != "" {
 			work -= cellWork + raceWork
 		}
-		n.BeliefValue = fitted.LearnBeliefs(ctx, w.probe, n.StateValue, w.learning(work, "learning the values of beliefs"))
-		if err := race.enter(ctx, n); err != nil {
+		if err := race.enterNetworks(ctx, work); err != nil {
 			return outcome{}, err
 		}
 	}
@@ -210,16 +210,4 @@ func (w *preparation[S, A, O]) suitsCells() bool {
 	space := w.probe.StateSpace
 	n := len(space.Axes)
 	return n > 0 && n == space.Dimension() && (w.Method == Cells || w.Method == "" && n <= mostCellAxes)
-}
-
-func (w *preparation[S, A, O]) learning(work probe.Work, stage string) fitted.Config {
-	if _, exclusive := reckon.Optional[reckon.Exclusive[S, A, O]](w.probe.Model); exclusive {
-		work /= 2 // since it has one thread
-	}
-	return fitted.Config{Work: w.Effort * work, Rand: w.rand.Fork(learningStream), Progress: w.stage(stage)}
-}
-
-func (w *preparation[S, A, O]) learnStateValue(ctx context.Context) outcome {
-	learned := fitted.LearnStates(ctx, w.probe, w.learning(stateValueWork, "learning the values of states"))
-	return outcome{Chosen: Network, StateValue: learned}
 }

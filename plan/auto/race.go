@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/reckon/reckon"
 	"github.com/reckon/reckon/plan/auto/internal/probe"
@@ -33,6 +34,11 @@ func scoreOf(returns []float64) (s score) {
 	}
 	s.Error = math.Sqrt(s.Error)
 	return s
+}
+
+// lead returns how far a score is above the blind policy's, less the uncertainty of that.
+func (s score) lead(blind blindPolicy) float64 {
+	return s.Mean - blind.Mean - math.Hypot(s.Error, blind.Error)
 }
 
 // race compares methods on common random numbers.
@@ -86,6 +92,10 @@ func (w *preparation[S, A, O]) simulate(
 }
 
 func (r *race[S, A, O]) last() score { return scoreOf(r.returns[len(r.returns)-1]) }
+
+func (r *race[S, A, O]) beatsBlind() bool {
+	return slices.ContainsFunc(r.returns, func(returns []float64) bool { return scoreOf(returns).lead(r.blind) > 0 })
+}
 
 // winner compares the methods on the episodes that all have played. The blind policy
 // wins only by a clear margin, since the others played with less work a step.

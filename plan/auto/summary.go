@@ -52,13 +52,13 @@ func (p *Prepared[S, A, O]) blindValue() float64 {
 // Warning is empty, unless nothing was found that clearly beats a blind policy.
 func (p *Prepared[S, A, O]) Warning() string {
 	lead := math.Inf(-1) // over the blind policy, less its uncertainty
-	if p.Chosen == States {
+	if p.Chosen == States && len(p.Scores) == 0 {
 		const rounding = 1e-3
 		lead = p.Solution.Value - p.blindValue() - rounding*math.Abs(p.Solution.Value)
 	}
 	for _, s := range p.Scores {
 		if s.Method == p.Chosen {
-			lead = s.Mean - p.Blind.Mean - math.Hypot(s.Error, p.Blind.Error)
+			lead = max(lead, s.lead(p.Blind))
 		}
 	}
 	switch {

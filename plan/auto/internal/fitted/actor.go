@@ -12,8 +12,6 @@ import (
 
 // The actors' constants.
 const (
-	// lambda weighs the returns that follow against the network's values.
-	lambda = 0.7
 	// exploration is the chance of a random action.
 	exploration = 0.05
 	// wandering is the share of episodes that begin with a random walk, and keeping the
@@ -24,10 +22,9 @@ const (
 	revealing = 0.25
 	// fading is how much of all that exploration is gone by the end.
 	fading = 0.7
-	// anywhere is the share of episodes that start in any state of the survey, where the state is seen.
-	anywhere = 0.5
 	// longestEpisode bounds an episode, which is otherwise most of the horizon.
 	longestEpisode = 200
+	shortEpisode   = 40
 
 	// seenSamples is how many steps value an action, where the state is seen.
 	seenSamples = 3
@@ -38,10 +35,34 @@ const (
 	fewestTracked    = 512
 )
 
+// curriculum says which episodes an actor plays, and what it learns from them.
+type curriculum struct {
+	// lambda weighs the returns that follow against the network's values.
+	lambda float64
+	// anywhere is the share of episodes that start in any state of the survey, which is
+	// then known.
+	anywhere float64
+	// short is whether those are short, and without a random walk.
+	short bool
+}
+
+// newCurriculum spreads a sparse reward back by short episodes from along the way to
+// it. Their whole returns count, or idling would keep any value that is too high.
+func newCurriculum(sparse, seen bool) curriculum {
+	switch {
+	case sparse:
+		return curriculum{lambda: 1, anywhere: 0.9, short: true}
+	case seen:
+		return curriculum{lambda: 0.7, anywhere: 0.5}
+	}
+	return curriculum{lambda: 0.7}
+}
+
 // actor plays episodes in the belief MDP: a reading comes from a particle of the
 // belief itself, so the filter is never lost.
 type actor[S, A, O any] struct {
 	*expander[S, A, O]
+	curriculum
 	rand   reckon.Rand
 	detail resolution
 	// samples has those of the latest round, and misses the sum of the sizes of their Bellman errors.
@@ -62,9 +83,10 @@ type visit struct {
 	onward float64
 }
 
-func newActor[S, A, O any](s *probe.Stepper[S, A, O], seen bool, r reckon.Rand) *actor[S, A, O] {
+func newActor[S, A, O any](s *probe.Stepper[S, A, O], seen, sparse bool, r reckon.Rand) *actor[S, A, O] {
 	a := &actor[S, A, O]{expander: newExpander(s, nil), rand: r, detail: adapt(training, s.Probe)}
 	a.seen = seen
+	a.curriculum = newCurriculum(sparse, seen)
 	return a
 }
 
@@ -89,7 +111,10 @@ func (a *actor[S, A, O]) play(progress float64) {
 	if r.Float64() < revealing*boldness && !a.seen {
 		reveal = r.IntN(wander + length/8 + 1)
 	}
-	a.start()
+	if anywhere := a.start(); anywhere && a.short {
+		length = min(length, shortEpisode)
+		wander = 0
+	}
 	a.path = a.path[:0]
 	random := r.IntN(len(a.Actions))
 	for step, goesOn := 0, true; step < length && goesOn; step++ {
@@ -161,7 +186,7 @@ func (a *actor[S, A, O]) addTargets() {
 	a.targets = append(a.targets, make([]float32, len(a.path))...)
 	later := 0.0
 	for step, v := range slices.Backward(a.path) {
-		target := v.lookahead + lambda*v.onward*later
+		target := v.lookahead + a.lambda*v.onward*later
 		if a.Diverges {
 			target = max(target, a.WorstReward/(1-a.Discount))
 		}

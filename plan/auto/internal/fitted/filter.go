@@ -12,24 +12,32 @@ import (
 // This file has an actor's filter. Unlike an agent's it shrinks as it learns, since
 // it costs as much as all the lookahead.
 
-// start draws the first belief.
-func (a *actor[S, A, O]) start() {
+// start draws the first belief, and reports whether that is a state of the survey.
+func (a *actor[S, A, O]) start() (anywhere bool) {
 	n := 1
 	if !a.seen {
 		affordable := int(startWork / (a.StepCost + a.WeighCost))
 		n = max(fewestTracked, min(affordable, particlesPerAxis*a.StateSpace.Dimension()))
 	}
+	seed := reckon.NewRand(a.rand.Uint64())
+	anywhere = a.anywhere > 0 && a.rand.Float64() < a.anywhere
+	if anywhere {
+		n = min(n, fewestTracked)
+	}
 	a.belief = reckon.Distribution[S]{States: search.Sized(a.belief.States, n), Weights: a.belief.Weights[:0], Total: float64(n)}
-	a.Initial(a.belief.States, reckon.NewRand(a.rand.Uint64()))
+	a.Initial(a.belief.States, seed)
 	for range n {
 		a.belief.Weights = append(a.belief.Weights, 1)
 	}
-	if a.seen && a.rand.Float64() < anywhere {
-		a.belief.States[0] = a.States[a.rand.IntN(len(a.States))]
+	if anywhere {
+		known := a.States[a.rand.IntN(len(a.States))]
+		for i := range a.belief.States {
+			a.belief.States[i] = known
+		}
 	}
 	sensor, senses := reckon.Optional[reckon.Sensor[S, O]](a.Own)
-	if !senses || a.seen {
-		return
+	if !senses || a.seen || anywhere {
+		return anywhere
 	}
 	o := sensor.Sense(a.belief.States[0], &a.rand)
 	a.clearSpare()
@@ -38,6 +46,7 @@ func (a *actor[S, A, O]) start() {
 	}
 	a.Work += a.WeighCost * probe.Work(n)
 	a.accept()
+	return false
 }
 
 func (a *actor[S, A, O]) clearSpare() {

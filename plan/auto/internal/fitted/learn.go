@@ -32,7 +32,9 @@ var hidden = []int{128, 64}
 
 // Config says how to learn.
 type Config struct {
-	Work     probe.Work
+	Work probe.Work
+	// Sparse is whether to learn as for a reward that takes a long way to reach.
+	Sparse   bool
 	Rand     reckon.Rand
 	Progress func()
 }
@@ -90,7 +92,7 @@ type learner struct {
 func learn[S, A, O any](ctx context.Context, p *probe.Probe[S, A, O], current *Learned, seen bool, c Config) *Learned {
 	var team [actors]*actor[S, A, O]
 	for i := range team {
-		team[i] = newActor(p.NewStepper(p.Model), seen, c.Rand.Fork(uint64(2+i)))
+		team[i] = newActor(p.NewStepper(p.Model), seen, c.Sparse, c.Rand.Fork(uint64(2+i)))
 	}
 	l := &learner{Learned: *current, trainer: neural.NewTrainer(current.Network.Clone()), rand: c.Rand.Fork(1)}
 	l.Network = current.Network.Clone()

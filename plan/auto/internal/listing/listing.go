@@ -24,6 +24,8 @@ const (
 
 	// rareOutcome is the chance of what was never sampled, below which a sample is complete.
 	rareOutcome = 1e-3
+	// mostUnlisted is the share of the survey's states that a listing may lack.
+	mostUnlisted = 0.05
 
 	// fewActions is how many of a pool of actions a table has.
 	fewActions = 16
@@ -137,6 +139,9 @@ func (l *lister[S, A, O]) tabulate(listed bool) (*table.Table, error) {
 	if err := l.sampleRows(listed); err != nil {
 		return nil, err
 	}
+	if listed && l.unlistedShare() > mostUnlisted {
+		return nil, ErrTooMany
+	}
 	if listed && !l.HasLikelihood && l.readingsDependOnThePast() {
 		if err := l.splitByReading(); err != nil {
 			return nil, err
@@ -163,6 +168,18 @@ func (l *lister[S, A, O]) err() error {
 		return ErrTooMany
 	}
 	return l.ctx.Err()
+}
+
+// unlistedShare returns the share of the survey's states that have no row. Since rows
+// share their few streams, a listing can come to an end long before the states do.
+func (l *lister[S, A, O]) unlistedShare() float64 {
+	unlisted := 0
+	for _, s := range l.States {
+		if _, known := l.index[l.key(s)]; !known {
+			unlisted++
+		}
+	}
+	return float64(unlisted) / float64(len(l.States))
 }
 
 // find returns the row of a state, which it adds if that is new.

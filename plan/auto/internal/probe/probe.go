@@ -92,19 +92,29 @@ func New[S, A, O any](m reckon.Model[S, A, O], r reckon.Rand, threads int) (*Pro
 	if costly, ok := reckon.Optional[reckon.Costly](m); ok {
 		p.StepCost = Work(costly.StepCost())
 	}
-	if err := p.survey(s, r.Fork(1)); err != nil {
+	if err := p.survey(s, r.Fork(1), nil); err != nil {
 		return nil, err
 	}
+	p.findSpaces()
+	if waypoints := p.explore(s, r.Fork(2)); len(waypoints) > 0 {
+		p.Survey = Survey[S, O]{}
+		if err := p.survey(s, r.Fork(3), waypoints); err != nil {
+			return nil, err
+		}
+		p.findSpaces()
+	}
+	p.estimateCosts()
+	return p, reckon.Err(m)
+}
 
+func (p *Probe[S, A, O]) findSpaces() {
 	numbers := features.Reflect(p.States)
-	if featured, ok := reckon.Optional[reckon.Featured[S]](m); ok {
+	if featured, ok := reckon.Optional[reckon.Featured[S]](p.Model); ok {
 		numbers = func(dst []float64, s *S) []float64 { return featured.Features(dst, *s) }
 	}
 	p.StateSpace = features.NewSpace(numbers, p.States)
 	p.StateSpace.FindFlags(p.before, p.after)
 	p.ReadingSpace = features.NewSpace(features.Reflect(p.Readings), p.Readings)
-	p.estimateCosts()
-	return p, reckon.Err(m)
 }
 
 // estimateCosts goes by what can be counted: a step's draws, and the numbers in a

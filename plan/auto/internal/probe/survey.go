@@ -24,42 +24,60 @@ type Survey[S, O any] struct {
 	// Diverges is whether costs grow without bound on a random walk, as in an unstable
 	// system. The survey then keeps to cheaper states, and so should all learning.
 	Diverges bool
+	// Sparse is whether the best rewards, or the ends of episodes, lie where random walks
+	// seldom go. Half of the survey is then of the ways there.
+	Sparse bool
 	// Behaviour is a hash of all that the model returned.
 	Behaviour uint64
 
 	draws         float64 // from its Rand, in a mean step
 	before, after []S     // the states of the steps that changed one
+	rewards       []float64
+	endings       int // of episodes
 }
 
 const (
 	walkers         = 256
+	initialStates   = 2 * walkers
 	longestSurvey   = 512 // steps of each walker
 	surveyWork      = 250 * Millisecond
+	mostSetbacks    = 16
 	keptReadings    = 2048
 	weighedReadings = longestSurvey
 )
 
+func (p *Probe[S, A, O]) surveyLength() int {
+	return int(min(max(surveyWork/(walkers*p.StepCost), 16), longestSurvey))
+}
+
 // survey walks at random. Walkers keep an action for runs of different lengths, so
-// that they get far, and step back from the end of an episode. If the walks diverge it
-// begins again, and restarts the costliest walkers at every step.
-func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], seed reckon.Rand) error {
+// that they get far, and step back from the end of an episode, unless no action avoids
+// it. Half of the walks start from the waypoints, if there are any. If the walks diverge
+// it begins again, and restarts the costliest walkers at every step.
+func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], seed reckon.Rand, waypoints []S) error {
 	r := seed
 	var growth divergence
-	length := int(min(max(surveyWork/(walkers*p.StepCost), 16), longestSurvey))
-	starts := make([]S, 2*walkers)
+	p.Sparse = len(waypoints) > 0
+	length := p.surveyLength()
+	starts := make([]S, initialStates)
 	s.Initial(starts, r.Fork(0))
+	for len(waypoints) > 0 && len(starts) < 2*initialStates {
+		starts = append(starts, waypoints[r.IntN(len(waypoints))])
+	}
 	states, actions := make([]S, walkers), make([]int, walkers)
 	ended := make([]bool, walkers)
+	setbacks := make([]int, walkers)   // the steps back in a row
 	seen, late := map[uint64]bool{}, 0 // readings, and how many the last step added
 	hash := fingerprint.For[[5]uint64]()
 	p.WorstReward, p.BestReward = math.Inf(1), math.Inf(-1)
 	for step := range length {
 		if step%8 == 7 {
-			s.Initial(starts, r.Fork(uint64(step)))
+			s.Initial(starts[:initialStates], r.Fork(uint64(step)))
 		}
 		taken := make([]A, walkers)
 		for i := range states {
-			if step == 0 || r.Float64() < 2/float64(min(p.Horizon, length)) {
+			if step == 0 || r.Float64() < 2/float64(min(p.Horizon, length)) || setbacks[i] == mostSetbacks {
+				setbacks[i] = 0
 				states[i] = starts[r.IntN(len(starts))]
 			}
 			if run := 1 << (i % 5); step == 0 || ended[i] || r.IntN(run) == 0 || !s.Legal(states[i], p.Actions[actions[i]]) {
@@ -73,6 +91,7 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], seed reckon.Rand) error {
 		if err := reckon.Err(p.Model); err != nil {
 			return err
 		}
+		p.rewards = append(p.rewards, b.Rewards...)
 		late = -len(seen)
 		for i, reward := range b.Rewards {
 			if math.IsNaN(reward) || math.IsInf(reward, 0) {
@@ -82,7 +101,11 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], seed reckon.Rand) error {
 			p.BestReward = max(p.BestReward, reward)
 			outcome := [5]uint64{p.Behaviour, math.Float64bits(reward), p.ActionKey(taken[i])}
 			ended[i] = b.Done[i]
-			if !ended[i] {
+			if ended[i] {
+				p.endings++
+				setbacks[i]++
+			} else {
+				setbacks[i] = 0
 				outcome[3] = p.StateKey(b.Next[i])
 				// Every change counts, since a flag may change once in a thousand steps.
 				if outcome[3] != p.StateKey(states[i]) {
@@ -103,7 +126,7 @@ func (p *Probe[S, A, O]) survey(s *Stepper[S, A, O], seed reckon.Rand) error {
 			}
 		} else if growth.shownBy(b.Rewards) {
 			p.Survey = Survey[S, O]{Diverges: true}
-			return p.survey(s, seed)
+			return p.survey(s, seed, waypoints)
 		}
 		for i := range keptReadings / length {
 			if !b.Done[i] {
