@@ -55,7 +55,8 @@ func (m *Method) UnmarshalText(text []byte) error {
 
 // Config holds the settings of a preparation. A zero field takes its default.
 type Config struct {
-	// Effort scales the work. At 1, the default, it takes under a minute on two cores.
+	// Effort scales the work. At 1, the default, it takes about a minute on two cores,
+	// and half as long again if nothing beats the blind policy.
 	Effort float64
 	// Method, if set, is the only one tried.
 	Method Method

@@ -75,41 +75,55 @@ func describe(index int, column []float64) Axis {
 }
 
 // FindFlags marks the axes that seem to be sets of flags, given pairs of values a
-// step apart: whole numbers with many values that do not change as a count does. Half
-// of a count's changes both set a bit and clear one, and they flip at least half of
-// the bits up to the highest that they flip.
+// step apart: whole numbers with many values that do not change as a count does.
 func (s *Space[T]) FindFlags(before, after []T) {
 	if len(before) == 0 {
 		return
 	}
-	changes, carries := make([]int, len(s.Axes)), make([]int, len(s.Axes))
-	flipped, spanned := make([]int, len(s.Axes)), make([]int, len(s.Axes))
-	varying := make([]uint64, len(s.Axes))
+	tallies := make([]bitChanges, len(s.Axes))
 	first := s.Numbers(nil, &before[0])
 	var from, to []float64
 	for i := range before {
 		from, to = s.Numbers(from[:0], &before[i]), s.Numbers(to[:0], &after[i])
 		for k, axis := range s.Axes {
-			x, y := int64(from[axis.Index]), int64(to[axis.Index])
-			varying[k] |= uint64(y ^ int64(first[axis.Index]))
-			if x != y {
-				changes[k]++
-			}
-			if x&^y != 0 && y&^x != 0 {
-				carries[k]++
-			}
-			flipped[k] += bits.OnesCount64(uint64(x ^ y))
-			spanned[k] += bits.Len64(uint64(x ^ y))
+			tallies[k].add(int64(first[axis.Index]), int64(from[axis.Index]), int64(to[axis.Index]))
 		}
 	}
-	for k := range s.Axes {
+	for k, tally := range tallies {
 		axis := &s.Axes[k]
-		constantBits := changes[k] * bits.TrailingZeros64(varying[k])
-		unlikeACount := 8*carries[k] < changes[k] || 3*flipped[k] < spanned[k]-constantBits
-		if axis.Whole && axis.Levels == nil && int64(varying[k]) > 0 && unlikeACount {
-			axis.Flags = varying[k]
+		if axis.Whole && axis.Levels == nil && int64(tally.varying) > 0 && tally.unlikeACount() {
+			axis.Flags = tally.varying
 		}
 	}
+}
+
+// bitChanges is a tally of how the bits of a whole number change from step to step.
+type bitChanges struct {
+	// varying has the bits that ever differ from the first value's.
+	varying uint64
+	// carries counts the changes that both set a bit and clear one.
+	changes, carries int
+	// flipped counts the bits that changed, and spanned those up to the highest of each change.
+	flipped, spanned int
+}
+
+func (c *bitChanges) add(first, from, to int64) {
+	c.varying |= uint64(to ^ first)
+	if from != to {
+		c.changes++
+	}
+	if from&^to != 0 && to&^from != 0 {
+		c.carries++
+	}
+	c.flipped += bits.OnesCount64(uint64(from ^ to))
+	c.spanned += bits.Len64(uint64(from ^ to))
+}
+
+// unlikeACount goes by two traits of a count: half of its changes carry, and they flip
+// at least half of the bits that they span.
+func (c *bitChanges) unlikeACount() bool {
+	constantBits := c.changes * bits.TrailingZeros64(c.varying)
+	return 8*c.carries < c.changes || 3*c.flipped < c.spanned-constantBits
 }
 
 // Dimension counts the axes, and each flag as one.
